@@ -1,0 +1,64 @@
+import js from '@eslint/js';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import tseslint from 'typescript-eslint';
+
+const folders = (...names) => `^(\\.\\./)+(${names.join('|')})/`;
+const AWS = '^(@aws-sdk/|aws-cdk-lib|constructs$|@middy/)';
+
+/** Imports point towards the domain. Each entry lists what one layer must not reach. */
+const layer = (files, message, patterns, ignores = []) => ({
+  files,
+  ignores,
+  rules: {
+    'no-restricted-imports': ['error', { patterns: patterns.map((regex) => ({ regex, message })) }],
+  },
+});
+
+export default defineConfig(
+  globalIgnores(['dist', 'cdk.out', 'coverage', '.muster']),
+  js.configs.recommended,
+  {
+    files: ['**/*.ts'],
+    ignores: ['test/**', '*.config.ts'],
+    extends: [tseslint.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-module-boundary-types': 'error',
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': [
+        'error',
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+    },
+  },
+  {
+    files: ['test/**/*.ts', '*.config.ts'],
+    extends: [tseslint.configs.recommended],
+    rules: { '@typescript-eslint/no-explicit-any': 'off' },
+  },
+  layer(['shared/**'], 'Shared code knows neither a deployment nor a client.', [
+    folders('bin', 'lib', 'local', 'functions', 'clients'),
+  ]),
+  layer(
+    ['shared/**'],
+    'Shared code reaches AWS and the local host only through ports.',
+    [folders('bin', 'lib', 'local', 'functions', 'clients', 'aws'), AWS],
+    ['shared/aws/**'],
+  ),
+  layer(['shared/domain/**'], 'The domain is pure: it may import zod, errors and hashing only.', [
+    '^(?!\\./|zod$|\\.\\./(errors|hash)\\.js$)',
+  ]),
+  layer(['local/**'], 'The local deployment does not depend on AWS or on clients.', [
+    folders('bin', 'lib', 'functions', 'clients', 'shared/aws'),
+    AWS,
+  ]),
+  layer(['functions/**', 'lib/**'], 'The AWS deployment does not depend on the local one or on clients.', [
+    folders('bin', 'local', 'clients'),
+  ]),
+  layer(['clients/**'], 'Clients reach tasks only through the HTTP API.', [
+    folders('bin', 'lib', 'local', 'functions', 'shared/(core|execution|agents|ports|aws)'),
+    AWS,
+  ]),
+);

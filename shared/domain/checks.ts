@@ -1,0 +1,42 @@
+import { z } from 'zod';
+
+export const checkSchema = z.strictObject({
+  name: z.string().min(1).max(100),
+  command: z
+    .array(z.string().max(4096), {
+      error: 'give the program and its arguments as a list, such as ["node", "--test"]',
+    })
+    .min(1)
+    .max(200)
+    .describe('The program and its arguments. No shell reads them.'),
+  protected: z
+    .array(z.string().min(1).max(500))
+    .max(200)
+    .optional()
+    .describe(
+      'Globs of supplied files that agents must not change. Default: the tests and their configuration.',
+    ),
+  timeout_seconds: z.int().min(1).max(600).optional().describe('Default: 120.'),
+});
+
+/** A command that must succeed on the files before they are released. */
+export type Check = z.infer<typeof checkSchema>;
+
+export const checkResultSchema = z.object({
+  name: z.string(),
+  command: z.array(z.string()),
+  passed: z.boolean(),
+  /** Why the check did not pass, in one sentence for the author. */
+  reason: z.string().nullable(),
+  exit_code: z.int().nullable(),
+  /** What the command printed, cut to a few kilobytes. */
+  output: z.string(),
+  /** The test runner that the command reached, if it is a known one. */
+  runner: z.string().nullable(),
+  tests: z.object({ passed: z.int(), failed: z.int(), skipped: z.int() }).nullable(),
+  /** The isolation that was in force, such as `bubblewrap`. */
+  isolation: z.string(),
+  duration_ms: z.number(),
+});
+
+export type CheckResult = z.infer<typeof checkResultSchema>;

@@ -1,0 +1,12 @@
+/** Where agents run. Each role has a function, a queue and a built-in agent of the same name. */
+export const ROLES = [
+  'planner',
+  'research',
+  'analysis',
+  'code',
+  'validator',
+  'reviewer',
+  'publisher',
+] as const;
+
+export type Role = (typeof ROLES)[number];

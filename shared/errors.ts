@@ -1,0 +1,79 @@
+export type ErrorCode =
+  | 'invalid_input'
+  | 'unauthorized'
+  | 'forbidden'
+  | 'not_found'
+  | 'wrong_state'
+  | 'idempotency_conflict'
+  | 'too_large'
+  | 'bad_settings'
+  | 'no_model'
+  | 'model_failed'
+  | 'agent_failed'
+  | 'sandbox_unavailable'
+  | 'unreadable_data'
+  | 'unavailable';
+
+/** One thing wrong with an input: where it is, and what to do about it. */
+export interface Problem {
+  readonly field: string;
+  readonly message: string;
+}
+
+export interface MusterErrorOptions {
+  readonly cause?: unknown;
+  /** Whether the same operation may succeed later. Default: false. */
+  readonly retryable?: boolean;
+  readonly problems?: readonly Problem[];
+}
+
+/**
+ * The root of every fault that Muster throws on purpose. The message is fit to show to a user:
+ * it says what was received, what was expected and the remedy. Only the API maps codes to HTTP.
+ */
+export class MusterError extends Error {
+  readonly code: ErrorCode;
+  readonly retryable: boolean;
+  readonly problems: readonly Problem[];
+
+  constructor(code: ErrorCode, message: string, options: MusterErrorOptions = {}) {
+    super(message, { cause: options.cause });
+    this.name = new.target.name;
+    this.code = code;
+    this.retryable = options.retryable ?? false;
+    this.problems = options.problems ?? [];
+  }
+}
+
+const MAX_PROBLEMS_SHOWN = 10;
+
+export function describeProblems(problems: readonly Problem[]): string {
+  const shown = problems
+    .slice(0, MAX_PROBLEMS_SHOWN)
+    .map(({ field, message }) => (field ? `${field}: ${message}` : message));
+  const hidden = problems.length - shown.length;
+  return shown.join('; ') + (hidden > 0 ? `; and ${hidden} more` : '');
+}
+
+export function invalidInput(problems: readonly Problem[]): MusterError {
+  return new MusterError('invalid_input', describeProblems(problems), {
+    problems: problems.slice(0, MAX_PROBLEMS_SHOWN),
+  });
+}
+
+/** Turns a schema's issues into problems, with fields written as in `plan.subtasks[2].id`. */
+export function problemsOf(error: {
+  readonly issues: readonly { readonly path: readonly PropertyKey[]; readonly message: string }[];
+}): Problem[] {
+  return error.issues.map(({ path, message }) => ({
+    field: path
+      .map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`))
+      .join('')
+      .replace(/^\./, ''),
+    message,
+  }));
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,10 @@
+import { createHash } from 'node:crypto';
+
+export function sha256(data: string | Uint8Array): string {
+  return createHash('sha256').update(data).digest('hex');
+}
+
+/** A short name that is the same whenever its parts are. */
+export function derivedId(...parts: readonly (string | number)[]): string {
+  return sha256(JSON.stringify(parts)).slice(0, 24);
+}

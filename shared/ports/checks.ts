@@ -1,0 +1,23 @@
+import type { Check, CheckResult } from '../domain/checks.js';
+import type { TaskRef } from './storage.js';
+
+export interface FileContent {
+  readonly path: string;
+  readonly bytes: Uint8Array;
+  readonly executable: boolean;
+}
+
+export interface CheckRequest {
+  readonly task: TaskRef;
+  readonly check: Check;
+  readonly files: readonly FileContent[];
+}
+
+/** Runs a check on a copy of the files, in the deployment's sandbox, and judges what happened. */
+export interface CheckRunner {
+  /**
+   * A check that fails, times out or cannot be trusted is a result. It throws `sandbox_unavailable` when
+   * no change to the files could help, and rejects when the signal aborts, leaving no process behind.
+   */
+  run(request: CheckRequest, signal: AbortSignal): Promise<CheckResult>;
+}

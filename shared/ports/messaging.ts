@@ -1,0 +1,33 @@
+import type { QueueName } from '../topology.js';
+
+export interface QueueMessage {
+  /** Messages of one group arrive in order, one batch at a time. At most 128 ASCII characters. */
+  readonly group: string;
+  /** A second message with this id within five minutes may be dropped. At most 128 ASCII characters. */
+  readonly deduplicationId: string;
+  readonly body: string;
+}
+
+/** FIFO queues that deliver at least once. */
+export interface Queues {
+  /** Sends any number of messages. Throws unless every one was accepted. */
+  send(queue: QueueName, messages: readonly QueueMessage[]): Promise<void>;
+}
+
+export interface Timers {
+  /** Puts the message on the reports queue, no earlier than `atMs` (milliseconds since the epoch). */
+  schedule(message: QueueMessage, atMs: number): Promise<void>;
+}
+
+export interface BusEvent {
+  /** Such as `task.completed`. */
+  readonly type: string;
+  /** JSON of at most `MAX_BODY_BYTES`. */
+  readonly detail: string;
+}
+
+/** Notifications for other systems: at least once, in no order. */
+export interface Bus {
+  /** Publishes any number of events. Throws unless every one was accepted. */
+  publish(events: readonly BusEvent[]): Promise<void>;
+}
