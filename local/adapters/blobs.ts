@@ -1,0 +1,74 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, rmSync } from 'node:fs';
+import { open, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf, MusterError } from '../../shared/errors.js';
+import { sha256 } from '../../shared/hash.js';
+import { assertKeysFit } from '../../shared/ports/limits.js';
+import type { Blobs } from '../../shared/ports/storage.js';
+import type { Database } from './database.js';
+
+/** Up to this size a blob shares the database's flush. A larger one would hold up everyone else's. */
+export const MAX_INLINE_BYTES = 128 * 1024;
+
+export type BlobStore = Pick<Blobs, 'put' | 'get'>;
+
+/** Every blob has a row. A large one's row has no bytes, and is written only once its file is durable. */
+export function createBlobStore(database: Database, dataDir: string): BlobStore {
+  const folder = join(dataDir, 'blobs');
+  const drafts = join(folder, 'drafts');
+  // Hashed, so that no key can name a path outside the folder or collide on a case-blind file system.
+  const pathOf = (key: string): string => join(folder, sha256(key));
+
+  rmSync(drafts, { recursive: true, force: true });
+  mkdirSync(drafts, { recursive: true, mode: 0o700 });
+
+  async function writeDurably(key: string, bytes: Uint8Array): Promise<void> {
+    const draft = join(drafts, randomUUID());
+    try {
+      await writeFile(draft, bytes, { mode: 0o600, flush: true });
+      await rename(draft, pathOf(key));
+      await syncFolder(folder);
+    } catch (cause) {
+      await rm(draft, { force: true });
+      throw new MusterError('unavailable', `The data folder cannot be written: ${messageOf(cause)}.`, {
+        cause,
+        retryable: true,
+      });
+    }
+  }
+
+  return {
+    async put(key, bytes) {
+      assertKeysFit(key);
+      if (database.read('SELECT 1 FROM blobs WHERE key = ?', key).length > 0) return;
+
+      const inline = bytes.length <= MAX_INLINE_BYTES;
+      if (!inline) await writeDurably(key, bytes);
+      // The driver binds an empty array that has no memory behind it as NULL, which here means "in a file".
+      database.write(
+        "INSERT INTO blobs VALUES (?, iif(?, coalesce(?, x''), NULL)) ON CONFLICT DO NOTHING",
+        key,
+        Number(inline),
+        inline ? bytes : null,
+      );
+    },
+
+    async get(key) {
+      assertKeysFit(key);
+      const [row] = database.read<{ bytes: Uint8Array | null }>('SELECT bytes FROM blobs WHERE key = ?', key);
+      return row && (row.bytes ?? (await readFile(pathOf(key))));
+    },
+  };
+}
+
+/** A rename survives a power cut only once its folder is synced. Windows has no such call, and no such need. */
+async function syncFolder(path: string): Promise<void> {
+  if (process.platform === 'win32') return;
+  const handle = await open(path, 'r');
+  try {
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+}

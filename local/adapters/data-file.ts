@@ -1,0 +1,124 @@
+/** Opens a data folder's SQLite file: takes its lock, and creates or checks its format. */
+import { randomBytes } from 'node:crypto';
+import { chmodSync, mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
+import { messageOf, MusterError } from '../../shared/errors.js';
+
+export const DATA_FILE = 'muster.db';
+export const FORMAT_VERSION = 1;
+
+// Bodies live in rowid tables. Those keep up to a page of a row in place and fill their overflow pages,
+// where a WITHOUT ROWID table would give every body over 1 KB a page of its own.
+// AUTOINCREMENT keeps a deleted entry's position from being used again behind the relay's cursor.
+const SCHEMA = `
+  CREATE TABLE meta (name TEXT PRIMARY KEY, value ANY NOT NULL) STRICT, WITHOUT ROWID;
+  CREATE TABLE ledger (
+    position INTEGER PRIMARY KEY AUTOINCREMENT,
+    project TEXT NOT NULL, task_id TEXT NOT NULL, seq INTEGER NOT NULL, body TEXT NOT NULL,
+    UNIQUE (project, task_id, seq)
+  ) STRICT;
+  CREATE TABLE records (
+    partition TEXT NOT NULL, sort TEXT NOT NULL, version INTEGER NOT NULL, body TEXT NOT NULL,
+    UNIQUE (partition, sort)
+  ) STRICT;
+  CREATE TABLE counters (
+    partition TEXT NOT NULL, sort TEXT NOT NULL, totals TEXT NOT NULL,
+    PRIMARY KEY (partition, sort)
+  ) STRICT, WITHOUT ROWID;
+  CREATE TABLE blobs (key TEXT NOT NULL UNIQUE, bytes BLOB) STRICT;
+`;
+
+// The exclusive lock is the operating system's, so it ends with its process, however that dies. POSIX also
+// drops it when the owner closes any descriptor of the file: nothing else in this process may open it.
+const SETTINGS = `
+  PRAGMA locking_mode = EXCLUSIVE;
+  PRAGMA journal_mode = WAL;
+  PRAGMA synchronous = FULL;
+  PRAGMA fullfsync = ON;
+  PRAGMA wal_autocheckpoint = 256;
+  PRAGMA journal_size_limit = 1310720;
+`;
+
+const SQLITE_BUSY = 5;
+const SQLITE_CORRUPT = 11;
+const SQLITE_NOTADB = 26;
+const LOCK_ATTEMPTS = 4;
+
+export function openDataFile(dataDir: string): DatabaseSyncInstance {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return connect(dataDir);
+    } catch (error) {
+      if (sqliteCodeOf(error) !== SQLITE_BUSY || attempt === LOCK_ATTEMPTS) throw explain(error, dataDir);
+      // Two processes that start together can each block the other. A random pause lets one of them win.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Math.random() * 20);
+    }
+  }
+}
+
+function connect(dataDir: string): DatabaseSyncInstance {
+  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  // A folder that already holds other things keeps its mode; the files that we add are private either way.
+  if (readdirSync(dataDir).length === 0) chmodSync(dataDir, 0o700);
+
+  const path = join(dataDir, DATA_FILE);
+  const connection = new DatabaseSync(path);
+  try {
+    chmodSync(path, 0o600);
+    connection.exec(SETTINGS);
+    ensureFormat(connection, dataDir);
+    return connection;
+  } catch (error) {
+    connection.close();
+    throw error;
+  }
+}
+
+function ensureFormat(connection: DatabaseSyncInstance, dataDir: string): void {
+  connection.exec('BEGIN EXCLUSIVE');
+  const { user_version: version } = connection.prepare('PRAGMA user_version').get() as {
+    user_version: number;
+  };
+  if (version > FORMAT_VERSION) {
+    throw new MusterError(
+      'unreadable_data',
+      `The data folder ${dataDir} has format ${version}, and this Muster reads up to ${FORMAT_VERSION}. Upgrade Muster.`,
+    );
+  }
+  if (version === 0) {
+    connection.exec(`${SCHEMA} PRAGMA user_version = ${FORMAT_VERSION};`);
+    connection
+      .prepare("INSERT INTO meta VALUES ('relay_cursor', 0), ('download_secret', ?)")
+      .run(randomBytes(32));
+  }
+  connection.exec('COMMIT');
+}
+
+/** The primary result code, without the extended bits. */
+function sqliteCodeOf(error: unknown): number | undefined {
+  return error instanceof Error && 'errcode' in error ? Number(error.errcode) & 0xff : undefined;
+}
+
+function explain(cause: unknown, dataDir: string): MusterError {
+  if (cause instanceof MusterError) return cause;
+  switch (sqliteCodeOf(cause)) {
+    case SQLITE_BUSY:
+      return new MusterError(
+        'unavailable',
+        `The data folder ${dataDir} is in use by another Muster process. Stop it, or choose another folder with --data.`,
+        { cause },
+      );
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+      return new MusterError(
+        'unreadable_data',
+        `${join(dataDir, DATA_FILE)} is damaged or is not Muster's. Restore it, or choose another folder with --data.`,
+        { cause },
+      );
+    default:
+      return new MusterError('unavailable', `Cannot open the data folder ${dataDir}: ${messageOf(cause)}`, {
+        cause,
+      });
+  }
+}

@@ -1,0 +1,146 @@
+import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
+import { messageOf, MusterError } from '../../shared/errors.js';
+
+type Value = string | number | Uint8Array | null;
+
+/** How long a write may stay in memory when nobody asks for a flush. */
+const MAX_UNFLUSHED_MS = 50;
+
+interface Deferred<Result> {
+  readonly promise: Promise<Result>;
+  readonly resolve: (result: Result) => void;
+  readonly reject: (error: Error) => void;
+}
+
+function deferred<Result>(): Deferred<Result> {
+  let settle!: Omit<Deferred<Result>, 'promise'>;
+  const promise = new Promise<Result>((resolve, reject) => (settle = { resolve, reject }));
+  return { promise, ...settle };
+}
+
+/**
+ * A SQLite connection with group commit. Writes join one open transaction, where reads see them at once,
+ * and everyone who asks for a flush in the same turn of the event loop shares one fsync.
+ *
+ * If that transaction is lost, callers already hold results that the file does not. Nothing can be built on
+ * them safely, so the database refuses all further work and the owner has to open it again.
+ */
+export class Database {
+  readonly #connection: DatabaseSyncInstance;
+  readonly #statements = new Map<string, StatementSyncInstance>();
+  readonly #lazyWrites = new Map<string, Value[]>();
+  readonly #commitListeners = new Set<() => void>();
+  readonly #failed = deferred<MusterError>();
+  /** Set exactly while there are uncommitted changes. */
+  #commitTimer: NodeJS.Timeout | undefined;
+  #nextFlush: Deferred<undefined> | undefined;
+  #refusal: MusterError | undefined;
+
+  /** Resolves if writes are ever lost. The file's lock has been released by then. */
+  readonly failed: Promise<MusterError> = this.#failed.promise;
+
+  constructor(connection: DatabaseSyncInstance) {
+    this.#connection = connection;
+  }
+
+  /** The caller vouches for `Row`: strict tables hold the columns to their types. */
+  read<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.#guard(() => this.#prepare(sql).all(...values) as Row[]);
+  }
+
+  /** Says whether any row changed. */
+  write(sql: string, ...values: Value[]): boolean {
+    return this.#guard(() => {
+      if (!this.#connection.isTransaction) this.#prepare('BEGIN').run();
+      const changed = this.#prepare(sql).run(...values).changes > 0;
+      if (changed) this.#commitTimer ??= setTimeout(() => this.#commit(), MAX_UNFLUSHED_MS);
+      return changed;
+    });
+  }
+
+  /** Rides along with the next commit and never causes one. Replaces an earlier use of the same statement. */
+  writeLazily(sql: string, ...values: Value[]): void {
+    this.#lazyWrites.set(sql, values);
+  }
+
+  flush(): Promise<void> {
+    if (this.#refusal) return Promise.reject(this.#refusal);
+    if (!this.#commitTimer) return Promise.resolve();
+    if (!this.#nextFlush) {
+      this.#nextFlush = deferred();
+      setImmediate(() => this.#commit());
+    }
+    return this.#nextFlush.promise;
+  }
+
+  /**
+   * Calls back whenever all that a read can see is durable: after each commit, and now if nothing is waiting
+   * for one. The returned function ends that.
+   */
+  watchCommits(listener: () => void): () => void {
+    this.#commitListeners.add(listener);
+    if (!this.#commitTimer) listener();
+    return () => this.#commitListeners.delete(listener);
+  }
+
+  /** Commits what is left and releases the lock. Throws if that last commit fails. */
+  close(): void {
+    if (this.#refusal) return;
+    const failure = this.#commit();
+    if (failure) throw failure;
+    this.#refusal = new MusterError('unavailable', 'The data folder has been closed.');
+    this.#connection.close();
+  }
+
+  /** Returns the failure rather than throwing it, because timers call this too. */
+  #commit(): MusterError | undefined {
+    if (this.#refusal) return this.#refusal;
+    try {
+      for (const [sql, values] of this.#lazyWrites) this.#prepare(sql).run(...values);
+      if (this.#connection.isTransaction) this.#prepare('COMMIT').run();
+      for (const listener of this.#commitListeners) listener();
+    } catch (error) {
+      return this.#fail(error);
+    }
+    this.#lazyWrites.clear();
+    clearTimeout(this.#commitTimer);
+    this.#nextFlush?.resolve(undefined);
+    this.#commitTimer = this.#nextFlush = undefined;
+    return undefined;
+  }
+
+  #guard<Result>(operation: () => Result): Result {
+    if (this.#refusal) throw this.#refusal;
+    const hadTransaction = this.#connection.isTransaction;
+    try {
+      return operation();
+    } catch (cause) {
+      // After a full disk or an I/O error, even in a read, SQLite may roll back more than the one statement.
+      if (hadTransaction && !this.#connection.isTransaction) throw this.#fail(cause);
+      throw new MusterError('unavailable', `The data folder cannot be used: ${messageOf(cause)}.`, {
+        cause,
+        retryable: true,
+      });
+    }
+  }
+
+  #fail(cause: unknown): MusterError {
+    const failure = new MusterError(
+      'unavailable',
+      `The data folder cannot be written: ${messageOf(cause)}. Nothing acknowledged is lost. Check the disk's free space.`,
+      { cause, retryable: true },
+    );
+    this.#refusal = failure;
+    clearTimeout(this.#commitTimer);
+    this.#nextFlush?.reject(failure);
+    if (this.#connection.isOpen) this.#connection.close();
+    this.#failed.resolve(failure);
+    return failure;
+  }
+
+  #prepare(sql: string): StatementSyncInstance {
+    const statement = this.#statements.get(sql) ?? this.#connection.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+}

@@ -1,0 +1,74 @@
+/** The storage ports on one SQLite file and a folder. */
+import { MusterError } from '../../shared/errors.js';
+import { systemClock, type Clock } from '../../shared/ports/clock.js';
+import type { Blobs, Ledger, Records } from '../../shared/ports/storage.js';
+import { createBlobStore } from './blobs.js';
+import { openDataFile } from './data-file.js';
+import { Database } from './database.js';
+import { createDownloads } from './downloads.js';
+import { createLedger } from './ledger.js';
+import { promised } from './promised.js';
+import { createRecords } from './records.js';
+import { streamLedger, type StreamHandler } from './stream.js';
+
+export interface LocalStore {
+  readonly ledger: Ledger;
+  readonly records: Records;
+  readonly blobs: Blobs;
+  /**
+   * Resolves if unflushed writes are lost, as on a full disk. The store then refuses every operation and has
+   * released the folder. Drop whatever was read from it, and open it again.
+   */
+  readonly failed: Promise<MusterError>;
+  /** Resolves once every earlier write is on disk. */
+  readonly flush: () => Promise<void>;
+  /**
+   * Streams flushed ledger entries to the store's one relay, in order and at least once, retrying a batch
+   * until it succeeds. The returned function stops the stream.
+   */
+  readonly relayTo: (handler: StreamHandler, onError: (error: unknown) => void) => () => Promise<void>;
+  /** Answers a URL from `blobs.downloadUrl`. Throws `forbidden` unless its signature is good and current. */
+  readonly serveDownload: (request: Request) => Promise<Response>;
+  /** Stops the relay, flushes, and releases the folder. */
+  readonly close: () => Promise<void>;
+}
+
+/** Throws `unavailable` if another process has the folder, and `unreadable_data` if a newer Muster wrote it. */
+export function openStore(dataDir: string, clock: Clock = systemClock): LocalStore {
+  const database = new Database(openDataFile(dataDir));
+  try {
+    return assemble(database, dataDir, clock);
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+function assemble(database: Database, dataDir: string, clock: Clock): LocalStore {
+  const [secret] = database.read<{ value: Uint8Array }>(
+    "SELECT value FROM meta WHERE name = 'download_secret'",
+  );
+  if (!secret) {
+    throw new MusterError(
+      'unreadable_data',
+      `The data folder ${dataDir} has lost its signing key. Restore it.`,
+    );
+  }
+  const blobStore = createBlobStore(database, dataDir);
+  const downloads = createDownloads(blobStore, secret.value, clock);
+  let stopRelay: (() => Promise<void>) | undefined;
+
+  return {
+    ledger: createLedger(database),
+    records: createRecords(database),
+    blobs: { ...blobStore, downloadUrl: promised(downloads.url) },
+    failed: database.failed,
+    flush: () => database.flush(),
+    relayTo: (handler, onError) => (stopRelay = streamLedger(database, { handler, onError, clock })),
+    serveDownload: downloads.serve,
+    async close() {
+      await stopRelay?.();
+      database.close();
+    },
+  };
+}

@@ -1,0 +1,71 @@
+import { assertBodyFits, assertKeysFit } from '../../shared/ports/limits.js';
+import type { Counters, RecordKey, RecordQuery, Records, StoredRecord } from '../../shared/ports/storage.js';
+import type { Database } from './database.js';
+import { promised } from './promised.js';
+
+const NO_LIMIT = -1;
+
+export function createRecords(database: Database): Records {
+  function select(clauses: string, ...values: (string | number)[]): StoredRecord[] {
+    return database
+      .read<StoredRecord>(`SELECT partition, sort, version, body FROM records WHERE ${clauses}`, ...values)
+      .map((row) => ({ ...row }));
+  }
+
+  function counters({ partition, sort }: RecordKey): Counters {
+    assertKeysFit(partition, sort);
+    const [row] = database.read<{ totals: string }>(
+      'SELECT totals FROM counters WHERE partition = ? AND sort = ?',
+      partition,
+      sort,
+    );
+    return row ? (JSON.parse(row.totals) as Counters) : {};
+  }
+
+  return {
+    get: promised(({ partition, sort }: RecordKey) => {
+      assertKeysFit(partition, sort);
+      return select('partition = ? AND sort = ?', partition, sort)[0];
+    }),
+
+    put: promised(({ partition, sort, version, body }: StoredRecord) => {
+      assertKeysFit(partition, sort);
+      assertBodyFits(body);
+      return database.write(
+        `INSERT INTO records VALUES (?, ?, ?, ?) ON CONFLICT
+         DO UPDATE SET version = excluded.version, body = excluded.body WHERE excluded.version > version`,
+        partition,
+        sort,
+        version,
+        body,
+      );
+    }),
+
+    delete: promised(({ partition, sort }: RecordKey) => {
+      assertKeysFit(partition, sort);
+      database.write('DELETE FROM records WHERE partition = ? AND sort = ?', partition, sort);
+      database.write('DELETE FROM counters WHERE partition = ? AND sort = ?', partition, sort);
+    }),
+
+    query: promised((partition: string, { after, descending, limit = NO_LIMIT }: RecordQuery = {}) => {
+      assertKeysFit(partition, after ?? '');
+      const order = `ORDER BY sort ${descending ? 'DESC' : 'ASC'} LIMIT ?`;
+      return after === undefined
+        ? select(`partition = ? ${order}`, partition, limit)
+        : select(`partition = ? AND sort ${descending ? '<' : '>'} ? ${order}`, partition, after, limit);
+    }),
+
+    // Atomic because nothing else runs between this read and this write.
+    add: promised((key: RecordKey, amounts: Counters, ceilings: Counters = {}) => {
+      const totals = new Map(Object.entries(counters(key)));
+      for (const [name, amount] of Object.entries(amounts))
+        totals.set(name, (totals.get(name) ?? 0) + amount);
+      if (Object.entries(ceilings).some(([name, ceiling]) => (totals.get(name) ?? 0) > ceiling)) return false;
+
+      const json = JSON.stringify(Object.fromEntries(totals));
+      return database.write('REPLACE INTO counters VALUES (?, ?, ?)', key.partition, key.sort, json);
+    }),
+
+    counters: promised(counters),
+  };
+}

@@ -1,0 +1,43 @@
+/** The ports' limits. Both sets of adapters enforce them, so that what runs on a laptop also runs in AWS. */
+import { MusterError } from '../errors.js';
+import type { QueueMessage } from './messaging.js';
+import { MAX_BODY_BYTES } from './storage.js';
+
+/** DynamoDB allows 1,024 bytes in a sort key, and an adapter may add a few of its own. */
+export const MAX_KEY_BYTES = 1000;
+
+const MESSAGE_ID = /^[!-~]{1,128}$/;
+
+export function assertBodyFits(body: string): void {
+  const bytes = Buffer.byteLength(body);
+  if (bytes > MAX_BODY_BYTES) {
+    throw new MusterError(
+      'too_large',
+      `A body of ${bytes} bytes is over the limit of ${MAX_BODY_BYTES}. Store it as a blob.`,
+    );
+  }
+}
+
+export function assertKeysFit(...keys: readonly string[]): void {
+  for (const key of keys) {
+    const bytes = Buffer.byteLength(key);
+    if (bytes > MAX_KEY_BYTES) {
+      throw new MusterError(
+        'invalid_input',
+        `An id or cursor of ${bytes} bytes is over the limit of ${MAX_KEY_BYTES}.`,
+      );
+    }
+  }
+}
+
+export function assertMessageFits({ group, deduplicationId, body }: QueueMessage): void {
+  for (const id of [group, deduplicationId]) {
+    if (!MESSAGE_ID.test(id)) {
+      throw new MusterError(
+        'invalid_input',
+        `The message id ${JSON.stringify(id)} is not 1 to 128 visible ASCII characters. Use a hash of it.`,
+      );
+    }
+  }
+  assertBodyFits(body);
+}
