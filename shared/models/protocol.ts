@@ -1,0 +1,58 @@
+import type { z } from 'zod';
+import { describeProblems, problemsOf } from '../errors.js';
+import type { Message, ModelReply, ModelRequest, TokenCount } from '../ports/models.js';
+import type { Dialect } from './dialect.js';
+import { BadReply } from './faults.js';
+
+export interface Answer extends Pick<ModelReply, 'message' | 'finish'> {
+  /** Undefined when the provider gave no usage. */
+  readonly tokens: TokenCount | undefined;
+}
+
+/** Gathers one reply. A reply that was not streamed arrives as a single event. */
+export interface ReplyBuilder {
+  /** How many characters the model has written, reasoning included. */
+  readonly length: number;
+  /** Whether the provider has said why the model stopped. */
+  readonly finished: boolean;
+  add(event: unknown): void;
+  /** Throws if the events do not make a reply. */
+  build(): Answer;
+}
+
+/** One of the two wire formats. */
+export interface Protocol {
+  readonly path: string;
+  body(request: ModelRequest, dialect: Dialect): object;
+  replyBuilder(): ReplyBuilder;
+}
+
+export const FILTERED = "The provider's content filter stopped the reply.";
+
+export function capOf({ maxOutputTokens }: ModelRequest, { maxCap = Infinity }: Dialect): number {
+  return Math.min(maxOutputTokens, maxCap);
+}
+
+/** Some servers never call a tool while a format is set, so tools win. */
+export function formatOf({ format, tools }: ModelRequest): ModelRequest['format'] {
+  return tools.length === 0 ? format : undefined;
+}
+
+/** The messages, with the schema put into words where the endpoint will not enforce it. */
+export function messagesOf(request: ModelRequest, dialect: Dialect): readonly Message[] {
+  const format = formatOf(request);
+  if (!format || !dialect.format) return request.messages;
+
+  const instruction = `Answer with one JSON object that fits this schema:\n${JSON.stringify(format.schema)}`;
+  const [first, ...rest] = request.messages;
+  // Many chat templates allow only one system message.
+  return first?.role === 'system'
+    ? [{ role: 'system', content: `${first.content}\n\n${instruction}` }, ...rest]
+    : [{ role: 'system', content: instruction }, ...request.messages];
+}
+
+export function parseEvent<T>(schema: z.ZodType<T>, event: unknown): T {
+  const result = schema.safeParse(event);
+  if (result.success) return result.data;
+  throw new BadReply(`sent a reply of the wrong shape (${describeProblems(problemsOf(result.error))})`);
+}

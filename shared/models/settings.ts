@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import { ROLES, type Role } from '../domain/roles.js';
+
+/** Dollars per million tokens. */
+export interface Price {
+  readonly input: number;
+  readonly output: number;
+}
+
+const name = z.string().trim().min(1).optional();
+
+// A key that cannot be a header would otherwise be quoted in the error that refuses it.
+const key = z
+  .string()
+  .trim()
+  .regex(/^[\x20-\x7e]+$/, 'Expected a key on one line of ASCII. Paste it again.')
+  .optional();
+
+const baseUrl = z
+  .url({ protocol: /^https?$/, error: 'Expected a URL such as http://127.0.0.1:8080/v1.' })
+  .refine(
+    (url) => !/^[^/]*\/\/[^/]*@|[?#]/.test(url),
+    "Expected a URL with no password or query. Put the key in the provider's key setting.",
+  )
+  .optional();
+
+const seconds = (fallback: number) => z.coerce.number().positive().max(86_400).default(fallback);
+
+const PRICE = /^(?<model>.+)=(?<input>\d*\.?\d+)\/(?<output>\d*\.?\d+)$/;
+
+const prices = z
+  .string()
+  .transform((text, context): ReadonlyMap<string, Price> => {
+    const table = new Map<string, Price>();
+    for (const entry of text.split(',').map((part) => part.trim())) {
+      const { model, input, output } = PRICE.exec(entry)?.groups ?? {};
+      if (model) table.set(model, { input: Number(input), output: Number(output) });
+      else context.addIssue(`Got "${entry}". Expected MODEL=INPUT/OUTPUT in dollars per million tokens.`);
+    }
+    return table;
+  })
+  .optional();
+
+type RoleSetting = `MODEL_${Uppercase<Role>}`;
+
+export function roleSetting(role: Role): RoleSetting {
+  return `MODEL_${role.toUpperCase() as Uppercase<Role>}`;
+}
+
+const roleModels = Object.fromEntries(ROLES.map((role) => [roleSetting(role), name]));
+
+const secrets = z.object({
+  OPENAI_API_KEY: key,
+  GEMINI_API_KEY: key,
+  ANTHROPIC_API_KEY: key,
+  AWS_BEARER_TOKEN_BEDROCK: key,
+  AZURE_OPENAI_API_KEY: key,
+  OPENROUTER_API_KEY: key,
+});
+
+const plain = z.object({
+  MODEL_DEFAULT: name,
+  ...(roleModels as Record<RoleSetting, typeof name>),
+  GEMINI_MODEL: name,
+  OPENAI_BASE_URL: baseUrl,
+  GEMINI_BASE_URL: baseUrl,
+  ANTHROPIC_BASE_URL: baseUrl,
+  BEDROCK_BASE_URL: baseUrl,
+  AZURE_OPENAI_ENDPOINT: baseUrl,
+  OPENROUTER_BASE_URL: baseUrl,
+  OLLAMA_HOST: name,
+  LLAMACPP_BASE_URL: baseUrl,
+  MODEL_PRICES: prices,
+  MODEL_FIRST_TOKEN_TIMEOUT_SECONDS: seconds(600),
+  MODEL_IDLE_TIMEOUT_SECONDS: seconds(180),
+});
+
+/** Parses an environment from which empty values were removed. Unrelated variables are ignored. */
+export const modelSettingsSchema = z.object({
+  ...secrets.shape,
+  ...plain.shape,
+  // In neither list below: Lambda sets it, and refuses a function that does.
+  AWS_REGION: name,
+});
+
+export type ModelSettings = Readonly<z.infer<typeof modelSettingsSchema>>;
+export type ModelSecretName = keyof typeof secrets.shape;
+export type ModelSettingName = keyof typeof plain.shape;
+
+/** The variables that hold keys. Only a process that calls models needs them. */
+export const MODEL_SECRET_NAMES: readonly ModelSecretName[] = secrets.keyof().options;
+
+/** The other variables. Every process that resolves or prices a model needs the same values. */
+export const MODEL_SETTING_NAMES: readonly ModelSettingName[] = plain.keyof().options;
