@@ -1,4 +1,4 @@
-/** Opens a data folder's SQLite file: takes its lock, and creates or checks its format. */
+/** Opens a data folder's SQLite file: takes the folder's lock, and creates or checks its format. */
 import { randomBytes } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,6 +7,7 @@ import { messageOf, MusterError } from '../../shared/errors.js';
 
 export const DATA_FILE = 'muster.db';
 export const FORMAT_VERSION = 1;
+const LOCK_FILE = 'muster.lock';
 
 // Bodies live in rowid tables. Those keep up to a page of a row in place and fill their overflow pages,
 // where a WITHOUT ROWID table would give every body over 1 KB a page of its own.
@@ -29,10 +30,7 @@ const SCHEMA = `
   CREATE TABLE blobs (key TEXT NOT NULL UNIQUE, bytes BLOB) STRICT;
 `;
 
-// The exclusive lock is the operating system's, so it ends with its process, however that dies. POSIX also
-// drops it when the owner closes any descriptor of the file: nothing else in this process may open it.
 const SETTINGS = `
-  PRAGMA locking_mode = EXCLUSIVE;
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = FULL;
   PRAGMA fullfsync = ON;
@@ -43,40 +41,51 @@ const SETTINGS = `
 const SQLITE_BUSY = 5;
 const SQLITE_CORRUPT = 11;
 const SQLITE_NOTADB = 26;
-const LOCK_ATTEMPTS = 4;
 
-export function openDataFile(dataDir: string): DatabaseSyncInstance {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return connect(dataDir);
-    } catch (error) {
-      if (sqliteCodeOf(error) !== SQLITE_BUSY || attempt === LOCK_ATTEMPTS) throw explain(error, dataDir);
-      // Two processes that start together can each block the other. A random pause lets one of them win.
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Math.random() * 20);
-    }
-  }
+/** Two processes that start together can block each other for a moment. This lets one of them win. */
+const LOCK_TIMEOUT_MS = 50;
+
+export interface DataFile {
+  readonly connection: DatabaseSyncInstance;
+  /** Drops whatever is uncommitted, and frees the folder for its next owner. */
+  readonly release: () => void;
 }
 
-function connect(dataDir: string): DatabaseSyncInstance {
-  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-  // A folder that already holds other things keeps its mode; the files that we add are private either way.
-  if (readdirSync(dataDir).length === 0) chmodSync(dataDir, 0o700);
+export function openDataFile(dataDir: string): DataFile {
+  let lock: DatabaseSyncInstance | undefined;
+  let connection: DatabaseSyncInstance | undefined;
 
-  const path = join(dataDir, DATA_FILE);
-  const connection = new DatabaseSync(path);
+  function release(): void {
+    // The driver keeps a closed connection alive until its statements are collected. So the transaction has
+    // to be ended here, and the folder's lock is a connection of its own, which prepares no statement.
+    if (connection?.isTransaction) connection.exec('ROLLBACK');
+    connection?.close();
+    lock?.close();
+  }
+
   try {
-    chmodSync(path, 0o600);
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    // A folder that already holds other things keeps its mode; the files that we add are private either way.
+    if (readdirSync(dataDir).length === 0) chmodSync(dataDir, 0o700);
+
+    // This lock is the operating system's, so it ends with its process, however that dies. POSIX also
+    // drops it when the owner closes any descriptor of the file: nothing else in this process may open it.
+    lock = new DatabaseSync(join(dataDir, LOCK_FILE), { timeout: LOCK_TIMEOUT_MS });
+    lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+
+    connection = new DatabaseSync(join(dataDir, DATA_FILE), { timeout: LOCK_TIMEOUT_MS });
+    chmodSync(join(dataDir, DATA_FILE), 0o600);
     connection.exec(SETTINGS);
     ensureFormat(connection, dataDir);
-    return connection;
+    return { connection, release };
   } catch (error) {
-    connection.close();
-    throw error;
+    release();
+    throw explain(error, dataDir);
   }
 }
 
 function ensureFormat(connection: DatabaseSyncInstance, dataDir: string): void {
-  connection.exec('BEGIN EXCLUSIVE');
+  connection.exec('BEGIN');
   const { user_version: version } = connection.prepare('PRAGMA user_version').get() as {
     user_version: number;
   };

@@ -1,5 +1,6 @@
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
 import { messageOf, MusterError } from '../../shared/errors.js';
+import type { DataFile } from './data-file.js';
 
 type Value = string | number | Uint8Array | null;
 
@@ -27,6 +28,7 @@ function deferred<Result>(): Deferred<Result> {
  */
 export class Database {
   readonly #connection: DatabaseSyncInstance;
+  readonly #release: () => void;
   readonly #statements = new Map<string, StatementSyncInstance>();
   readonly #lazyWrites = new Map<string, Value[]>();
   readonly #commitListeners = new Set<() => void>();
@@ -36,11 +38,12 @@ export class Database {
   #nextFlush: Deferred<undefined> | undefined;
   #refusal: MusterError | undefined;
 
-  /** Resolves if writes are ever lost. The file's lock has been released by then. */
+  /** Resolves if writes are ever lost. The folder's lock has been released by then. */
   readonly failed: Promise<MusterError> = this.#failed.promise;
 
-  constructor(connection: DatabaseSyncInstance) {
+  constructor({ connection, release }: DataFile) {
     this.#connection = connection;
+    this.#release = release;
   }
 
   /** The caller vouches for `Row`: strict tables hold the columns to their types. */
@@ -89,7 +92,12 @@ export class Database {
     const failure = this.#commit();
     if (failure) throw failure;
     this.#refusal = new MusterError('unavailable', 'The data folder has been closed.');
-    this.#connection.close();
+    try {
+      this.#connection.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+    } catch {
+      // This only tidies up. With no room for it, the commits are just as safe in the log.
+    }
+    this.#release();
   }
 
   /** Returns the failure rather than throwing it, because timers call this too. */
@@ -111,12 +119,12 @@ export class Database {
 
   #guard<Result>(operation: () => Result): Result {
     if (this.#refusal) throw this.#refusal;
-    const hadTransaction = this.#connection.isTransaction;
+    const hadChanges = this.#commitTimer !== undefined;
     try {
       return operation();
     } catch (cause) {
       // After a full disk or an I/O error, even in a read, SQLite may roll back more than the one statement.
-      if (hadTransaction && !this.#connection.isTransaction) throw this.#fail(cause);
+      if (hadChanges && !this.#connection.isTransaction) throw this.#fail(cause);
       throw new MusterError('unavailable', `The data folder cannot be used: ${messageOf(cause)}.`, {
         cause,
         retryable: true,
@@ -125,6 +133,7 @@ export class Database {
   }
 
   #fail(cause: unknown): MusterError {
+    if (this.#refusal) return this.#refusal;
     const failure = new MusterError(
       'unavailable',
       `The data folder cannot be written: ${messageOf(cause)}. Nothing acknowledged is lost. Check the disk's free space.`,
@@ -133,7 +142,7 @@ export class Database {
     this.#refusal = failure;
     clearTimeout(this.#commitTimer);
     this.#nextFlush?.reject(failure);
-    if (this.#connection.isOpen) this.#connection.close();
+    this.#release();
     this.#failed.resolve(failure);
     return failure;
   }
