@@ -1,0 +1,34 @@
+/** The names on which the stack and its functions agree. */
+import { MusterError } from '../errors.js';
+import type { QueueName } from '../topology.js';
+
+/** Environment variables. A function has only those for the resources that it was granted. */
+export const VARIABLES = {
+  deployment: 'MUSTER_DEPLOYMENT',
+  ledgerTable: 'MUSTER_LEDGER_TABLE',
+  recordsTable: 'MUSTER_RECORDS_TABLE',
+  bucket: 'MUSTER_BUCKET',
+  delayQueueUrl: 'MUSTER_DELAY_QUEUE_URL',
+  bus: 'MUSTER_BUS',
+  adminKeyArn: 'MUSTER_ADMIN_KEY_ARN',
+  modelKeysArn: 'MUSTER_MODEL_KEYS_ARN',
+  sandboxFunction: 'MUSTER_SANDBOX_FUNCTION',
+  queueUrl: (queue: QueueName): string => `MUSTER_${queue.toUpperCase()}_QUEUE_URL`,
+  deadLetterQueueArn: (queue: QueueName): string => `MUSTER_${queue.toUpperCase()}_DLQ_ARN`,
+} as const;
+
+/** Blobs have a prefix of their own, so that no project's name can put them under the sandbox's. */
+export const BLOBS_PREFIX = 'blobs/';
+
+export function missingVariable(name: string): MusterError {
+  return new MusterError(
+    'bad_settings',
+    `${name} is not set, so this function was not given that resource. Grant it in shared/topology.ts.`,
+  );
+}
+
+export function requiredVariable(name: string): string {
+  const value = process.env[name];
+  if (!value) throw missingVariable(name);
+  return value;
+}

@@ -1,0 +1,49 @@
+import { GetObjectCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
+import { getSignedUrl } from '@aws-sdk/s3-request-presigner';
+import { attachmentDisposition } from '../content-disposition.js';
+import { assertKeysFit } from '../ports/limits.js';
+import type { Blobs } from '../ports/storage.js';
+import { clientConfig } from './clients.js';
+import { BLOBS_PREFIX } from './environment.js';
+
+export function createS3Client(): S3Client {
+  return new S3Client({
+    ...clientConfig({ timeoutMs: 20_000 }),
+    // By default a presigned PUT carries the checksum of an empty body, and so refuses every upload.
+    requestChecksumCalculation: 'WHEN_REQUIRED',
+  });
+}
+
+export function createS3Blobs(s3: S3Client, bucket: string): Blobs {
+  function objectOf(key: string): { Bucket: string; Key: string } {
+    assertKeysFit(key);
+    return { Bucket: bucket, Key: BLOBS_PREFIX + key };
+  }
+
+  return {
+    async put(key, bytes) {
+      await s3.send(new PutObjectCommand({ ...objectOf(key), Body: bytes, ChecksumAlgorithm: 'CRC32' }));
+    },
+
+    async get(key) {
+      try {
+        const { Body } = await s3.send(new GetObjectCommand(objectOf(key)));
+        return await Body?.transformToByteArray();
+      } catch (error) {
+        // S3 tells a missing key from a forbidden one only to a role with s3:ListBucket.
+        if (error instanceof Error && error.name === 'NoSuchKey') return undefined;
+        throw error;
+      }
+    },
+
+    /** The URL also ends with the credentials that signed it, so it must never be stored. */
+    async downloadUrl(key, { filename, expiresInSeconds }) {
+      const download = new GetObjectCommand({
+        ...objectOf(key),
+        ResponseContentDisposition: attachmentDisposition(filename),
+        ResponseContentType: filename.endsWith('.zip') ? 'application/zip' : 'application/octet-stream',
+      });
+      return getSignedUrl(s3, download, { expiresIn: expiresInSeconds });
+    },
+  };
+}
