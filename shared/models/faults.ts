@@ -6,6 +6,9 @@ import type { Endpoint } from './endpoint.js';
 const MAX_COMPLAINT_LENGTH = 4000;
 const MAX_QUOTE_LENGTH = 400;
 
+/** Anything shorter is a placeholder, such as `x` or `ollama`, and hiding it would garble the message. */
+const SHORTEST_KEY = 7;
+
 const CONTEXT_OVERFLOW =
   /context.(length|window|size|limit)|(prompt|input|request|conversation) (is )?too (long|large)|too many (input )?tokens|input token count|token limit|maximum (prompt|model|input) length|reduce the length/i;
 const EMPTY_ACCOUNT =
@@ -94,7 +97,7 @@ function diagnose(rejection: Rejection, { provider }: Endpoint): [fault: ModelFa
 
 /** One short line of another party's text, without the key, which some servers quote back. */
 export function quote(text: string, { key }: Endpoint): string {
-  const safe = key === undefined ? text : text.replaceAll(key, '[key]');
+  const safe = key === undefined || key.length < SHORTEST_KEY ? text : text.replaceAll(key, '[key]');
   return safe.slice(0, MAX_QUOTE_LENGTH).replace(/\s+/g, ' ').trim().replace(/\.$/, '');
 }
 

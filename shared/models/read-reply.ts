@@ -42,7 +42,7 @@ function eventReader(add: (event: unknown) => void): BodyReader {
     get done() {
       return done;
     },
-    feed: parser.feed,
+    feed: (text) => parser.feed(text),
     // Some servers leave out the blank line after their last event.
     end: () => parser.feed('\n\n'),
   };
