@@ -1,0 +1,97 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
+import type { StoredText } from '../domain/stored-text.js';
+import { MusterError } from '../errors.js';
+import { sha256 } from '../hash.js';
+import { MAX_BODY_BYTES, type Blobs } from '../ports/storage.js';
+
+const MAX_INLINE_CHARACTERS = 256;
+const CACHE_BYTES = 16 * 1024 * 1024;
+const CACHE_ENTRY_BYTES = 200;
+
+/** Blobs named by their hash, so that equal bodies are stored once and can be cached for ever. */
+export class ContentStore {
+  readonly #blobs: Blobs;
+  readonly #cache = new LRUCache<string, Uint8Array>({
+    maxSize: CACHE_BYTES,
+    maxEntrySize: CACHE_BYTES / 16,
+    sizeCalculation: (bytes) => bytes.length + CACHE_ENTRY_BYTES,
+  });
+
+  constructor(blobs: Blobs) {
+    this.#blobs = blobs;
+  }
+
+  of(project: string): Contents {
+    return new Contents(project, this.#blobs, this.#cache);
+  }
+}
+
+export function blobKey(project: string, hash: string): string {
+  return `${project}/blobs/${hash}`;
+}
+
+/** One project's share of the content store. */
+export class Contents {
+  constructor(
+    private readonly project: string,
+    private readonly blobs: Blobs,
+    private readonly cache: LRUCache<string, Uint8Array>,
+  ) {}
+
+  /** Resolves to the hash of the bytes. */
+  async put(bytes: Uint8Array): Promise<string> {
+    const hash = sha256(bytes);
+    const key = blobKey(this.project, hash);
+    if (!this.cache.get(key)) {
+      await this.blobs.put(key, bytes);
+      this.cache.set(key, bytes);
+    }
+    return hash;
+  }
+
+  async get(hash: string): Promise<Uint8Array> {
+    const key = blobKey(this.project, hash);
+    const cached = this.cache.get(key);
+    if (cached) return cached;
+    const bytes = await this.blobs.get(key);
+    if (!bytes || sha256(bytes) !== hash) {
+      throw new MusterError(
+        'unreadable_data',
+        `The blob ${key} is missing or damaged. Restore it from a backup.`,
+      );
+    }
+    this.cache.set(key, bytes);
+    return bytes;
+  }
+
+  async putText(text: string): Promise<StoredText> {
+    return text.length <= MAX_INLINE_CHARACTERS ? text : { blob: await this.put(Buffer.from(text)) };
+  }
+
+  async getText(text: StoredText): Promise<string> {
+    return typeof text === 'string'
+      ? text
+      : new TextDecoder('utf-8', { ignoreBOM: true }).decode(await this.get(text.blob));
+  }
+
+  /** The value as a body that fits any ledger, record or queue: its JSON, or a pointer to a blob of it. */
+  async pack(value: object): Promise<string> {
+    const json = JSON.stringify(value);
+    if (Buffer.byteLength(json) <= MAX_BODY_BYTES - 1024) return json;
+    return this.packApart(json);
+  }
+
+  async packApart(json: string): Promise<string> {
+    return JSON.stringify({
+      project: this.project,
+      packed: await this.put(deflateRawSync(json, { level: 1 })),
+    });
+  }
+
+  async unpack(body: string): Promise<unknown> {
+    const value = JSON.parse(body) as { packed?: unknown } | null;
+    if (typeof value?.packed !== 'string') return value;
+    return JSON.parse(inflateRawSync(await this.get(value.packed)).toString());
+  }
+}

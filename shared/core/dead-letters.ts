@@ -1,0 +1,28 @@
+import { messageOf } from '../errors.js';
+import type { Ports } from '../ports/index.js';
+import type { QueueName } from '../topology.js';
+import { ContentStore } from './contents.js';
+import { isMalformed, readDispatch, reportMessage } from './messages.js';
+
+/** Fails the subtask of a dispatch that no worker could take, so that its task does not wait for ever. */
+export function createDeadLetterHandler(ports: Ports): (queue: QueueName, body: string) => Promise<void> {
+  const contents = new ContentStore(ports.blobs);
+
+  return async (queue, body) => {
+    if (queue === 'reports') {
+      // The sweeper will find the execution's lease lapsed, and its journal will give the report again.
+      ports.logger.error('A report could not be recorded', { body: body.slice(0, 500) });
+      return;
+    }
+    try {
+      const { task, dispatch } = await readDispatch(contents, body);
+      const { subtask_id, execution_id, generation } = dispatch;
+      ports.logger.error('A dispatch could not be run', { task_id: task.task_id, subtask_id, execution_id });
+      const report = { type: 'undeliverable', subtask_id, execution_id, generation } as const;
+      await ports.queues.send('reports', [await reportMessage(contents, task, report)]);
+    } catch (error) {
+      if (!isMalformed(error)) throw error;
+      ports.logger.error('Dropped a malformed dispatch', { queue, error: messageOf(error) });
+    }
+  };
+}

@@ -1,0 +1,95 @@
+import type { Outcome } from '../domain/report.js';
+import { addUsage, NO_USAGE, type Usage } from '../domain/usage.js';
+import type { Records } from '../ports/storage.js';
+import type { Contents } from './contents.js';
+import { keys } from './keys.js';
+import { readable, versioned } from './versions.js';
+
+export type JournalEntry =
+  /** A model call is about to be made. If no `result` follows, it is charged `reservation`. */
+  | { type: 'call'; model: string; reservation: Usage; max_output_tokens: number; cut_bytes: number }
+  /** How that call ended. A null value means that nobody knows. */
+  | { type: 'result'; usage: Usage; duration_ms: number; value: unknown }
+  /** Anything else that must not be done twice: the prompt, a tool's result, an answer, a check. */
+  | { type: 'step'; name: string; duration_ms: number; value: unknown }
+  /** A dispatch ended here without completing. Taking up a step also shuts out any stale worker. */
+  | { type: 'end'; generation: number; outcome: Outcome };
+
+/** Another worker wrote this step first. */
+export class JournalConflict extends Error {}
+
+/** An execution's steps, each written once before it is acted on. Any worker can resume from them. */
+export class Journal {
+  private constructor(
+    private readonly records: Records,
+    private readonly contents: Contents,
+    private readonly partition: string,
+    private readonly written: JournalEntry[],
+  ) {}
+
+  static async open(
+    records: Records,
+    contents: Contents,
+    project: string,
+    executionId: string,
+  ): Promise<Journal> {
+    const partition = keys.journal(project, executionId);
+    const rows = await records.query(partition);
+    const entries = await Promise.all(
+      rows.map(async ({ body }) => readable(await contents.unpack(body), 'journal entry')),
+    );
+    return new Journal(records, contents, partition, entries as JournalEntry[]);
+  }
+
+  get entries(): readonly JournalEntry[] {
+    return this.written;
+  }
+
+  /** What the calls that have a result cost. It only ever grows. */
+  get usage(): Usage {
+    return this.written.reduce(
+      (sum, entry) => (entry.type === 'result' ? addUsage(sum, entry.usage) : sum),
+      NO_USAGE,
+    );
+  }
+
+  get workedMs(): number {
+    return this.written.reduce((sum, entry) => sum + ('duration_ms' in entry ? entry.duration_ms : 0), 0);
+  }
+
+  async append(entry: JournalEntry): Promise<void> {
+    const sort = String(this.written.length).padStart(5, '0');
+    const body = await this.contents.pack(versioned(entry));
+    if (!(await this.records.put({ partition: this.partition, sort, version: 1, body })))
+      throw new JournalConflict();
+    this.written.push(entry);
+  }
+
+  /** Closes a call that a dead worker left open. The provider may have done the work, so it is charged in full. */
+  async writeOffOpenCall(): Promise<void> {
+    const last = this.written.at(-1);
+    if (last?.type === 'call')
+      await this.append({ type: 'result', usage: last.reservation, duration_ms: 0, value: null });
+  }
+}
+
+/** Ends a revoked execution for good, and resolves to all that it cost. */
+export async function sealJournal(
+  records: Records,
+  contents: Contents,
+  project: string,
+  executionId: string,
+): Promise<Usage> {
+  for (;;) {
+    try {
+      const journal = await Journal.open(records, contents, project, executionId);
+      const last = journal.entries.at(-1);
+      if (last?.type === 'end' && last.outcome.kind === 'stopped') return journal.usage;
+      await journal.writeOffOpenCall();
+      await journal.append({ type: 'end', generation: 0, outcome: { kind: 'stopped' } });
+      return journal.usage;
+    } catch (error) {
+      if (!(error instanceof JournalConflict)) throw error;
+    }
+  }
+}

@@ -1,0 +1,33 @@
+/** Where each kind of record lives. These are stored, so they never change. */
+import { derivedId } from '../hash.js';
+import type { RecordKey, TaskRef } from '../ports/storage.js';
+
+const LIVE_SHARDS = 8;
+
+export const LIVE_PARTITIONS: readonly string[] = Array.from(
+  { length: LIVE_SHARDS },
+  (_, shard) => `live#${shard}`,
+);
+
+const ofTask = ({ project, task_id }: TaskRef, sort: string): RecordKey => ({
+  partition: `${project}#${task_id}`,
+  sort,
+});
+
+export const keys = {
+  liveMarker({ project, task_id }: TaskRef, life: number): RecordKey {
+    const shard = parseInt(derivedId(project, task_id).slice(0, 4), 16) % LIVE_SHARDS;
+    return { partition: `live#${shard}`, sort: `${project}#${task_id}#${life}` };
+  },
+  snapshot: (task: TaskRef): RecordKey => ofTask(task, 'snapshot'),
+  cap: (task: TaskRef): RecordKey => ofTask(task, 'cap'),
+  counter: (task: TaskRef, epoch: number): RecordKey => ofTask(task, `counter#${epoch}`),
+  lease: (project: string, executionId: string): RecordKey => ({
+    partition: `${project}#${executionId}`,
+    sort: 'lease',
+  }),
+  journal: (project: string, executionId: string): string => `${project}#${executionId}#j`,
+  tasks: (project: string): string => `${project}#tasks`,
+  escalations: (project: string): string => `${project}#escalations`,
+  openEscalations: (project: string): string => `${project}#open-escalations`,
+} as const;

@@ -1,0 +1,24 @@
+import { messageOf } from '../errors.js';
+import type { Ports } from '../ports/index.js';
+import { isMalformed, readReport } from './messages.js';
+import type { TaskStore } from './task-store.js';
+
+/** Turns one batch of a task's reports into one commit, so that subtasks which finish together do not fight. */
+export function createOrchestrator(
+  tasks: TaskStore,
+  { logger }: Ports,
+): (bodies: readonly string[]) => Promise<void> {
+  const read = (body: string) =>
+    readReport(tasks.contents, body).catch((error: unknown) => {
+      if (!isMalformed(error)) throw error;
+      // Redelivery cannot mend it, and would hold up the task's other reports.
+      logger.error('Dropped a malformed report', { error: messageOf(error) });
+      return undefined;
+    });
+
+  return async (bodies) => {
+    const messages = (await Promise.all(bodies.map(read))).filter((message) => message !== undefined);
+    const [first] = messages;
+    if (first) await tasks.update(first.task, { reports: messages.map(({ report }) => report) });
+  };
+}

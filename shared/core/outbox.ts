@@ -1,0 +1,68 @@
+import { dispatchOf } from '../domain/dispatch.js';
+import { effectsOf } from '../domain/effects.js';
+import type { TaskEvent } from '../domain/events.js';
+import type { Subtask } from '../domain/subtask.js';
+import type { Task } from '../domain/task.js';
+import type { Ports } from '../ports/index.js';
+import type { ContentStore } from './contents.js';
+import { keys } from './keys.js';
+import { revokeLease } from './lease.js';
+import { writeEscalationRow, writeTaskRow } from './listings.js';
+import { dispatchMessage, reportMessage } from './messages.js';
+import type { Head } from './task-log.js';
+import { encodeRecord } from './versions.js';
+
+/** A wake-up that came a moment early would find nothing due, and leave the task to the sweeper. */
+const CLOCK_SKEW_MS = 20;
+
+/** Performs what commits imply. Their writer does so at once, for speed; the relay does so again, for certain. */
+export class Outbox {
+  constructor(
+    private readonly ports: Ports,
+    private readonly contents: ContentStore,
+  ) {}
+
+  async perform(head: Head, events: readonly TaskEvent[]): Promise<void> {
+    const { records } = this.ports;
+    const { task } = head;
+    const effects = effectsOf(task, events);
+    const { cap, revision } = task.budget;
+
+    await Promise.all([
+      this.send(task, effects.dispatches),
+      this.wake(task, effects.wakeUps),
+      ...effects.revocations.map((id) => revokeLease(records, keys.lease(task.project, id))),
+      ...effects.escalations.map((escalation) =>
+        writeEscalationRow(records, this.contents.of(task.project), head, escalation),
+      ),
+      effects.listingChanged && writeTaskRow(records, head),
+      effects.capChanged &&
+        records.put({ ...keys.cap(task), version: revision, body: encodeRecord({ cap }) }),
+    ]);
+    if (effects.cameToRest) await records.delete(keys.liveMarker(task, task.life));
+  }
+
+  async send(task: Task, subtasks: readonly Subtask[]): Promise<void> {
+    const roles = new Set(subtasks.map(({ role }) => role));
+    await Promise.all(
+      [...roles].map(async (role) => {
+        const dispatches = subtasks
+          .filter((subtask) => subtask.role === role)
+          .map((subtask) => dispatchOf(task, subtask));
+        const messages = await Promise.all(
+          dispatches.map((dispatch) => dispatchMessage(this.contents, task, dispatch)),
+        );
+        await this.ports.queues.send(role, messages);
+      }),
+    );
+  }
+
+  async wake(task: Task, times: readonly string[]): Promise<void> {
+    await Promise.all(
+      times.map(async (time) => {
+        const message = await reportMessage(this.contents, task, { type: 'woken' }, time);
+        await this.ports.timers.schedule(message, Date.parse(time) + CLOCK_SKEW_MS);
+      }),
+    );
+  }
+}

@@ -1,0 +1,118 @@
+import type { TaskEvent } from '../domain/events.js';
+import { isVerified } from '../domain/evidence.js';
+import { excerpt } from '../domain/stored-text.js';
+import { NANO_PER_USD, type Usage } from '../domain/usage.js';
+import type { Commit } from './task-log.js';
+
+/** An event as the API and the bus show it: small, and free of how the ledger stores things. */
+export interface PublicEvent {
+  readonly seq: number;
+  readonly type: string;
+  readonly at: string;
+  readonly data: Record<string, unknown>;
+}
+
+const MAX_IDS = 200;
+const MAX_FINDINGS = 10;
+const MAX_TEXT_CHARACTERS = 500;
+
+export function publicEvents(taskId: string, { at, first_event, events }: Commit): PublicEvent[] {
+  return events.map((event, index) => ({
+    seq: first_event + index,
+    type: event.type,
+    at,
+    data: { task_id: taskId, ...dataOf(event) },
+  }));
+}
+
+export function publicUsage({
+  cost_nano_usd,
+  ...usage
+}: Usage): Required<Omit<Usage, 'cost_nano_usd'>> & { cost_usd: number } {
+  const {
+    input_tokens,
+    output_tokens,
+    calls,
+    estimated_calls = 0,
+    unpriced_calls = 0,
+    over_cap_calls = 0,
+  } = usage;
+  return {
+    input_tokens,
+    output_tokens,
+    cost_usd: cost_nano_usd / NANO_PER_USD,
+    calls,
+    estimated_calls,
+    unpriced_calls,
+    over_cap_calls,
+  };
+}
+
+const short = (text: string): string => excerpt(text, MAX_TEXT_CHARACTERS);
+const someOf = (ids: readonly string[]): object => ({
+  count: ids.length,
+  subtask_ids: ids.slice(0, MAX_IDS),
+});
+const someFindings = (findings: readonly { path: string | null; message: string }[]): object[] =>
+  findings
+    .slice(0, MAX_FINDINGS)
+    .map(({ path, message }) => ({ path: path && short(path), message: short(message) }));
+
+function dataOf(event: TaskEvent): object {
+  switch (event.type) {
+    case 'task.created':
+      return { goal: short(event.spec.goal), budget: event.cap };
+    case 'subtasks.added':
+      return someOf(event.subtasks.map(({ id }) => id));
+    case 'subtask.completed':
+      return { subtask_id: event.subtask_id, wrote_files: event.wrote_files };
+    case 'subtask.unblocked':
+    case 'subtask.retried':
+      return { subtask_id: event.subtask_id };
+    case 'execution.charged':
+      return {
+        subtask_id: event.subtask_id,
+        execution_id: event.execution_id,
+        usage: publicUsage(event.usage),
+      };
+    case 'budget.warning':
+      return { tokens: event.spent.tokens, cost_usd: event.spent.nano_usd / NANO_PER_USD, budget: event.cap };
+    case 'gate.validated': {
+      const { assurance, findings, checks } = event.validation;
+      const results = checks.map(({ name, passed, reason, tests, isolation }) => ({
+        name,
+        passed,
+        reason: reason && short(reason),
+        tests,
+        isolation,
+      }));
+      return {
+        passed: isVerified(event.validation),
+        assurance,
+        findings: someFindings(findings),
+        checks: results,
+      };
+    }
+    case 'gate.reviewed':
+      return {
+        reviewer: event.review.reviewer,
+        verdict: event.review.verdict,
+        findings: someFindings(event.review.findings),
+      };
+    case 'gate.extended':
+      return { last_round: event.last_round };
+    case 'escalation.opened':
+      return {
+        escalation_id: event.escalation_id,
+        kind: event.kind,
+        subtask_id: event.subtask_id,
+        question: event.question,
+      };
+    case 'escalation.resolved':
+      return { escalation_id: event.escalation_id, answer: short(event.answer) };
+    default: {
+      const { type, ...data } = event;
+      return 'subtask_ids' in data ? { ...data, ...someOf(data.subtask_ids) } : data;
+    }
+  }
+}

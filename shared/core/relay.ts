@@ -1,0 +1,36 @@
+import type { Ports } from '../ports/index.js';
+import type { LedgerEntry } from '../ports/storage.js';
+import { publicEvents } from './public-events.js';
+import { cacheKey } from './task-log.js';
+import type { TaskStore } from './task-store.js';
+
+/** Follows the ledger's stream. It makes good whatever a writer's crash left undone, and tells the bus. */
+export function createRelay(
+  tasks: TaskStore,
+  { bus }: Ports,
+): (entries: readonly LedgerEntry[]) => Promise<void> {
+  async function relayTask(entries: readonly [LedgerEntry, ...LedgerEntry[]]): Promise<void> {
+    const [{ project, task_id }] = entries;
+    const commits = await Promise.all(entries.map((entry) => tasks.log.open(entry)));
+    const head = await tasks.require({ project, task_id });
+    await tasks.outbox.perform(
+      head,
+      commits.flatMap(({ events }) => events),
+    );
+
+    const events = commits.flatMap((commit) => publicEvents(task_id, commit));
+    await bus.publish(
+      events.map((event) => ({ type: event.type, detail: JSON.stringify({ project, ...event }) })),
+    );
+  }
+
+  return async (entries) => {
+    const byTask = new Map<string, [LedgerEntry, ...LedgerEntry[]]>();
+    for (const entry of entries) {
+      const earlier = byTask.get(cacheKey(entry));
+      if (earlier) earlier.push(entry);
+      else byTask.set(cacheKey(entry), [entry]);
+    }
+    await Promise.all([...byTask.values()].map(relayTask));
+  };
+}

@@ -1,0 +1,131 @@
+import { LRUCache } from 'lru-cache';
+import type { TaskEvent } from '../domain/events.js';
+import { evolve } from '../domain/evolve.js';
+import { buildGraph } from '../domain/graph.js';
+import type { Subtask } from '../domain/subtask.js';
+import type { Task } from '../domain/task.js';
+import { MusterError } from '../errors.js';
+import type { Ports } from '../ports/index.js';
+import type { LedgerEntry, TaskRef } from '../ports/storage.js';
+import type { ContentStore } from './contents.js';
+import { keys } from './keys.js';
+import { readable, versioned } from './versions.js';
+
+/** The events of one decision. They are one ledger entry, so a reader never sees half a change. */
+export interface Commit {
+  readonly at: string;
+  /** The number of the first event, counted through the whole task from 1. */
+  readonly first_event: number;
+  readonly events: readonly TaskEvent[];
+}
+
+/** A task as of one commit. */
+export interface Head {
+  readonly task: Task;
+  readonly seq: number;
+  readonly event_count: number;
+}
+
+interface Snapshot extends Omit<Head, 'task'> {
+  readonly shape: number;
+  readonly task: Omit<Task, 'graph'>;
+  readonly subtasks: readonly Subtask[];
+}
+
+/** Raise this whenever `Task` changes. A snapshot of another shape is ignored, and the ledger is replayed. */
+const SNAPSHOT_SHAPE = 1;
+const MIN_EVENTS_PER_SNAPSHOT = 500;
+const CACHED_SUBTASKS = 60_000;
+
+function applyCommit(head: Head | undefined, { at, events }: Commit): Head {
+  const task = events.reduce((state, event) => evolve(state, event, at), head?.task);
+  if (!task) throw new MusterError('unreadable_data', 'A ledger begins with an empty commit.');
+  return { task, seq: (head?.seq ?? 0) + 1, event_count: (head?.event_count ?? 0) + events.length };
+}
+
+/** Reads and appends commits. A warm process reads only a ledger's tail, and snapshots bound a cold load. */
+export class TaskLog {
+  readonly #heads = new LRUCache<string, Head>({
+    maxSize: CACHED_SUBTASKS,
+    sizeCalculation: ({ task }) => task.graph.subtasks.length + 10 + Math.floor(task.goal.length / 1_000),
+  });
+
+  constructor(
+    private readonly ports: Pick<Ports, 'ledger' | 'records'>,
+    private readonly contents: ContentStore,
+  ) {}
+
+  async load(ref: TaskRef): Promise<Head | undefined> {
+    let head = this.#heads.get(cacheKey(ref)) ?? (await this.#readSnapshot(ref));
+    for (const entry of await this.ports.ledger.read(ref, head?.seq ?? 0)) {
+      head = applyCommit(head, await this.open(entry));
+    }
+    if (head) this.#remember(head);
+    return head;
+  }
+
+  /** Resolves to the new head, or to undefined if another writer came first. */
+  async append(
+    ref: TaskRef,
+    head: Head | undefined,
+    events: readonly TaskEvent[],
+    nowMs: number,
+  ): Promise<Head | undefined> {
+    const commit = { at: new Date(nowMs).toISOString(), first_event: (head?.event_count ?? 0) + 1, events };
+    const next = applyCommit(head, commit);
+    const { project, task_id } = ref;
+    const body = await this.contents.of(project).pack(versioned(commit));
+    if (!(await this.ports.ledger.append({ project, task_id, seq: next.seq, body }))) return undefined;
+    this.#remember(next);
+    return next;
+  }
+
+  async open({ project, body }: LedgerEntry): Promise<Commit> {
+    return readable(await this.contents.of(project).unpack(body), 'commit') as Commit;
+  }
+
+  /** Up to `limit` commits, starting with the one that holds the event numbered `eventSeq`. */
+  async commitsFrom({ task, seq, event_count }: Head, eventSeq: number, limit: number): Promise<Commit[]> {
+    // Every commit holds at least one event, which bounds the search, and tightly for a reader near either end.
+    let low = Math.max(1, seq - (event_count - eventSeq));
+    let high = Math.min(seq, eventSeq);
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      const [entry] = await this.ports.ledger.read(task, middle - 1, 1);
+      if (entry && (await this.open(entry)).first_event <= eventSeq) low = middle;
+      else high = middle - 1;
+    }
+    const entries = await this.ports.ledger.read(task, low - 1, limit);
+    return Promise.all(entries.map((entry) => this.open(entry)));
+  }
+
+  /** Snapshots grow rarer as they grow larger, so that their cost per subtask stays flat. */
+  async snapshotIfDue(head: Head, newEvents: number): Promise<void> {
+    const { graph, ...task } = head.task;
+    const interval = Math.max(MIN_EVENTS_PER_SNAPSHOT, 2 * graph.subtasks.length);
+    if (head.event_count % interval >= newEvents) return;
+    const snapshot: Snapshot = { ...head, shape: SNAPSHOT_SHAPE, task, subtasks: graph.subtasks };
+    const body = await this.contents.of(task.project).packApart(JSON.stringify(snapshot));
+    await this.ports.records.put({ ...keys.snapshot(task), version: head.seq, body });
+  }
+
+  async #readSnapshot(ref: TaskRef): Promise<Head | undefined> {
+    const record = await this.ports.records.get(keys.snapshot(ref));
+    if (!record) return undefined;
+    const { shape, task, subtasks, ...position } = (await this.contents
+      .of(ref.project)
+      .unpack(record.body)) as Snapshot;
+    return shape === SNAPSHOT_SHAPE
+      ? { ...position, task: { ...task, graph: buildGraph(subtasks) } }
+      : undefined;
+  }
+
+  #remember(head: Head): void {
+    const key = cacheKey(head.task);
+    if ((this.#heads.peek(key)?.seq ?? 0) < head.seq) this.#heads.set(key, head);
+  }
+}
+
+export function cacheKey({ project, task_id }: TaskRef): string {
+  return `${project}#${task_id}`;
+}

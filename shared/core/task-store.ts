@@ -1,0 +1,124 @@
+import { EventEmitter } from 'node:events';
+import { decide, decideCreation, type Input, type NewTask } from '../domain/decide.js';
+import type { TaskEvent } from '../domain/events.js';
+import type { Task } from '../domain/task.js';
+import { messageOf, MusterError } from '../errors.js';
+import type { Ports } from '../ports/index.js';
+import type { TaskRef } from '../ports/storage.js';
+import { ContentStore } from './contents.js';
+import { keys } from './keys.js';
+import { Outbox } from './outbox.js';
+import { cacheKey, TaskLog, type Head } from './task-log.js';
+import { encodeRecord } from './versions.js';
+
+/** Tells the sweeper of a task. It is written before the commit that opens the task, so that none is missed. */
+export interface LiveMarker extends TaskRef {
+  readonly life: number;
+}
+
+const MAX_CONFLICTS = 30;
+const POLL_MS = 500;
+
+/** The one way to change a task: load, decide, append, perform the effects. On a conflict, decide again. */
+export class TaskStore {
+  readonly contents: ContentStore;
+  readonly log: TaskLog;
+  readonly outbox: Outbox;
+  readonly #ports: Ports;
+  readonly #commits = new EventEmitter().setMaxListeners(0);
+
+  constructor(ports: Ports) {
+    this.#ports = ports;
+    this.contents = new ContentStore(ports.blobs);
+    this.log = new TaskLog(ports, this.contents);
+    this.outbox = new Outbox(ports, this.contents);
+  }
+
+  async require(ref: TaskRef): Promise<Head> {
+    const head = await this.log.load(ref);
+    if (!head) throw new MusterError('not_found', `There is no task ${JSON.stringify(ref.task_id)}.`);
+    return head;
+  }
+
+  /** Resolves to the task with that id, which is an earlier one if the id was taken. */
+  async create(newTask: NewTask): Promise<Task> {
+    const nowMs = this.#ports.clock.now();
+    await this.#markLive(newTask.spec, 1);
+    const head = await this.#commit(newTask.spec, undefined, decideCreation(newTask, nowMs), nowMs);
+    return (head ?? (await this.require(newTask.spec))).task;
+  }
+
+  async update(ref: TaskRef, input: Input): Promise<Task> {
+    const { clock } = this.#ports;
+    for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
+      const head = await this.require(ref);
+      const nowMs = clock.now();
+      const events = decide(head.task, input, nowMs);
+      if (events.length === 0) return head.task;
+      if (events.some(({ type }) => type === 'task.reopened')) await this.#markLive(ref, head.task.life + 1);
+      const next = await this.#commit(ref, head, events, nowMs);
+      if (next) return next.task;
+      if (conflicts > 1) await clock.sleep(conflicts * 2);
+    }
+    throw new MusterError('unavailable', 'The task is changing too fast to take this. Try again.', {
+      retryable: true,
+    });
+  }
+
+  /** Resolves to the head once the task has more than `eventCount` events, or the time is up. */
+  async waitForEvents(ref: TaskRef, eventCount: number, waitMs: number, signal: AbortSignal): Promise<Head> {
+    const { clock } = this.#ports;
+    const deadline = clock.now() + waitMs;
+    for (;;) {
+      // A commit made in this process wakes the reader at once; one made elsewhere is found by polling.
+      let wake = (): void => undefined;
+      const woken = new Promise<void>((resolve) => (wake = resolve));
+      const stopTimer = clock.after(Math.min(POLL_MS, deadline - clock.now()), wake);
+      this.#commits.once(cacheKey(ref), wake);
+      try {
+        const head = await this.require(ref);
+        if (head.event_count > eventCount || clock.now() >= deadline || signal.aborted) return head;
+        await woken;
+      } finally {
+        stopTimer();
+        this.#commits.off(cacheKey(ref), wake);
+      }
+    }
+  }
+
+  async #commit(
+    ref: TaskRef,
+    head: Head | undefined,
+    events: TaskEvent[],
+    nowMs: number,
+  ): Promise<Head | undefined> {
+    const next = await this.log.append(ref, head, events, nowMs);
+    if (!next) return undefined;
+    try {
+      await this.outbox.perform(next, events);
+      await this.log.snapshotIfDue(next, events.length);
+    } catch (error) {
+      // The change is made, so its caller must not be told otherwise. The relay performs the effects again.
+      this.#ports.logger.error('Effects of a commit were left to the relay', {
+        task_id: ref.task_id,
+        error: messageOf(error),
+      });
+    }
+    this.#commits.emit(cacheKey(ref));
+    return next;
+  }
+
+  async #markLive({ project, task_id }: TaskRef, life: number): Promise<void> {
+    const marker: LiveMarker = { project, task_id, life };
+    // The version is the time, from which the sweeper can tell that a marker's commit never came.
+    await this.#ports.records.put({
+      ...keys.liveMarker(marker, life),
+      version: this.#ports.clock.now(),
+      body: encodeRecord(marker),
+    });
+  }
+}
+
+export function createTaskStore(ports: Ports): TaskStore {
+  return new TaskStore(ports);
+}

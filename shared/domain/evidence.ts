@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import { checkResultSchema } from './checks.js';
+
+/** How strong a package's evidence is, strongest first. */
+export const assuranceSchema = z.enum(['user_checks', 'agent_checks', 'review_only', 'overridden']);
+
+export type Assurance = z.infer<typeof assuranceSchema>;
+
+export const findingSchema = z.object({ path: z.string().nullable(), message: z.string() });
+
+export type Finding = z.infer<typeof findingSchema>;
+
+export const validationSchema = z.object({
+  /** The hash of the files that were judged. Evidence for other files counts for nothing. */
+  files_sha256: z.string(),
+  assurance: assuranceSchema,
+  /** What is wrong with the files themselves, apart from any check. */
+  findings: z.array(findingSchema),
+  checks: z.array(checkResultSchema),
+});
+
+export type Validation = z.infer<typeof validationSchema>;
+
+export const reviewSchema = z.object({
+  files_sha256: z.string(),
+  reviewer: z.string(),
+  model: z.string(),
+  verdict: z.enum(['approve', 'request_changes']),
+  findings: z.array(findingSchema),
+});
+
+export type Review = z.infer<typeof reviewSchema>;
+
+interface Judged {
+  readonly assurance: Assurance;
+  readonly findings: readonly Finding[];
+  readonly checks: readonly { readonly passed: boolean }[];
+}
+
+export function isVerified({ assurance, findings, checks }: Judged): boolean {
+  const hasChecks = checks.length > 0 || assurance === 'review_only';
+  return hasChecks && findings.length === 0 && checks.every(({ passed }) => passed);
+}
+
+export interface Evidence {
+  readonly validation: (Judged & { readonly files_sha256: string }) | null;
+  readonly review: Review | null;
+  /** The agents that wrote the files. */
+  readonly authors: readonly string[];
+}
+
+/** The rule of the gate: why these files may not be released on this evidence, or undefined if they may. */
+export function objectionTo(
+  filesSha256: string,
+  { validation, review, authors }: Evidence,
+): string | undefined {
+  if (validation?.files_sha256 !== filesSha256) return 'these files have not been validated';
+  if (!isVerified(validation)) return 'the validation did not pass';
+  if (review?.files_sha256 !== filesSha256) return 'these files have not been reviewed';
+  if (review.verdict !== 'approve') return 'the reviewer asked for changes';
+  if (authors.includes(review.reviewer)) return 'the reviewer is one of the authors';
+  return undefined;
+}
+
+export const packageSchema = z.object({ sha256: z.string(), bytes: z.int(), assurance: assuranceSchema });
+
+export type Package = z.infer<typeof packageSchema>;

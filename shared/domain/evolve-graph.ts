@@ -1,0 +1,102 @@
+import type { PlanEvent, SubtaskEvent } from './events.js';
+import { buildGraph, subtaskOf, updateSubtask, updateSubtasks, type Graph } from './graph.js';
+import { newSubtask, openExecution, type Execution, type Stage, type Subtask } from './subtask.js';
+import { NO_USAGE } from './usage.js';
+
+export function evolvePlan(graph: Graph, event: PlanEvent, at: string): Graph {
+  switch (event.type) {
+    case 'subtasks.added':
+      return buildGraph([...graph.subtasks, ...event.subtasks.map((spec) => newSubtask(spec, at))]);
+    case 'subtasks.skipped':
+    case 'subtasks.cancelled': {
+      const status = event.type === 'subtasks.skipped' ? 'skipped' : 'cancelled';
+      return updateSubtasks(graph, event.subtask_ids, (subtask) => ({
+        ...finish(subtask, at),
+        status,
+        last_error: event.reason,
+      }));
+    }
+    case 'subtasks.reopened':
+      return updateSubtasks(graph, event.subtask_ids, () => ({
+        status: 'pending',
+        last_error: null,
+        finished_at: null,
+      }));
+    default: {
+      const stage = event.type.slice('work.'.length) as Stage;
+      const [only, ...others] = event.subtask_ids;
+      return only !== undefined && others.length === 0
+        ? updateSubtask(graph, only, { stage })
+        : updateSubtasks(graph, event.subtask_ids, () => ({ stage }));
+    }
+  }
+}
+
+export function evolveSubtask(graph: Graph, event: SubtaskEvent, at: string): Graph {
+  return updateSubtask(graph, event.subtask_id, changeOf(subtaskOf(graph, event.subtask_id), event, at));
+}
+
+function changeOf(subtask: Subtask, event: SubtaskEvent, at: string): Partial<Subtask> {
+  switch (event.type) {
+    case 'subtask.queued': {
+      const queued = {
+        status: 'queued',
+        generation: event.generation,
+        not_before: null,
+        queued_at: at,
+      } as const;
+      if (openExecution(subtask)) return queued;
+      const execution = { id: event.execution_id, model: null, usage: NO_USAGE, queued_at: at };
+      const executions = [...subtask.executions, { ...execution, started_at: null, finished_at: null }];
+      return { ...queued, executions, crashes: 0, answer: null };
+    }
+    case 'subtask.started': {
+      const started_at = openExecution(subtask)?.started_at ?? at;
+      return { status: 'running', executions: changeExecution(subtask, { model: event.model, started_at }) };
+    }
+    case 'subtask.completed': {
+      const { output, workspace, wrote_files } = event;
+      return { ...finish(subtask, at), status: 'completed', output, workspace, wrote_files };
+    }
+    case 'subtask.failed':
+      return { ...finish(subtask, at), status: 'failed', last_error: event.error };
+    case 'subtask.retrying':
+      return {
+        status: 'pending',
+        executions: changeExecution(subtask, { finished_at: at }),
+        retry_count: subtask.retry_count + 1,
+        attempts_left: subtask.attempts_left - 1,
+        last_error: event.error,
+        not_before: event.not_before,
+      };
+    case 'subtask.retried':
+      return {
+        status: 'pending',
+        retry_count: subtask.retry_count + 1,
+        attempts_left: subtask.max_attempts,
+        manual: true,
+        hint: event.hint ?? subtask.hint,
+        not_before: null,
+        finished_at: null,
+      };
+    case 'subtask.deferred':
+      return { status: 'pending', not_before: event.not_before };
+    case 'subtask.recovered':
+      return { crashes: subtask.crashes + Number(event.crashed) };
+    case 'subtask.blocked':
+      return { status: 'blocked' };
+    case 'subtask.unblocked':
+      return { status: 'pending', answer: event.answer ?? subtask.answer };
+    case 'subtask.prioritized':
+      return { priority: event.priority };
+  }
+}
+
+function finish(subtask: Subtask, at: string): Partial<Subtask> {
+  return { executions: changeExecution(subtask, { finished_at: at }), finished_at: at };
+}
+
+function changeExecution(subtask: Subtask, change: Partial<Execution>): readonly Execution[] {
+  const open = openExecution(subtask);
+  return open ? subtask.executions.with(-1, { ...open, ...change }) : subtask.executions;
+}

@@ -1,0 +1,136 @@
+import { MusterError } from '../errors.js';
+import { dependantsOf, dependencyOrder } from './plan.js';
+import { isActive, type Subtask } from './subtask.js';
+
+/**
+ * A task's subtasks, with the indexes that let one decision avoid a walk over the whole plan.
+ * All but `subtasks` is derived, and numbers are positions in `subtasks`.
+ */
+export interface Graph {
+  /** In plan order. */
+  readonly subtasks: readonly Subtask[];
+  readonly positions: ReadonlyMap<string, number>;
+  readonly dependants: ReadonlyMap<string, readonly string[]>;
+  /** The number of subtasks on the longest path from each to the end. */
+  readonly pathLengths: readonly number[];
+  /** How many of each subtask's dependencies have yet to complete. */
+  readonly unmet: readonly number[];
+  /** Pending subtasks whose dependencies are done, in the order in which they should run. */
+  readonly ready: readonly number[];
+  readonly activeCount: number;
+}
+
+function at<Item>(items: readonly Item[], position: number | undefined): Item {
+  const item = items[position ?? -1];
+  if (item === undefined)
+    throw new MusterError('unreadable_data', 'The ledger names a subtask that its plan lacks.');
+  return item;
+}
+
+export function findSubtask(graph: Graph, id: string): Subtask | undefined {
+  return graph.subtasks[graph.positions.get(id) ?? -1];
+}
+
+export function subtaskOf(graph: Graph, id: string): Subtask {
+  return at(graph.subtasks, graph.positions.get(id));
+}
+
+export function* readySubtasks(graph: Graph): Generator<Subtask> {
+  for (const position of graph.ready) yield at(graph.subtasks, position);
+}
+
+/** By priority, then by longest remaining path, then in plan order. */
+function byUrgency({ subtasks, pathLengths }: Pick<Graph, 'subtasks' | 'pathLengths'>) {
+  return (a: number, b: number): number =>
+    at(subtasks, b).priority - at(subtasks, a).priority || at(pathLengths, b) - at(pathLengths, a) || a - b;
+}
+
+export function buildGraph(subtasks: readonly Subtask[]): Graph {
+  const positions = new Map(subtasks.map(({ id }, position) => [id, position]));
+  const dependants = dependantsOf(subtasks);
+  const lengths = new Map<string, number>();
+  for (const id of dependencyOrder(subtasks, dependants).reverse()) {
+    const onward = (dependants.get(id) ?? []).reduce((max, next) => Math.max(max, lengths.get(next) ?? 0), 0);
+    lengths.set(id, onward + 1);
+  }
+  const pathLengths = subtasks.map(({ id }) => lengths.get(id) ?? 1);
+  const unmet = subtasks.map(
+    ({ depends_on }) =>
+      depends_on.filter((id) => at(subtasks, positions.get(id)).status !== 'completed').length,
+  );
+  const ready = subtasks
+    .flatMap(({ status }, position) => (status === 'pending' && unmet[position] === 0 ? [position] : []))
+    .sort(byUrgency({ subtasks, pathLengths }));
+  return {
+    subtasks,
+    positions,
+    dependants,
+    pathLengths,
+    unmet,
+    ready,
+    activeCount: subtasks.filter(isActive).length,
+  };
+}
+
+/** Changes one subtask, though not its dependencies, and brings the indexes up to date. */
+export function updateSubtask(graph: Graph, id: string, change: Partial<Subtask>): Graph {
+  const position = graph.positions.get(id) ?? -1;
+  const before = at(graph.subtasks, position);
+  const after = { ...before, ...change };
+  const subtasks = graph.subtasks.with(position, after);
+
+  const arrivals = after.status === 'pending' && graph.unmet[position] === 0 ? [position] : [];
+  let { unmet, ready } = graph;
+  if (after.status === 'completed' && before.status !== 'completed') {
+    const lowered = [...unmet];
+    for (const dependant of graph.dependants.get(id) ?? []) {
+      const next = graph.positions.get(dependant) ?? -1;
+      lowered[next] = at(lowered, next) - 1;
+      if (lowered[next] === 0 && at(subtasks, next).status === 'pending') arrivals.push(next);
+    }
+    unmet = lowered;
+  }
+  if (before.status === 'pending' && graph.unmet[position] === 0)
+    ready = ready.toSpliced(ready.indexOf(position), 1);
+  if (arrivals.length > 0)
+    ready = ready.concat(arrivals).sort(byUrgency({ subtasks, pathLengths: graph.pathLengths }));
+
+  const activeCount = graph.activeCount + Number(isActive(after)) - Number(isActive(before));
+  return { ...graph, subtasks, unmet, ready, activeCount };
+}
+
+/** Changes many subtasks in one pass. */
+export function updateSubtasks(
+  graph: Graph,
+  ids: readonly string[],
+  change: (subtask: Subtask) => Partial<Subtask>,
+): Graph {
+  const chosen = new Set(ids);
+  return buildGraph(
+    graph.subtasks.map((subtask) => (chosen.has(subtask.id) ? { ...subtask, ...change(subtask) } : subtask)),
+  );
+}
+
+/** Every subtask that depends on one of these, directly or through subtasks that pass the test. */
+export function descendantsOf(
+  graph: Graph,
+  ids: readonly string[],
+  test: (subtask: Subtask) => boolean,
+): Set<string> {
+  const found = new Set<string>();
+  const frontier = [...ids];
+  for (const id of frontier) {
+    for (const dependant of graph.dependants.get(id) ?? []) {
+      if (found.has(dependant) || !test(subtaskOf(graph, dependant))) continue;
+      found.add(dependant);
+      frontier.push(dependant);
+    }
+  }
+  return found;
+}
+
+/** The plan's last subtasks, in plan order. Their outputs are the task's. */
+export function finalSubtasks(graph: Graph): Subtask[] {
+  const isWork = (id: string): boolean => subtaskOf(graph, id).kind === 'work';
+  return graph.subtasks.filter(({ id, kind }) => kind === 'work' && !graph.dependants.get(id)?.some(isWork));
+}

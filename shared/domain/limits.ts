@@ -1,0 +1,27 @@
+/** The stated limits. Input past one is refused before anything is stored. */
+export const LIMITS = {
+  requestBytes: 20 * 1024 * 1024,
+  goalCharacters: 100_000,
+  instructionCharacters: 200_000,
+  answerCharacters: 20_000,
+  subtasks: 10_000,
+  dependencies: 200_000,
+  parallel: 1_000,
+  attempts: 20,
+  timeoutSeconds: 86_400,
+  tokens: 1e12,
+  usd: 1e6,
+  files: 5_000,
+  fileBytes: 5 * 1024 * 1024,
+  pathBytes: 1_024,
+  checks: 20,
+  resultBytes: 1024 * 1024,
+} as const;
+
+export const DEFAULTS = {
+  maxTokens: 5_000_000,
+  maxParallel: 16,
+  maxAttempts: 3,
+  /** How often the gate judges the files before it asks a person. */
+  gateRounds: 3,
+} as const;

@@ -1,0 +1,160 @@
+import { z } from 'zod';
+import type { Problem } from '../errors.js';
+import { DEFAULTS, LIMITS } from './limits.js';
+import { ROLES, type Role } from './roles.js';
+import { excerpt } from './stored-text.js';
+
+/** A list whose length is checked before its items, so that an oversized one is refused at once. */
+export function boundedList<Item extends z.ZodType>(
+  item: Item,
+  max: number,
+  noun: string,
+): z.ZodType<z.output<Item>[], z.input<Item>[]> {
+  return z.preprocess((value: z.input<Item>[], context) => {
+    if (Array.isArray(value) && value.length > max) {
+      context.addIssue(
+        `has ${value.length} ${noun}, and the limit is ${max}; split the work into several tasks`,
+      );
+    }
+    return value;
+  }, z.array(item).max(max));
+}
+
+export const prioritySchema = z.int().min(-1_000_000).max(1_000_000).describe('Higher runs first.');
+
+export const plannedSubtaskSchema = z.strictObject({
+  id: z
+    .string()
+    .regex(
+      /^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$/,
+      'use 1 to 64 letters, digits, "_" or "-", starting with a letter or digit',
+    ),
+  agent: z.string().max(100),
+  instructions: z.string().max(LIMITS.instructionCharacters).regex(/\S/, 'say what the agent should do'),
+  depends_on: boundedList(z.string().max(100), LIMITS.subtasks, 'dependencies').optional(),
+  priority: prioritySchema.optional(),
+  max_attempts: z.int().min(1).max(LIMITS.attempts).optional().describe(`Default: ${DEFAULTS.maxAttempts}.`),
+  timeout_seconds: z
+    .number()
+    .positive()
+    .max(LIMITS.timeoutSeconds)
+    .optional()
+    .describe("Default: the agent's."),
+});
+
+export type PlannedSubtask = z.infer<typeof plannedSubtaskSchema>;
+
+export const subtaskSpecSchema = z.object({
+  id: z.string(),
+  /** `work` comes from a plan; the core adds the others. */
+  kind: z.enum(['plan', 'work', 'validate', 'mend', 'review', 'package']),
+  agent: z.string(),
+  role: z.enum(ROLES),
+  instructions: z.string(),
+  depends_on: z.array(z.string()),
+  priority: z.int(),
+  max_attempts: z.int(),
+  timeout_seconds: z.number().nullable(),
+});
+
+/** A subtask as the ledger records it: checked, with its defaults filled in. */
+export type SubtaskSpec = z.infer<typeof subtaskSpecSchema>;
+
+export type PlanCheck = { readonly specs: SubtaskSpec[] } | { readonly problems: Problem[] };
+
+/** Checks all that a schema cannot: ids, agents, dependencies and cycles. `roles` maps each agent to its role. */
+export function checkPlan(subtasks: readonly PlannedSubtask[], roles: ReadonlyMap<string, Role>): PlanCheck {
+  const problems: Problem[] = [];
+  const report = (field: string, message: string): void =>
+    void problems.push({ field: `subtasks${field}`, message });
+  if (subtasks.length === 0) report('', 'is empty; give at least one subtask');
+  if (subtasks.reduce((sum, { depends_on = [] }) => sum + depends_on.length, 0) > LIMITS.dependencies) {
+    report('', `has more than ${LIMITS.dependencies} dependencies in all; join them through fewer subtasks`);
+    return { problems };
+  }
+
+  const ids = new Set(subtasks.map(({ id }) => id));
+  const seen = new Set<string>();
+  const specs: SubtaskSpec[] = [];
+  for (const [index, subtask] of subtasks.entries()) {
+    const { id, agent, instructions } = subtask;
+    if (seen.has(id)) report(`[${index}].id`, `"${id}" is repeated; give each subtask its own id`);
+    seen.add(id);
+    const depends_on = [...new Set(subtask.depends_on)];
+    for (const missing of depends_on.filter((other) => !ids.has(other))) {
+      report(
+        `[${index}].depends_on`,
+        `${JSON.stringify(missing)} is an unknown subtask; add it or remove the dependency`,
+      );
+    }
+    const role = roles.get(agent);
+    if (!role) {
+      report(
+        `[${index}].agent`,
+        `${JSON.stringify(agent)} is an unknown agent; use one of ${[...roles.keys()].join(', ')}`,
+      );
+      continue;
+    }
+    const { priority = 0, max_attempts = DEFAULTS.maxAttempts, timeout_seconds = null } = subtask;
+    specs.push({
+      id,
+      kind: 'work',
+      agent,
+      role,
+      instructions,
+      depends_on,
+      priority,
+      max_attempts,
+      timeout_seconds,
+    });
+  }
+
+  const cycle = problems.length === 0 && findCycle(specs);
+  if (cycle) {
+    const index = specs.findIndex(({ id }) => id === cycle[0]);
+    report(
+      `[${index}].depends_on`,
+      `makes a cycle (${excerpt(cycle.join(' -> '), 300)}); remove one of these dependencies`,
+    );
+  }
+  return problems.length > 0 ? { problems } : { specs };
+}
+
+type Node = Pick<SubtaskSpec, 'id' | 'depends_on'>;
+
+export function dependantsOf(nodes: readonly Node[]): Map<string, string[]> {
+  const dependants = new Map<string, string[]>(nodes.map(({ id }) => [id, []]));
+  for (const { id, depends_on } of nodes) {
+    for (const dependency of depends_on) dependants.get(dependency)?.push(id);
+  }
+  return dependants;
+}
+
+/** The ids in an order that puts dependencies first. Those on or behind a cycle are left out. */
+export function dependencyOrder(nodes: readonly Node[], dependants = dependantsOf(nodes)): string[] {
+  const unmet = new Map(nodes.map(({ id, depends_on }) => [id, depends_on.length]));
+  const order = nodes.filter(({ depends_on }) => depends_on.length === 0).map(({ id }) => id);
+  for (const id of order) {
+    for (const dependant of dependants.get(id) ?? []) {
+      const left = (unmet.get(dependant) ?? 0) - 1;
+      unmet.set(dependant, left);
+      if (left === 0) order.push(dependant);
+    }
+  }
+  return order;
+}
+
+function findCycle(nodes: readonly Node[]): string[] | undefined {
+  const ordered = new Set(dependencyOrder(nodes));
+  const stuck = new Map(nodes.filter(({ id }) => !ordered.has(id)).map((node) => [node.id, node]));
+  // Every stuck node depends on another, so following them must come back to one.
+  const trail = new Set<string>();
+  let [id] = stuck.keys();
+  while (id !== undefined && !trail.has(id)) {
+    trail.add(id);
+    id = stuck.get(id)?.depends_on.find((dependency) => stuck.has(dependency));
+  }
+  if (id === undefined) return undefined;
+  const ids = [...trail];
+  return [...ids.slice(ids.indexOf(id)), id];
+}

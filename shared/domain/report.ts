@@ -1,0 +1,55 @@
+/** What workers, timers and the sweeper tell the orchestrator. */
+import { z } from 'zod';
+import { packageSchema, reviewSchema, validationSchema } from './evidence.js';
+import { subtaskSpecSchema } from './plan.js';
+import { storedTextSchema } from './stored-text.js';
+import { spendSchema, usageSchema } from './usage.js';
+
+const completedSchema = z.object({
+  kind: z.literal('completed'),
+  output: storedTextSchema,
+  workspace: z.string().nullable(),
+  wrote_files: z.boolean(),
+  plan: z.array(subtaskSpecSchema).optional(),
+  validation: validationSchema.optional(),
+  review: reviewSchema.optional(),
+  package: packageSchema.optional(),
+});
+
+export type Completed = z.infer<typeof completedSchema>;
+
+const outcomeSchema = z.discriminatedUnion('kind', [
+  completedSchema,
+  z.object({ kind: z.literal('failed'), error: z.string(), retryable: z.boolean() }),
+  z.object({
+    kind: z.literal('escalated'),
+    reason: z.enum(['question', 'refusal', 'stalled']),
+    request_id: z.int(),
+    question: z.string(),
+  }),
+  /** The execution goes on in a later dispatch. */
+  z.object({ kind: z.literal('deferred'), reason: z.string(), until_ms: z.number() }),
+  /** The next call's reservation did not fit. `needed` is the least that would do. */
+  z.object({ kind: z.literal('starved'), needed: spendSchema, budget_revision: z.int() }),
+  /** The execution was revoked, and will make no more calls. */
+  z.object({ kind: z.literal('stopped') }),
+]);
+
+/** How one dispatch ended. */
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+const aboutDispatch = { subtask_id: z.string(), execution_id: z.string(), generation: z.int() };
+
+export const reportSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('started'), ...aboutDispatch, model: z.string().nullable() }),
+  // `usage` is the execution's total so far, which makes a repeated or late report harmless.
+  z.object({ type: z.literal('progressed'), ...aboutDispatch, usage: usageSchema, activity: z.string() }),
+  z.object({ type: z.literal('ended'), ...aboutDispatch, usage: usageSchema, outcome: outcomeSchema }),
+  /** No worker has the dispatch any more. `crashed` is false when the whole deployment was down. */
+  z.object({ type: z.literal('lost'), ...aboutDispatch, crashed: z.boolean() }),
+  z.object({ type: z.literal('undeliverable'), ...aboutDispatch }),
+  /** Time has passed. */
+  z.object({ type: z.literal('woken') }),
+]);
+
+export type Report = z.infer<typeof reportSchema>;
