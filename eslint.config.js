@@ -38,6 +38,10 @@ export default defineConfig(
     extends: [tseslint.configs.recommended],
     rules: { '@typescript-eslint/no-explicit-any': 'off' },
   },
+  {
+    files: ['shared/sandbox/runtime/*.cjs'],
+    languageOptions: { globals: { process: 'readonly', setImmediate: 'readonly' } },
+  },
   layer(['shared/**'], 'Shared code knows neither a deployment nor a client.', [
     folders('bin', 'lib', 'local', 'functions', 'clients'),
   ]),

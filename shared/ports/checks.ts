@@ -11,6 +11,11 @@ export interface CheckRequest {
   readonly task: TaskRef;
   readonly check: Check;
   readonly files: readonly FileContent[];
+  /**
+   * The paths that the user supplied. Their tests must be seen to run, unless the user's own command or
+   * script leaves them out. Default: every test counts as the user's, and every script as an agent's.
+   */
+  readonly supplied?: readonly string[] | undefined;
 }
 
 /** Runs a check on a copy of the files, in the deployment's sandbox, and judges what happened. */

@@ -1,0 +1,30 @@
+import type { Check } from '../domain/checks.js';
+import type { FileContent } from '../ports/checks.js';
+import { planCheck, runnerOf } from './plan.js';
+import { Project } from './project.js';
+import { declaresNodeTests, isNamedAsTest, isRunByDefault } from './test-files.js';
+
+const NPM_TEST = ['npm', 'test'];
+
+/**
+ * The checks that the files declare for themselves. Each reaches a known runner, so it passes only on
+ * a report of real tests: a script such as `echo ok` is no check.
+ */
+export function discoverChecks(files: readonly FileContent[]): Check[] {
+  const project = new Project(files);
+  if (planCheck(NPM_TEST, project).some((step) => runnerOf(step, project))) {
+    return [{ name: 'tests', command: [...NPM_TEST] }];
+  }
+
+  const found = project.ownPaths.filter(isRunByDefault);
+  const nodeTests = project.ownPaths.filter((path) => declaresNodeTests(project, path));
+  // Such as `x.spec.mjs`, which Node runs only when told to.
+  const overlooked = nodeTests.filter((path) => isNamedAsTest(path) && !isRunByDefault(path));
+  if (overlooked.length > 0) {
+    const globs = new Set(overlooked.map((path) => (path.includes('.spec.') ? '**/*.spec.*' : `./${path}`)));
+    return [{ name: 'tests', command: ['node', '--test', ...(found.length > 0 ? ['.'] : []), ...globs] }];
+  }
+
+  const hasTests = found.some((path) => isNamedAsTest(path) || nodeTests.includes(path));
+  return hasTests ? [{ name: 'tests', command: ['node', '--test'] }] : [];
+}

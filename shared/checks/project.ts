@@ -1,0 +1,78 @@
+import { posix } from 'node:path';
+import type { FileContent } from '../ports/checks.js';
+
+export type JsonObject = Readonly<Record<string, unknown>>;
+
+/** Something wrong with one file, worded for its author. */
+export interface FileProblem {
+  readonly path: string;
+  readonly message: string;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isDependency(path: string): boolean {
+  return path.split('/').includes('node_modules');
+}
+
+/** A folder and those above it, ending with the root, which is `.`. */
+export function foldersUpFrom(folder: string): string[] {
+  const parent = posix.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A set of files, read by path. */
+export class Project {
+  readonly #files: ReadonlyMap<string, FileContent>;
+  readonly paths: readonly string[];
+  /** The paths outside `node_modules`. */
+  readonly ownPaths: readonly string[];
+
+  constructor(files: readonly FileContent[]) {
+    this.#files = new Map(files.map((file) => [file.path, file]));
+    this.paths = [...this.#files.keys()].sort();
+    this.ownPaths = this.paths.filter((path) => !isDependency(path));
+  }
+
+  has(path: string): boolean {
+    return this.#files.has(path);
+  }
+
+  bytes(path: string): Uint8Array | undefined {
+    return this.#files.get(path)?.bytes;
+  }
+
+  /** Empty for a missing file. */
+  text(path: string): string {
+    return new TextDecoder().decode(this.bytes(path));
+  }
+
+  /** Undefined unless the file holds a JSON object. */
+  json(path: string): JsonObject | undefined {
+    const value = parseJson(this.text(path));
+    return isObject(value) ? value : undefined;
+  }
+
+  /** The paths at which `name` exists in a folder or above it, nearest first. */
+  findUp(folder: string, name: string): string[] {
+    return foldersUpFrom(folder)
+      .map((parent) => posix.join(parent, name))
+      .filter((path) => this.has(path));
+  }
+
+  script(manifest: string, name: string): string | undefined {
+    const scripts = this.json(manifest)?.scripts;
+    const script = isObject(scripts) ? scripts[name] : undefined;
+    return typeof script === 'string' ? script : undefined;
+  }
+}

@@ -1,0 +1,150 @@
+/** Keeps agents from passing a check by changing the check. */
+import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import picomatch from 'picomatch';
+import type { Check } from '../domain/checks.js';
+import type { FileContent } from '../ports/checks.js';
+import { loadsModule } from './node-command.js';
+import { planCheck, type Step } from './plan.js';
+import { foldersUpFrom, isDependency, Project, type FileProblem } from './project.js';
+import { looseWords } from './shell.js';
+import { declaresNodeTests, isNamedAsTest, isRunByDefault } from './test-files.js';
+import { isManifest, isTestConfiguration, testSettingsOf } from './test-settings.js';
+
+export interface Protection {
+  /** The files that the user gave. */
+  readonly supplied: readonly FileContent[];
+  /** The user's checks. With none, the supplied tests are still protected. */
+  readonly checks: readonly Check[];
+}
+
+const TEST_MATERIAL =
+  /(^|\/)(tests?|spec|__tests__|__snapshots__|__mocks__)\/|(^|\/)(test_[^/]+|[^/]+_test)\.py$|\.snap(shot)?$/;
+
+/** What a step executes, as opposed to what it reads: a script may well lint the file that is to be mended. */
+function entryPointsOf(step: Step): string[] {
+  if (step.kind === 'program') {
+    return looseWords(step.words.join(' ')).filter((word, index) => index === 0 || word.endsWith('.sh'));
+  }
+  if (step.kind !== 'node') return [];
+  const { isTest, flags, operands } = step.command;
+  const preloaded = flags.filter(loadsModule).map(({ value = '' }) => value);
+  const onlyParses = flags.some(({ name }) => name === '--check' || name === '-c');
+  return [...preloaded, ...(onlyParses ? [] : operands.slice(0, isTest ? undefined : 1))];
+}
+
+function namedFiles({ command }: Check, supplied: Project): string[] {
+  const words = [...command, ...command.flatMap(looseWords)].map((word) => posix.normalize(word));
+  const executed = planCheck(command, supplied).flatMap((step) =>
+    entryPointsOf(step).map((word) => posix.join(step.cwd, word)),
+  );
+  return [...words, ...executed];
+}
+
+class Rules {
+  readonly supplied: Project;
+  /** False when every check lists its own protected files. */
+  readonly usesDefaults: boolean;
+  readonly #named: ReadonlySet<string>;
+  readonly #globs: readonly ((path: string) => boolean)[];
+
+  constructor({ supplied, checks }: Protection) {
+    const defaulted = checks.filter((check) => check.protected === undefined);
+    this.supplied = new Project(supplied);
+    this.usesDefaults = checks.length === 0 || defaulted.length > 0;
+    this.#named = new Set(defaulted.flatMap((check) => namedFiles(check, this.supplied)));
+    this.#globs = checks
+      .flatMap((check) => check.protected ?? [])
+      .map((glob) => glob.replace(/\/$/, ''))
+      // As in .gitignore, a pattern with no slash matches at any depth, and a folder covers its files.
+      .map((glob) => (glob.includes('/') ? glob : `**/${glob}`))
+      .map((glob) => picomatch([glob, `${glob}/**`], { dot: true }));
+  }
+
+  protectsWhole(path: string): boolean {
+    if (!this.supplied.has(path)) return false;
+    if (this.#globs.some((matches) => matches(path))) return true;
+    if (!this.usesDefaults) return false;
+    if (isDependency(path) || this.#named.has(path) || isTestConfiguration(path)) return true;
+    return this.isTest(path) || TEST_MATERIAL.test(path);
+  }
+
+  isTest(path: string): boolean {
+    return isNamedAsTest(path) || isRunByDefault(path) || declaresNodeTests(this.supplied, path);
+  }
+}
+
+/** Whether a supplied file may not change at all. A manifest of which only a part is protected may. */
+export function isProtected(path: string, protection: Protection): boolean {
+  return new Rules(protection).protectsWhole(path);
+}
+
+function changeTo(path: string, rules: Rules, current: Project): string | undefined {
+  const before = rules.supplied.bytes(path);
+  const after = current.bytes(path);
+  if (before && after && Buffer.compare(before, after) === 0) return undefined;
+
+  if (rules.protectsWhole(path)) {
+    return `It is protected, and was ${after ? 'changed' : 'deleted'}. Restore it, and mend the code instead.`;
+  }
+  if (!rules.usesDefaults || !isManifest(path)) return undefined;
+
+  const was = testSettingsOf(rules.supplied, path);
+  const is = testSettingsOf(current, path);
+  const changed = [...new Set([...was.keys(), ...is.keys()])].filter(
+    (key) => !isDeepStrictEqual(was.get(key), is.get(key)) && (was.has(key) || !isFreeScript(key, was)),
+  );
+  if (changed.length === 0) return undefined;
+  return `Its scripts and test settings are protected. Restore ${changed.join(', ')}; the rest may change.`;
+}
+
+/** A new script changes no check, unless npm would run it around a script that is there already. */
+function isFreeScript(key: string, supplied: ReadonlyMap<string, unknown>): boolean {
+  return key.startsWith('scripts.') && !supplied.has(key.replace(/^scripts\.(pre|post)/, 'scripts.'));
+}
+
+function additions(rules: Rules, checks: readonly Check[], current: Project): FileProblem[] {
+  const tests = rules.supplied.ownPaths.filter((path) => rules.isTest(path));
+  const steps = checks.flatMap(({ command }) => planCheck(command, current));
+  const configured = new Set(tests.flatMap((path) => foldersUpFrom(posix.dirname(path))));
+  if (checks.length > 0 && rules.supplied.has('package.json')) configured.add('.');
+
+  // Where the user gave no script for their check to call, an agent has to write one.
+  const manifestsUsed = new Set(steps.flatMap(({ via }) => via.map(({ manifest }) => manifest)));
+  const shadowsScript = (path: string): boolean =>
+    manifestsUsed.has(path) &&
+    rules.supplied.findUp(posix.dirname(path), 'package.json').some((manifest) => manifest !== path);
+  const configuresTests = (path: string): boolean =>
+    isTestConfiguration(path) ||
+    (isManifest(path) &&
+      [...testSettingsOf(current, path).keys()].some((key) => !key.startsWith('scripts.')));
+
+  const messageFor = (path: string): string | undefined => {
+    if (isDependency(path)) return 'Files in node_modules could stand in for a test runner. Delete it.';
+    if (shadowsScript(path)) return 'It redefines the script that the check runs. Delete it.';
+    if (configured.has(posix.dirname(path)) && configuresTests(path)) {
+      return 'It adds configuration that changes how the supplied tests run. Remove that.';
+    }
+    return undefined;
+  };
+
+  return current.paths
+    .filter((path) => !rules.supplied.has(path))
+    .flatMap((path) => {
+      const message = messageFor(path);
+      return message ? [{ path, message }] : [];
+    });
+}
+
+/** Protected files that were changed or deleted, and new files that would subvert the user's checks. */
+export function findTampering(
+  work: Protection & { readonly current: readonly FileContent[] },
+): FileProblem[] {
+  const rules = new Rules(work);
+  const current = new Project(work.current);
+  const changes = rules.supplied.paths.flatMap((path) => {
+    const message = changeTo(path, rules, current);
+    return message ? [{ path, message }] : [];
+  });
+  return [...changes, ...additions(rules, work.checks, current)];
+}

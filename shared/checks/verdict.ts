@@ -1,0 +1,75 @@
+/** Decides whether a check passed. Exit 0 is necessary; where a test runner was reached, it is not enough. */
+import { countOutcomes, testsOf, type Report } from './evidence.js';
+
+export interface Observations {
+  /** Why the check was stopped or could not start, if so. */
+  readonly stopped: string | undefined;
+  readonly exitCode: number | null;
+  /** One for each step that reached a known runner, or should have. */
+  readonly reports: readonly Report[];
+  /** Test files that must be in the reports. */
+  readonly requiredTests: readonly string[];
+  /** A likely cause, should the command have failed. */
+  readonly diagnosis: string | undefined;
+}
+
+const MAX_NAMED = 3;
+
+function list(names: readonly string[]): string {
+  const hidden = names.length - MAX_NAMED;
+  return names.slice(0, MAX_NAMED).join(', ') + (hidden > 0 ? ` and ${hidden} more` : '');
+}
+
+function failedTests(reports: readonly Report[]): string | undefined {
+  const failed = testsOf(reports).filter(({ outcome }) => outcome === 'failed');
+  if (failed.length === 0) return undefined;
+  const names = failed.map(({ name, file }) => `"${name.slice(0, 200)}" (${file.slice(0, 200)})`);
+  return `${failed.length} ${failed.length === 1 ? 'test' : 'tests'} failed: ${list(names)}.`;
+}
+
+function badExit({ exitCode, reports }: Observations): string | undefined {
+  if (exitCode === 0) return undefined;
+  const crashed = reports.flatMap(({ files = [] }) => files).find(({ finished }) => !finished);
+  const ending = exitCode === null ? 'was ended by a signal' : `exited with code ${exitCode}`;
+  return crashed
+    ? `${crashed.path} ${ending} before its tests finished; see the output.`
+    : `The command ${ending}; see the output.`;
+}
+
+function doubtAbout({ runner, files }: Report): string | undefined {
+  if (!files) {
+    return `The command exited 0 with no report from ${runner}: call the runner directly, and let no code call process.exit().`;
+  }
+  const unfinished = files.filter(({ finished }) => !finished).map(({ path }) => path);
+  if (unfinished.length > 0) {
+    return `The process exited before the tests of ${list(unfinished)} had finished: neither tests nor the code that they import may call process.exit().`;
+  }
+  const empty = files.filter(({ owesTests, tests }) => owesTests && tests.length === 0);
+  if (empty.length > 0) {
+    return `No tests were registered by ${list(empty.map(({ path }) => path))}: declare them with test() from ${runner}.`;
+  }
+  const { passed, skipped } = countOutcomes(files.flatMap(({ tests }) => tests));
+  if (passed > 0) return undefined;
+  return skipped > 0
+    ? 'No test ran: every one is skipped or marked todo.'
+    : `No tests ran: add a file such as example.test.mjs that declares tests with ${runner}.`;
+}
+
+function neverRan({ reports, requiredTests }: Observations): string | undefined {
+  const loaded = reports.flatMap(({ files = [] }) => files.map(({ path }) => path));
+  const ran = new Set([...loaded, ...testsOf(reports).map(({ file }) => file)]);
+  const missed = requiredTests.filter((path) => !ran.has(path));
+  return missed.length > 0 ? `The tests in ${list(missed)} never ran: the command must run them.` : undefined;
+}
+
+/** Why the check did not pass, in a sentence for the author, or null if it did. */
+export function reasonToFail(observed: Observations): string | null {
+  if (observed.stopped !== undefined) return observed.stopped;
+
+  const failure = failedTests(observed.reports);
+  if (failure !== undefined) return observed.diagnosis ? `${failure} ${observed.diagnosis}` : failure;
+  const exit = badExit(observed);
+  if (exit !== undefined) return observed.diagnosis ?? exit;
+
+  return observed.reports.map(doubtAbout).find(Boolean) ?? neverRan(observed) ?? null;
+}

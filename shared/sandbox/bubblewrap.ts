@@ -1,0 +1,60 @@
+import { existsSync, lstatSync, readlinkSync } from 'node:fs';
+import { dirname, join, normalize } from 'node:path';
+import { runtimeFolder } from './runtime-files.js';
+
+/** Programs and their libraries. Not all of /usr: containers keep projects in /usr/src and /usr/local. */
+const SYSTEM = [
+  '/bin',
+  '/lib',
+  '/lib64',
+  '/usr/bin',
+  '/usr/lib',
+  '/usr/lib64',
+  '/usr/share/icu',
+  '/usr/share/nodejs',
+  '/usr/share/zoneinfo',
+];
+
+function expose(path: string): string[] {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats) return [];
+  return stats.isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : ['--ro-bind', path, path];
+}
+
+function sharedLibraries(): string[] {
+  // A report otherwise looks up the name of every connected peer.
+  Object.assign(process.report, { excludeNetwork: true });
+  const { sharedObjects } = process.report.getReport() as { sharedObjects: string[] };
+  return sharedObjects.filter((path) => /^\/.*\.so[.\d]*$/.test(path)).map((path) => normalize(path));
+}
+
+/** Node may be installed in a home folder, so it is bound file by file, without its neighbours. */
+function nodeInstallation(): string[] {
+  const isOutsideSystem = (path: string): boolean => !SYSTEM.some((folder) => path.startsWith(`${folder}/`));
+  const bin = dirname(process.execPath);
+  const files = [process.execPath, ...sharedLibraries(), join(bin, '../lib/node_modules/npm')];
+  const links = [join(bin, 'npm'), join(bin, 'npx')];
+  return [
+    ...files
+      .filter((path) => isOutsideSystem(path) && existsSync(path))
+      .flatMap((path) => ['--ro-bind', path, path]),
+    ...links.filter(isOutsideSystem).flatMap(expose),
+  ];
+}
+
+/** Gives the words that put a command in new namespaces, where only `root` can be written. */
+export function bubblewrap(program: string): (root: string, cwd: string) => string[] {
+  const readOnly = [...SYSTEM.flatMap(expose), ...nodeInstallation(), ...expose(runtimeFolder())];
+  return (root, cwd) =>
+    [
+      [program, '--unshare-all', '--unshare-user', '--die-with-parent', '--new-session'],
+      ['--cap-drop', 'ALL', '--hostname', 'sandbox', '--proc', '/proc', '--dev', '/dev'],
+      // Some programs ignore TMPDIR. This comes first, since what follows may be mounted inside it.
+      ['--bind', join(root, 'temp'), '/tmp'],
+      readOnly,
+      ['--ro-bind', join(runtimeFolder(), 'hosts'), '/etc/hosts'],
+      ['--bind', root, root, '--chdir', cwd],
+      // Both are held in memory, where no limit would count what is written.
+      ['--remount-ro', '/dev', '--remount-ro', '/', '--'],
+    ].flat();
+}

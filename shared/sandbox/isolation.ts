@@ -1,0 +1,102 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { promisify } from 'node:util';
+import { messageOf, MusterError } from '../errors.js';
+import { bubblewrap } from './bubblewrap.js';
+import { CheckFolder } from './folder.js';
+import { permissionFlags } from './permission.js';
+import { runtimeFolder } from './runtime-files.js';
+import { ISOLATION_LEVELS, type IsolationLevel } from './settings.js';
+
+export interface Isolation {
+  readonly level: IsolationLevel;
+  /** Whether the system confines any program. If not, only Node can be held, by its permission model. */
+  readonly confinesPrograms: boolean;
+  /** The words to put before a command. `root` is the check's folder. */
+  readonly wrap: (root: string, cwd: string) => string[];
+}
+
+const PROBE_TIMEOUT_MS = 20_000;
+
+function findProgram(name: string): string | undefined {
+  const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/bin', '/usr/sbin', '/sbin'];
+  return folders
+    .filter((folder) => isAbsolute(folder))
+    .map((folder) => join(folder, name))
+    .find((path) => existsSync(path));
+}
+
+function requireProgram(name: string): string {
+  const path = findProgram(name);
+  if (path === undefined) throw new Error(`${name} is not installed`);
+  return path;
+}
+
+function sandboxExec(program: string): Isolation['wrap'] {
+  const profile = join(runtimeFolder(), 'sandbox-exec.sb');
+  const npm = join(process.execPath, '../../lib/node_modules/npm');
+  return (root) => {
+    const parameters = { ROOT: root, RUNTIME: runtimeFolder(), NODE: process.execPath, NPM: npm };
+    return [program, '-f', profile, ...Object.entries(parameters).flatMap((pair) => ['-D', pair.join('=')])];
+  };
+}
+
+/** The PID namespace hides other processes, and ends the whole tree with its first one. */
+function namespaces(program: string): Isolation['wrap'] {
+  const flags = ['--user', '--map-root-user', '--net', '--pid', '--fork', '--kill-child', '--mount-proc'];
+  // Loopback starts down, and tests need it to call their own servers. The shell stays as process 1,
+  // which ignores signals that the command should obey.
+  const init = '"$0" link set lo up 2>/dev/null; "$@"; exit $?';
+  const ip = findProgram('ip') ?? 'false';
+  return () => [program, ...flags, '/bin/sh', '-c', init, ip];
+}
+
+function isolationAt(level: IsolationLevel): Isolation {
+  switch (level) {
+    case 'bubblewrap':
+      return { level, confinesPrograms: true, wrap: bubblewrap(requireProgram('bwrap')) };
+    case 'sandbox-exec':
+      return { level, confinesPrograms: true, wrap: sandboxExec(requireProgram('sandbox-exec')) };
+    case 'node-permission+netns':
+      return { level, confinesPrograms: false, wrap: namespaces(requireProgram('unshare')) };
+    case 'node-permission':
+      return { level, confinesPrograms: false, wrap: () => [] };
+  }
+}
+
+/** An installed tool proves nothing: containers and security modules often forbid what it needs. */
+async function startNodeIn({ wrap, confinesPrograms }: Isolation): Promise<void> {
+  await CheckFolder.use(async ({ root, files }) => {
+    const node = [process.execPath, ...(confinesPrograms ? [] : permissionFlags(root)), '--eval', '0'];
+    const options = { cwd: files, env: {}, timeout: PROBE_TIMEOUT_MS };
+    await promisify(execFile)('/usr/bin/env', [...wrap(root, files), ...node], options);
+  });
+}
+
+function causeOf(error: unknown): string {
+  const [firstLine] = (error as { stderr?: string }).stderr?.trim().split('\n') ?? [];
+  return firstLine !== undefined && firstLine !== '' ? firstLine : messageOf(error);
+}
+
+/** The strongest level under which Node really starts, or the one that is pinned. */
+export async function detectIsolation(wanted: IsolationLevel | 'auto'): Promise<Isolation> {
+  if (process.platform === 'win32') {
+    throw new MusterError('sandbox_unavailable', 'Checks cannot be isolated on Windows. Run Muster in WSL.');
+  }
+  const failures: string[] = [];
+  for (const level of wanted === 'auto' ? ISOLATION_LEVELS : [wanted]) {
+    try {
+      const isolation = isolationAt(level);
+      await startNodeIn(isolation);
+      return isolation;
+    } catch (error) {
+      failures.push(`${level}: ${causeOf(error)}`);
+    }
+  }
+  const remedy = wanted === 'auto' ? 'Install bubblewrap.' : 'Mend that, or change MUSTER_SANDBOX.';
+  throw new MusterError(
+    'sandbox_unavailable',
+    `Checks cannot be isolated (${failures.join('; ')}). ${remedy}`,
+  );
+}

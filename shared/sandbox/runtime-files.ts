@@ -1,0 +1,11 @@
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** The folder of files that run inside the sandbox. Node loads modules by their real paths, so this is one. */
+export function runtimeFolder(): string {
+  return realpathSync(new URL('./runtime/', import.meta.url));
+}
+
+export function runtimeFile(name: 'guard.cjs' | 'launch.sh' | 'probe.cjs' | 'reporter.cjs'): string {
+  return join(runtimeFolder(), name);
+}

@@ -1,0 +1,147 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, MusterError } from '../errors.js';
+import type { CheckFolder } from './folder.js';
+import { kill, measureTree } from './process-tree.js';
+import { runtimeFile } from './runtime-files.js';
+
+export interface Limits {
+  readonly timeoutSeconds: number;
+  readonly memoryMb: number;
+  readonly diskMb: number;
+}
+
+const MB = 2 ** 20;
+const MAX_OUTPUT_MB = 8;
+const MAX_PROCESSES = 256;
+const MEMORY_INTERVAL_MS = 100;
+const DISK_INTERVAL_MS = 500;
+/** Node maps this much for code and stacks without using it, and the kernel's limit counts it. */
+const UNUSED_MAPPINGS_MB = 1024;
+/** How long to wait for the last output, should a stray process hold the pipes open. */
+const DRAIN_MS = 200;
+
+/** Runs the commands of one check, one at a time, and holds them to limits that they share. */
+export class Supervisor {
+  readonly #folder: CheckFolder;
+  readonly #limits: Limits;
+  readonly #signal: AbortSignal;
+  readonly #deadline: number;
+  readonly #maxFolderBytes: number;
+  readonly #output: Buffer[] = [];
+  readonly #stop = new AbortController();
+  #outputBytes = 0;
+
+  constructor(folder: CheckFolder, folderBytes: number, limits: Limits, signal: AbortSignal) {
+    this.#folder = folder;
+    this.#limits = limits;
+    this.#signal = signal;
+    this.#deadline = performance.now() + limits.timeoutSeconds * 1000;
+    this.#maxFolderBytes = folderBytes + limits.diskMb * MB;
+  }
+
+  /** Why the check was stopped, if it was. */
+  get stopped(): string | undefined {
+    return this.#stop.signal.reason as string | undefined;
+  }
+
+  /** Both streams, in the order in which they arrived. */
+  get output(): string {
+    return Buffer.concat(this.#output).toString();
+  }
+
+  /** Ends the check, which then fails. The first reason stands. */
+  stop(reason: string): void {
+    this.#stop.abort(reason);
+  }
+
+  print(text: string | Buffer): void {
+    if (this.#outputBytes > MAX_OUTPUT_MB * MB) return;
+    this.#output.push(Buffer.from(text));
+    this.#outputBytes += Buffer.byteLength(text);
+    if (this.#outputBytes > MAX_OUTPUT_MB * MB) {
+      this.stop(`The check printed more than ${MAX_OUTPUT_MB} MB and was stopped: print less.`);
+    }
+  }
+
+  /** Gives the exit code, or null after a signal. The process group is dead by then. */
+  async run(words: readonly string[], cwd: string): Promise<number | null> {
+    this.#signal.throwIfAborted();
+    if (this.stopped !== undefined) return null;
+
+    const { memoryMb, diskMb } = this.#limits;
+    // One more megabyte, so that a file which reaches this limit is also seen to pass ours.
+    const kernelLimits = [(memoryMb + UNUSED_MAPPINGS_MB) * 1024, ((diskMb + 1) * MB) / 512].map(String);
+    const child = spawn('/bin/sh', [runtimeFile('launch.sh'), ...kernelLimits, ...words], {
+      cwd,
+      env: {},
+      detached: true,
+      stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+    });
+    const { pid } = child;
+    if (pid === undefined) {
+      const [cause] = (await once(child, 'error')) as unknown[];
+      const message = `A check could not be started: ${messageOf(cause)}.`;
+      throw new MusterError('sandbox_unavailable', message, { cause, retryable: true });
+    }
+    for (const stream of [child.stdout, child.stderr])
+      stream?.on('data', (chunk: Buffer) => this.print(chunk));
+
+    const closed = once(child, 'close');
+    const release = this.#watch(pid);
+    const [exitCode] = (await once(child, 'exit')) as [number | null];
+    release();
+    kill(-pid);
+    await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+    for (const stream of child.stdio) stream?.destroy();
+
+    this.#signal.throwIfAborted();
+    return this.#stop.signal.aborted ? null : exitCode;
+  }
+
+  /** A quick command can fill the folder between two measurements, so call this after the last one. */
+  async checkDisk(): Promise<void> {
+    if ((await this.#folder.size()) <= this.#maxFolderBytes) return;
+    this.stop(`The check wrote more than ${this.#limits.diskMb} MB to disk and was stopped.`);
+  }
+
+  async #checkTree(pid: number): Promise<void> {
+    const { processes, memoryBytes } = await measureTree(pid);
+    if (memoryBytes > this.#limits.memoryMb * MB) {
+      this.stop(`The check used more than ${this.#limits.memoryMb} MB of memory and was stopped.`);
+    }
+    if (processes > MAX_PROCESSES) {
+      this.stop(`The check ran more than ${MAX_PROCESSES} processes at once and was stopped.`);
+    }
+  }
+
+  /** Kills the group when a limit is passed or the caller aborts, until the returned function is called. */
+  #watch(pid: number): () => void {
+    const watching = new AbortController();
+    const { signal } = watching;
+    for (const cause of [this.#signal, this.#stop.signal]) {
+      cause.addEventListener('abort', () => kill(-pid), { signal });
+    }
+
+    const every = async (intervalMs: number, measure: () => Promise<void>): Promise<never> => {
+      for (;;) await sleep(intervalMs, undefined, { signal }).then(measure);
+    };
+    const timeOut = async (): Promise<void> => {
+      await sleep(Math.max(0, this.#deadline - performance.now()), undefined, { signal });
+      this.stop(
+        `The check did not finish within ${this.#limits.timeoutSeconds} s: look for an endless loop, or a server or timer left running.`,
+      );
+    };
+    Promise.all([
+      timeOut(),
+      every(MEMORY_INTERVAL_MS, () => this.#checkTree(pid)),
+      every(DISK_INTERVAL_MS, () => this.checkDisk()),
+    ]).catch((error: unknown) => {
+      if (!signal.aborted)
+        this.stop(`The check was stopped because it could not be measured: ${messageOf(error)}.`);
+    });
+
+    return () => watching.abort();
+  }
+}
