@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { runInNewContext } from 'node:vm';
 import { jsonrepair } from 'jsonrepair';
 import type { z } from 'zod';
 import { describeProblems, problemsOf } from '../errors.js';
@@ -11,8 +12,8 @@ export type Parsed<T> =
 
 type JsonObject = Record<PropertyKey, unknown>;
 
-/** Repair is not linear in time, so only this many characters of one reply are offered to it. */
-const MAX_REPAIRED_LENGTH = 32_768;
+/** For all of one reply. Ordinary repairs take a millisecond, but stray quotes take cubic time. */
+const REPAIR_TIME_MS = 500;
 const MAX_PROBLEM_LENGTH = 1500;
 
 const ASK_AGAIN = 'Answer with exactly one complete JSON object and nothing else.';
@@ -32,6 +33,13 @@ function parseObject(read: () => string): JsonObject | undefined {
   } catch {
     return undefined;
   }
+}
+
+function repairObject(text: string, deadline: number): JsonObject | undefined {
+  const timeout = Math.floor(deadline - performance.now());
+  if (timeout <= 0) return undefined;
+  // The context isolates nothing: its timeout is the only way to interrupt synchronous code.
+  return parseObject(() => runInNewContext('jsonrepair(text)', { jsonrepair, text }, { timeout }) as string);
 }
 
 /** Removes the null properties that the schema objected to, and says whether there were any. */
@@ -65,14 +73,9 @@ interface Candidate<T> {
 }
 
 function readCandidates<T>(spans: readonly Span[], schema: z.ZodType<T>): Candidate<T>[] {
-  let repairable = MAX_REPAIRED_LENGTH;
-  const repair = (text: string): JsonObject | undefined => {
-    repairable -= text.length;
-    return repairable >= 0 ? parseObject(() => jsonrepair(text)) : undefined;
-  };
-
+  const deadline = performance.now() + REPAIR_TIME_MS;
   return spans.map(({ text, whole }) => {
-    const object = whole ? (parseObject(() => text) ?? repair(text)) : undefined;
+    const object = whole ? (parseObject(() => text) ?? repairObject(text, deadline)) : undefined;
     if (object) return { text, keys: Object.keys(object), parsed: validate(object, schema) };
     return {
       text,

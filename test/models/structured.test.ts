@@ -95,6 +95,12 @@ describe('a structured reply', () => {
       expect(parseStructured(unit.repeat(1e6 / unit.length), review).ok).toBe(false);
     },
   );
+
+  it('gives up on a repair that would take minutes', () => {
+    expect(parseStructured(`{"findings": [${'"a" a '.repeat(100_000)}]}`, review)).toEqual(
+      failed('malformed'),
+    );
+  });
 });
 
 describe('tool arguments', () => {
