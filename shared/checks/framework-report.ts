@@ -1,6 +1,6 @@
 /** Asks vitest, jest or mocha for a JSON report, and reads it. */
 import { z } from 'zod';
-import type { FileReport, Outcome, Report } from './evidence.js';
+import type { FileReport, Outcome, Report, TestResult } from './evidence.js';
 import type { ReportContext } from './node-report.js';
 import { parseJson } from './project.js';
 import type { Framework } from './runners.js';
@@ -42,10 +42,10 @@ function withoutReporter(args: readonly string[]): string[] {
 function readJest(json: unknown, { toProjectPath }: ReportContext): FileReport[] | undefined {
   return jestSchema.safeParse(json).data?.testResults.map(({ name, status, assertionResults }) => {
     const path = toProjectPath(name);
-    const tests = assertionResults.map((test) => ({
+    const tests = assertionResults.map((test): TestResult => ({
       name: test.fullName,
       file: path,
-      outcome: test.status === 'passed' || test.status === 'failed' ? test.status : ('skipped' as Outcome),
+      outcome: test.status === 'passed' || test.status === 'failed' ? test.status : 'skipped',
     }));
     return { path, tests, finished: status !== 'failed' || tests.length > 0, owesTests: true };
   });

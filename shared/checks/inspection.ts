@@ -113,6 +113,6 @@ export function inspectFiles(files: readonly FileContent[]): FileProblem[] {
 
   // A manifest that cannot be read may declare anything.
   if (owned.some((path) => !project.json(path)) || hasAliases(project)) return problems;
-  const manifests = paths.flatMap((path) => project.json(path) ?? []);
+  const manifests = paths.map((path) => project.json(path) ?? {});
   return [...problems, ...undeclaredImports(project, manifests)];
 }

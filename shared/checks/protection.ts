@@ -9,7 +9,7 @@ import { planCheck, type Step } from './plan.js';
 import { foldersUpFrom, isDependency, Project, type FileProblem } from './project.js';
 import { looseWords } from './shell.js';
 import { declaresNodeTests, isNamedAsTest, isRunByDefault } from './test-files.js';
-import { isManifest, isTestConfiguration, testSettingsOf } from './test-settings.js';
+import { configuresTests, isManifest, isTestConfiguration, testSettingsOf } from './test-settings.js';
 
 export interface Protection {
   /** The files that the user gave. */
@@ -114,16 +114,12 @@ function additions(rules: Rules, checks: readonly Check[], current: Project): Fi
   const shadowsScript = (path: string): boolean =>
     manifestsUsed.has(path) &&
     rules.supplied.findUp(posix.dirname(path), 'package.json').some((manifest) => manifest !== path);
-  const configuresTests = (path: string): boolean =>
-    isTestConfiguration(path) ||
-    (isManifest(path) &&
-      [...testSettingsOf(current, path).keys()].some((key) => !key.startsWith('scripts.')));
 
   const messageFor = (path: string): string | undefined => {
     if (isDependency(path)) return 'Files in node_modules could stand in for a test runner. Delete it.';
     if (shadowsScript(path)) return 'It redefines the script that the check runs. Delete it.';
-    if (configured.has(posix.dirname(path)) && configuresTests(path)) {
-      return 'It adds configuration that changes how the supplied tests run. Remove that.';
+    if (configured.has(posix.dirname(path)) && configuresTests(current, path)) {
+      return 'It adds configuration that changes which of the supplied tests run, or how. Remove that.';
     }
     return undefined;
   };

@@ -7,7 +7,7 @@ const SOURCE = /(?<!\.d)\.[cm]?[jt]s$/;
 const RUN_BY_DEFAULT = /(^|\/)(test\/.+|(test|test-[^/]+|[^/]+[._-]test)\.[cm]?[jt]s)$/;
 /** Names that promise tests. `test-utils.js` and `test/setup.js` do not. */
 const NAMED_AS_TEST = /(^|\/)(test|[^/]+([._-]test|\.spec))\.[cm]?[jt]sx?$/;
-const IMPORTS_NODE_TEST = /\b(from|import|require)\s*\(?\s*['"]node:test['"]/;
+const IMPORTS_NODE_TEST = /\b(from|import|require)[\s(]*['"]node:test['"]/;
 const TOP_LEVEL_TEST = /^(await )?(test|it|describe|suite)(\.\w+)?\(/m;
 
 function isHidden(path: string): boolean {

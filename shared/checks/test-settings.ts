@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { isObject, type JsonObject, type Project } from './project.js';
+import { looseWords } from './shell.js';
 
 const CONFIGURATION = [
   /^(vitest\.(config|workspace|projects|setup)|vite\.config|jest\.(config|setup)|ava\.config|\.mocharc)\./,
@@ -8,6 +9,8 @@ const CONFIGURATION = [
   /^(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|\.coveragerc)$/,
 ];
 const PACKAGE_SETTINGS = ['jest', 'mocha', 'vitest', 'ava', 'c8', 'nyc'];
+const TEST_FILTER =
+  /\s(--test-(name-pattern|skip-pattern|only|shard)|--(f?grep|testNamePattern|shard)|-[gtu])\b/;
 const PYTHON_TOOLS = ['pytest', 'coverage', 'tox'];
 
 /** Whether the whole file is there to say how tests are run. */
@@ -48,4 +51,15 @@ export function testSettingsOf(project: Project, path: string): Map<string, unkn
       ]
     : [...entriesOf('scripts.', manifest.scripts), ...entriesOf('', manifest, PACKAGE_SETTINGS)];
   return new Map(entries.filter(([, value]) => value !== undefined));
+}
+
+/** Whether a file holds test settings, or a `test` script that picks tests by name. */
+export function configuresTests(project: Project, path: string): boolean {
+  if (!isManifest(path)) return isTestConfiguration(path);
+  const hasSettings = [...testSettingsOf(project, path).keys()].some((key) => !key.startsWith('scripts.'));
+  const scripts = new Set([project.script(path, 'test') ?? '']);
+  for (const script of scripts) {
+    for (const word of looseWords(script)) scripts.add(project.script(path, word) ?? '');
+  }
+  return hasSettings || [...scripts].some((script) => TEST_FILTER.test(script));
 }

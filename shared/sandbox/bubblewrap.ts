@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { dirname, join, normalize } from 'node:path';
 import { runtimeFolder } from './runtime-files.js';
@@ -14,6 +15,7 @@ const SYSTEM = [
   '/usr/share/nodejs',
   '/usr/share/zoneinfo',
 ];
+const TMP_BYTES = 64 * 2 ** 20;
 
 function expose(path: string): string[] {
   const stats = lstatSync(path, { throwIfNoEntry: false });
@@ -42,15 +44,25 @@ function nodeInstallation(): string[] {
   ];
 }
 
+/**
+ * Some code ignores TMPDIR, so each command gets a small /tmp of its own, where bubblewrap can bound it.
+ * Never bind a folder from inside `root` instead: an earlier command could have made it a link.
+ */
+function smallTmp(program: string): string[] {
+  const canBound = execFileSync(program, ['--help'], { env: {}, encoding: 'utf8' }).includes('--size');
+  return canBound ? ['--size', String(TMP_BYTES), '--tmpfs', '/tmp'] : [];
+}
+
 /** Gives the words that put a command in new namespaces, where only `root` can be written. */
 export function bubblewrap(program: string): (root: string, cwd: string) => string[] {
   const readOnly = [...SYSTEM.flatMap(expose), ...nodeInstallation(), ...expose(runtimeFolder())];
+  const tmp = smallTmp(program);
   return (root, cwd) =>
     [
       [program, '--unshare-all', '--unshare-user', '--die-with-parent', '--new-session'],
       ['--cap-drop', 'ALL', '--hostname', 'sandbox', '--proc', '/proc', '--dev', '/dev'],
-      // Some programs ignore TMPDIR. This comes first, since what follows may be mounted inside it.
-      ['--bind', join(root, 'temp'), '/tmp'],
+      // This comes first, since what follows may be mounted inside it.
+      tmp,
       readOnly,
       ['--ro-bind', join(runtimeFolder(), 'hosts'), '/etc/hosts'],
       ['--bind', root, root, '--chdir', cwd],

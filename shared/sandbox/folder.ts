@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { constants } from 'node:fs';
 import { lstat, mkdir, mkdtemp, open, readdir, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { unescape } from 'node:querystring';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -91,8 +91,8 @@ export class CheckFolder {
 
   /** Whether `cwd` is a real folder among the files, and no link to one elsewhere. */
   async canEnter(cwd: string): Promise<boolean> {
-    const real = await realpath(`${resolve(this.files, cwd)}/.`).catch(() => '');
-    return (real + sep).startsWith(this.files + sep) && (await lstat(real)).isDirectory();
+    const real = await realpath(join(this.files, cwd)).catch(() => '');
+    return !isAbsolute(cwd) && (real + sep).startsWith(this.files + sep) && (await lstat(real)).isDirectory();
   }
 
   /** The project's files as they are now, with what earlier steps built and without what we compiled. */

@@ -6,7 +6,7 @@ import { messageOf, MusterError } from '../errors.js';
 import { bubblewrap } from './bubblewrap.js';
 import { CheckFolder } from './folder.js';
 import { permissionFlags } from './permission.js';
-import { runtimeFolder } from './runtime-files.js';
+import { libraryPath, runtimeFolder } from './runtime-files.js';
 import { ISOLATION_LEVELS, type IsolationLevel } from './settings.js';
 
 export interface Isolation {
@@ -69,7 +69,7 @@ function isolationAt(level: IsolationLevel): Isolation {
 async function startNodeIn({ wrap, confinesPrograms }: Isolation): Promise<void> {
   await CheckFolder.use(async ({ root, files }) => {
     const node = [process.execPath, ...(confinesPrograms ? [] : permissionFlags(root)), '--eval', '0'];
-    const options = { cwd: files, env: {}, timeout: PROBE_TIMEOUT_MS };
+    const options = { cwd: files, env: libraryPath(), timeout: PROBE_TIMEOUT_MS };
     await promisify(execFile)('/usr/bin/env', [...wrap(root, files), ...node], options);
   });
 }

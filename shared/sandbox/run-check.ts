@@ -41,13 +41,11 @@ async function runSteps(
   steps: readonly Step[],
 ): Promise<{ exitCode: number | null; reports: Report[] }> {
   const reports: Report[] = [];
-  let exitCode: number | null = null;
   try {
     for (const step of steps) {
       if (sandbox.supervisor.stopped !== undefined) return { exitCode: null, reports };
-      const result = await runStep(sandbox, step);
-      if (result.report) reports.push(result.report);
-      exitCode = result.exitCode;
+      const { exitCode, report } = await runStep(sandbox, step);
+      if (report) reports.push(report);
       if (exitCode !== 0) return { exitCode, reports };
     }
     return { exitCode: 0, reports };

@@ -9,3 +9,9 @@ export function runtimeFolder(): string {
 export function runtimeFile(name: 'guard.cjs' | 'launch.sh' | 'probe.cjs' | 'reporter.cjs'): string {
   return join(runtimeFolder(), name);
 }
+
+/** The one variable that is passed on, because some builds of Node cannot find their libraries without it. */
+export function libraryPath(): Record<string, string> {
+  const { LD_LIBRARY_PATH } = process.env;
+  return LD_LIBRARY_PATH ? { LD_LIBRARY_PATH } : {};
+}

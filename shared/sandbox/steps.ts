@@ -12,7 +12,7 @@ import { selectTests } from '../checks/test-files.js';
 import type { CheckFolder } from './folder.js';
 import type { Isolation } from './isolation.js';
 import { beyondPermissionModel, permissionFlags } from './permission.js';
-import { runtimeFile } from './runtime-files.js';
+import { libraryPath, runtimeFile } from './runtime-files.js';
 import type { Supervisor } from './supervisor.js';
 
 export interface Sandbox {
@@ -35,16 +35,24 @@ function refuse({ supervisor }: Sandbox, reason: string): StepResult {
   return { exitCode: null };
 }
 
-function launch(
+function notAFolder({ cwd }: Step): string {
+  return `The command runs in "${cwd}", which is not a folder of the project.`;
+}
+
+async function launch(
   sandbox: Sandbox,
   step: Step,
   words: readonly string[],
   extra: Environment,
 ): Promise<number | null> {
   const { folder, isolation, supervisor } = sandbox;
+  // Asked before every command, since the last one may have removed the folder or made it a link.
+  if (!(await folder.canEnter(step.cwd))) return refuse(sandbox, notAFolder(step)).exitCode;
+
   const tools = foldersUpFrom(step.cwd).map((parent) => join(folder.files, parent, 'node_modules/.bin'));
   const env = {
     PATH: [dirname(process.execPath), ...tools, '/usr/bin', '/bin'].join(':'),
+    ...libraryPath(),
     HOME: folder.temp,
     TMPDIR: folder.temp,
     CI: 'true',
@@ -111,6 +119,7 @@ function launchNode(
 async function runTestFiles(sandbox: Sandbox, step: StepOf<'node'>): Promise<StepResult> {
   const { folder, supervisor } = sandbox;
   const { operands, flags } = step.command;
+  if (!(await folder.canEnter(step.cwd))) return refuse(sandbox, notAFolder(step));
   const paths = await folder.list();
   const unmatched = operands.find((operand) => selectTests(paths, step.cwd, operand).length === 0);
   if (unmatched !== undefined) return refuse(sandbox, `No tests ran: no test file matches ${unmatched}.`);
@@ -148,9 +157,6 @@ async function runFramework(sandbox: Sandbox, step: StepOf<'framework'>): Promis
 }
 
 export async function runStep(sandbox: Sandbox, step: Step): Promise<StepResult> {
-  if (posix.isAbsolute(step.cwd) || !(await sandbox.folder.canEnter(step.cwd))) {
-    return refuse(sandbox, `The command changes to ${step.cwd}, which is not a folder of the project.`);
-  }
   switch (step.kind) {
     case 'broken':
       return refuse(sandbox, step.reason);

@@ -15,6 +15,8 @@ export interface Limits {
 const MB = 2 ** 20;
 const MAX_OUTPUT_MB = 8;
 const MAX_PROCESSES = 256;
+/** Linux takes no argument of more than 128 KB. */
+const MAX_WORD_BYTES = 100_000;
 const MEMORY_INTERVAL_MS = 100;
 const DISK_INTERVAL_MS = 500;
 /** Node maps this much for code and stacks without using it, and the kernel's limit counts it. */
@@ -68,6 +70,9 @@ export class Supervisor {
   /** Gives the exit code, or null after a signal. The process group is dead by then. */
   async run(words: readonly string[], cwd: string): Promise<number | null> {
     this.#signal.throwIfAborted();
+    if (words.some((word) => word.includes('\0') || Buffer.byteLength(word) > MAX_WORD_BYTES)) {
+      this.stop('The command cannot be run: part of it is too long, or holds a NUL character.');
+    }
     if (this.stopped !== undefined) return null;
 
     const { memoryMb, diskMb } = this.#limits;

@@ -111,6 +111,10 @@ describe('under the strongest isolation', () => {
     expect(result).toMatchObject({ passed: true, tests: { passed: 2 } });
   });
 
+  it('fails a command that no system could start', async () => {
+    expect((await run(withScript('node a\0b'), NPM_TEST)).reason).toMatch(/NUL character/);
+  });
+
   it('refuses a path that leaves the folder', async () => {
     await expect(run({ '../outside.txt': '' })).rejects.toMatchObject({ code: 'invalid_input' });
   });

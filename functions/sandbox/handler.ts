@@ -1,0 +1,35 @@
+import middy, { type MiddyfiedHandler } from '@middy/core';
+import { MusterError } from '../../shared/errors.js';
+import type { CheckRequest, CheckRunner } from '../../shared/ports/checks.js';
+import { invocationSchema, unpackRequest, type Reply } from '../../shared/sandbox/remote.js';
+
+async function download(url: string, signal: AbortSignal): Promise<CheckRequest> {
+  const response = await fetch(url, { signal, redirect: 'error' });
+  if (!response.ok) {
+    const message = `The sandbox could not fetch its files: S3 answered ${response.status}.`;
+    throw new MusterError('sandbox_unavailable', message, { retryable: response.status >= 500 });
+  }
+  return unpackRequest(new Uint8Array(await response.arrayBuffer()));
+}
+
+/** Lambda is the outer isolation of every check here; the permission model holds those that it can. */
+function nameInLambda(isolation: string): string {
+  return isolation === 'unconfined' ? 'lambda' : `lambda+${isolation}`;
+}
+
+export function createHandler(runner: CheckRunner): MiddyfiedHandler<unknown, Reply> {
+  // The signal aborts this long before Lambda's deadline, which leaves time to clean up.
+  return middy<unknown, Reply>({ timeoutEarlyInMillis: 5000 }).handler(
+    async (event, _context, { signal }) => {
+      try {
+        const request = await download(invocationSchema.parse(event).request_url, signal);
+        const result = await runner.run(request, signal);
+        return { result: { ...result, isolation: nameInLambda(result.isolation) } };
+      } catch (error) {
+        if (!(error instanceof MusterError)) throw error;
+        const code = error.code === 'invalid_input' ? error.code : 'sandbox_unavailable';
+        return { refusal: { code, message: error.message, retryable: error.retryable } };
+      }
+    },
+  );
+}
