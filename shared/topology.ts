@@ -1,5 +1,5 @@
 /** The functions, queues and schedules of a deployment. The CDK stack and the local host both read this. */
-import { ROLES, type Role } from './domain/roles.js';
+import { forEachRole, ROLES, type Role } from './domain/roles.js';
 
 export type QueueName = Role | 'reports';
 export type FunctionName = Role | 'api' | 'orchestrator' | 'relay' | 'sweeper' | 'timer' | 'dead-letters';
@@ -24,14 +24,12 @@ export interface FunctionSpec {
   readonly runsChecks?: true;
 }
 
-function forEachRole<Spec>(spec: (role: Role) => Spec): Record<Role, Spec> {
-  return Object.fromEntries(ROLES.map((role) => [role, spec(role)])) as Record<Role, Spec>;
-}
-
 export const QUEUES: Readonly<Record<QueueName, QueueSpec>> = {
   reports: { consumer: 'orchestrator', batchSize: 10, maxReceives: 10 },
   ...forEachRole((role) => ({ consumer: role, batchSize: 1, maxReceives: 5 })),
 };
+
+export const QUEUE_NAMES = Object.keys(QUEUES) as readonly QueueName[];
 
 const WRITER = { sendsTo: ROLES, appends: true, readsLedger: true, setsTimers: true } as const;
 
@@ -58,4 +56,9 @@ export const FUNCTIONS: Readonly<Record<FunctionName, FunctionSpec>> = {
   }),
 };
 
+export const FUNCTION_NAMES = Object.keys(FUNCTIONS) as readonly FunctionName[];
+
 export const SWEEP_INTERVAL_SECONDS = 60;
+
+/** Runs checks in AWS. It is invoked directly, and holds no grant of its own. */
+export const SANDBOX_FUNCTION = { timeoutSeconds: 660, memoryMb: 2048, diskMb: 1024 } as const;

@@ -5,13 +5,15 @@ import type { Contents } from './contents.js';
 import { keys } from './keys.js';
 import { readable, versioned } from './versions.js';
 
+export type StepName = 'prompt' | 'tool' | 'answer' | 'check';
+
 export type JournalEntry =
   /** A model call is about to be made. If no `result` follows, it is charged `reservation`. */
   | { type: 'call'; model: string; reservation: Usage; max_output_tokens: number; cut_bytes: number }
   /** How that call ended. A null value means that nobody knows. */
   | { type: 'result'; usage: Usage; duration_ms: number; value: unknown }
   /** Anything else that must not be done twice: the prompt, a tool's result, an answer, a check. */
-  | { type: 'step'; name: string; duration_ms: number; value: unknown }
+  | { type: 'step'; name: StepName; duration_ms: number; value: unknown }
   /** A dispatch ended here without completing. Taking up a step also shuts out any stale worker. */
   | { type: 'end'; generation: number; outcome: Outcome };
 

@@ -95,7 +95,7 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
   };
 }
 
-function modelsOf({ graph }: Task): string[] {
+export function modelsOf({ graph }: Task): string[] {
   const executions = graph.subtasks.flatMap((subtask) => subtask.executions);
   return [
     ...new Set(executions.flatMap(({ model, usage }) => (model !== null && usage.calls > 0 ? [model] : []))),

@@ -10,6 +10,10 @@ export const findingSchema = z.object({ path: z.string().nullable(), message: z.
 
 export type Finding = z.infer<typeof findingSchema>;
 
+export function describeFinding({ path, message }: Finding): string {
+  return path ? `${path}: ${message}` : message;
+}
+
 export const validationSchema = z.object({
   /** The hash of the files that were judged. Evidence for other files counts for nothing. */
   files_sha256: z.string(),

@@ -1,6 +1,6 @@
 /** What follows once every subtask has completed: validation, review, mending, the package, or the end. */
 import type { Decision } from './decision.js';
-import { isVerified, objectionTo, type Evidence } from './evidence.js';
+import { describeFinding, isVerified, objectionTo, type Evidence } from './evidence.js';
 import { finalSubtasks } from './graph.js';
 import { DEFAULTS } from './limits.js';
 import type { SubtaskSpec } from './plan.js';
@@ -107,8 +107,6 @@ function describeObjections({ gate: { validation, review } }: Task): string {
   return [
     ...failedChecks.map(({ name, reason }) => `The check "${name}" failed: ${reason ?? 'see its output.'}`),
     ...(review?.verdict === 'request_changes' ? ['The reviewer asks for changes.'] : []),
-    ...[...(validation?.findings ?? []), ...(review?.findings ?? [])].map(({ path, message }) =>
-      path ? `${path}: ${message}` : message,
-    ),
+    ...[...(validation?.findings ?? []), ...(review?.findings ?? [])].map(describeFinding),
   ].join(' ');
 }

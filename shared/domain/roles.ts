@@ -10,3 +10,7 @@ export const ROLES = [
 ] as const;
 
 export type Role = (typeof ROLES)[number];
+
+export function forEachRole<Spec>(spec: (role: Role) => Spec): Record<Role, Spec> {
+  return Object.fromEntries(ROLES.map((role) => [role, spec(role)])) as Record<Role, Spec>;
+}

@@ -1,0 +1,124 @@
+/** Wires the handlers that the Lambda functions run to the local adapters, in one process. */
+import { setMaxListeners } from 'node:events';
+import { createAgentCatalog } from '../shared/agents/catalog.js';
+import { createApi } from '../shared/api/app.js';
+import { createDeadLetterHandler } from '../shared/core/dead-letters.js';
+import { createOrchestrator } from '../shared/core/orchestrator.js';
+import { createRelay } from '../shared/core/relay.js';
+import { createSweeper } from '../shared/core/sweeper.js';
+import { createTaskStore } from '../shared/core/task-store.js';
+import { forEachRole } from '../shared/domain/roles.js';
+import { messageOf, type MusterError } from '../shared/errors.js';
+import { createWorker } from '../shared/execution/worker.js';
+import { createModels } from '../shared/models/index.js';
+import type { CheckRunner } from '../shared/ports/checks.js';
+import { systemClock } from '../shared/ports/clock.js';
+import type { Logger, Ports } from '../shared/ports/index.js';
+import type { Bus } from '../shared/ports/messaging.js';
+import type { Models } from '../shared/ports/models.js';
+import type { Settings } from '../shared/settings.js';
+import { SWEEP_INTERVAL_SECONDS } from '../shared/topology.js';
+import { openStore } from './adapters/index.js';
+import { createQueuePumps } from './adapters/queues.js';
+import { adminKeyOf } from './admin-key.js';
+
+export interface DeploymentOptions {
+  readonly dataDir: string;
+  readonly settings: Settings;
+  readonly logger: Logger;
+  /** Default: those that the settings name. The demo gives its replay here. */
+  readonly models?: Models;
+  /** Default: events go nowhere but to the API's watchers. */
+  readonly bus?: Bus;
+}
+
+export interface Deployment {
+  readonly adminKey: string;
+  readonly fetch: (request: Request) => Response | Promise<Response>;
+  /** Recovers every unfinished task, and begins to work. */
+  readonly start: () => Promise<void>;
+  /** Resolves if the store can take no more writes. Nothing that was acknowledged is lost. */
+  readonly failed: Promise<MusterError>;
+  /** Gives calls in flight a moment to finish, and releases the data folder. */
+  readonly stop: () => Promise<void>;
+}
+
+const LEASE_POLL_MS = 400;
+
+/** The sandbox's parsers take a while to load, and a task that writes no code never needs them. */
+function lazyCheckRunner(settings: Settings): CheckRunner {
+  let runner: Promise<CheckRunner> | undefined;
+  return {
+    async run(request, signal) {
+      runner ??= import('../shared/sandbox/index.js').then(({ createCheckRunner }) =>
+        createCheckRunner(settings.sandbox),
+      );
+      return (await runner).run(request, signal);
+    },
+  };
+}
+
+export function openDeployment({ dataDir, settings, logger, ...options }: DeploymentOptions): Deployment {
+  const { models = createModels(settings.models), bus = { publish: () => Promise.resolve() } } = options;
+  const store = openStore(dataDir);
+  const adminKey = settings.apiKey ?? adminKeyOf(dataDir);
+  const clock = systemClock;
+  const pumps = createQueuePumps({ clock, logger });
+  const { ledger, records, blobs, flush, serveDownload } = store;
+  const ports: Ports = {
+    ledger,
+    records,
+    blobs,
+    flush,
+    queues: pumps.queues,
+    timers: pumps.timers,
+    bus,
+    clock,
+    logger,
+  };
+
+  const tasks = createTaskStore(ports);
+  const agents = createAgentCatalog();
+  const checks = lazyCheckRunner(settings);
+  const worker = createWorker({
+    ports,
+    models,
+    checks,
+    agents,
+    allowHosts: settings.allowHosts,
+    leasePollMs: LEASE_POLL_MS,
+  });
+  const sweep = createSweeper(tasks, ports);
+  const api = createApi({ ports, tasks, models, agents, adminKey, serveDownload });
+
+  const shutdown = new AbortController();
+  setMaxListeners(0, shutdown.signal);
+  const runAgents = async (bodies: string[]): Promise<void> => {
+    for (const body of bodies) await worker(body, { remainingMs: Infinity, shutdown: shutdown.signal });
+  };
+  const consumers = { reports: createOrchestrator(tasks, ports), ...forEachRole(() => runAgents) };
+  const logFailureOf = (what: string) => (error: unknown) =>
+    logger.error(`The ${what} failed`, { error: messageOf(error) });
+  let sweeping: NodeJS.Timeout | undefined;
+
+  return {
+    adminKey,
+    fetch: (request) => api.fetch(request),
+    failed: store.failed,
+    async start() {
+      await sweep({ afterRestart: true });
+      pumps.start(consumers, createDeadLetterHandler(ports));
+      store.relayTo(createRelay(tasks, ports), logFailureOf('relay'));
+      sweeping = setInterval(
+        () => void sweep().catch(logFailureOf('sweeper')),
+        SWEEP_INTERVAL_SECONDS * 1_000,
+      );
+    },
+    async stop() {
+      clearInterval(sweeping);
+      shutdown.abort();
+      await pumps.stop();
+      await store.close();
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { messageOf, MusterError } from '../shared/errors.js';
+import { openDeployment, type Deployment, type DeploymentOptions } from './deployment.js';
+
+export interface ServerOptions extends DeploymentOptions {
+  /** 0 takes any free port. */
+  readonly port: number;
+}
+
+export interface LocalServer extends Pick<Deployment, 'adminKey' | 'failed' | 'stop'> {
+  readonly url: string;
+}
+
+const HOST = '127.0.0.1';
+/** Longer than clients keep an idle connection, so that it is they who close it, and never mid-request. */
+const KEEP_ALIVE_MS = 65_000;
+
+/** Serves a data folder on loopback. A port or folder that is in use is thrown as one clear `MusterError`. */
+export async function startServer({ port, ...options }: ServerOptions): Promise<LocalServer> {
+  const deployment = openDeployment(options);
+  // The port is taken first, so that a server which cannot have it starts no work.
+  let admit = (): void => undefined;
+  const recovered = new Promise<void>((resolve) => (admit = resolve));
+  const listener = getRequestListener((request) => recovered.then(() => deployment.fetch(request)), {
+    overrideGlobalObjects: false,
+  });
+  const server = createServer(
+    { keepAliveTimeout: KEEP_ALIVE_MS },
+    (request, response) => void listener(request, response),
+  );
+
+  async function stop(): Promise<void> {
+    server.close();
+    server.closeAllConnections();
+    await deployment.stop();
+  }
+
+  try {
+    await listen(server, port);
+    await deployment.start();
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  admit();
+  const url = `http://${HOST}:${(server.address() as AddressInfo).port}`;
+  return { url, adminKey: deployment.adminKey, failed: deployment.failed, stop };
+}
+
+async function listen(server: Server, port: number): Promise<void> {
+  try {
+    await once(server.listen({ port, host: HOST, backlog: 2_048 }), 'listening');
+  } catch (cause) {
+    const reason =
+      (cause as NodeJS.ErrnoException).code === 'EADDRINUSE'
+        ? 'is already in use'
+        : `cannot be used (${messageOf(cause)})`;
+    throw new MusterError('unavailable', `Port ${port} ${reason}. Choose another with --port.`, { cause });
+  }
+}

@@ -1,0 +1,79 @@
+import type { Contents } from '../core/contents.js';
+import type { StoredText } from '../domain/stored-text.js';
+import type { Message } from '../ports/models.js';
+import type { AgentContext } from './context.js';
+
+/** One part of what an agent is told. An empty one is left out. */
+export interface Section {
+  readonly title: string;
+  readonly text: StoredText;
+}
+
+export interface StoredPrompt {
+  readonly system: StoredText;
+  readonly sections: readonly Section[];
+}
+
+const MAX_LISTED_FILES = 100;
+
+export async function renderBrief(sections: readonly Section[], contents: Contents): Promise<string> {
+  const parts = await Promise.all(
+    sections.map(async ({ title, text }) => `# ${title}\n${await contents.getText(text)}`),
+  );
+  return parts.join('\n\n');
+}
+
+/** Journals the opening prompt, each long text by its hash, so that a resumed execution reads the same one. */
+export async function openingMessages(
+  { execution, agent }: AgentContext,
+  brief: () => Promise<readonly Section[]> | readonly Section[],
+): Promise<Message[]> {
+  const { contents } = execution;
+  const store = async (text: StoredText): Promise<StoredText> =>
+    typeof text === 'string' ? contents.putText(text) : text;
+  const { system, sections } = await execution.step<StoredPrompt>('prompt', async () => ({
+    system: await store(agent.prompt),
+    sections: await Promise.all(
+      (await brief())
+        .filter(({ text }) => text !== '')
+        .map(async ({ title, text }) => ({ title, text: await store(text) })),
+    ),
+  }));
+  return [
+    { role: 'system', content: await contents.getText(system) },
+    { role: 'user', content: await renderBrief(sections, contents) },
+  ];
+}
+
+export function goalSection({ execution, phrase }: AgentContext): Section {
+  return { title: phrase('title_goal'), text: execution.dispatch.goal };
+}
+
+export function inputSections({ execution, phrase }: AgentContext): Section[] {
+  return execution.dispatch.inputs.map(({ subtask_id, output }) => ({
+    title: phrase('title_input', { subtask_id }),
+    text: output,
+  }));
+}
+
+export function projectSections({ execution, phrase, copy }: AgentContext): Section[] {
+  const paths = [...copy.files.keys()].sort();
+  const more =
+    paths.length > MAX_LISTED_FILES ? [phrase('more_files', { count: paths.length - MAX_LISTED_FILES })] : [];
+  return [
+    { title: phrase('title_files'), text: [...paths.slice(0, MAX_LISTED_FILES), ...more].join('\n') },
+    {
+      title: phrase('title_checks'),
+      text: execution.dispatch.checks.map(({ command }) => command.join(' ')).join('\n'),
+    },
+  ];
+}
+
+/** What earlier attempts and people have to say. */
+export function historySections({ execution, phrase }: AgentContext): Section[] {
+  const { attempt, last_error, hint } = execution.dispatch;
+  return [
+    { title: phrase('title_last_error', { attempt }), text: last_error ?? '' },
+    { title: phrase('title_hint'), text: hint ?? '' },
+  ];
+}

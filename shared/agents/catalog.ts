@@ -1,0 +1,79 @@
+import { readFile } from 'node:fs/promises';
+import { z } from 'zod';
+import { decodeText } from '../decode-text.js';
+import { ROLES, type Role } from '../domain/roles.js';
+import { describeProblems, MusterError, problemsOf } from '../errors.js';
+
+const definitionSchema = z.strictObject({
+  role: z.enum(ROLES),
+  /** What the planner is told of the agent. One with no description is not offered to it. */
+  description: z.string().optional(),
+  model: z.string().optional(),
+  tools: z.array(z.string()).default([]),
+  max_output_tokens: z.int().positive().default(4_096),
+  max_turns: z.int().positive().default(20),
+  timeout_seconds: z.number().positive().default(1_800),
+});
+
+export interface Agent extends z.infer<typeof definitionSchema> {
+  readonly name: string;
+  readonly prompt: string;
+}
+
+const phrasesSchema = z.record(z.string(), z.string());
+
+/** Gives one of the phrases in `phrases.yaml`, with its `{{ names }}` filled in. The values stay text. */
+export type Phrasebook = (name: string, values?: Readonly<Record<string, string | number>>) => string;
+
+export interface AgentCatalog {
+  /** Every agent's name, and its role. */
+  roles(): Promise<ReadonlyMap<string, Role>>;
+  get(name: string): Promise<Agent>;
+  phrases(): Promise<Phrasebook>;
+}
+
+/** The built-in agents, one for each role: `NAME.yaml` and its prompt `NAME.md`, read when first needed. */
+export function createAgentCatalog(folder = new URL('./definitions/', import.meta.url)): AgentCatalog {
+  const roles = new Map<string, Role>(ROLES.map((role) => [role, role]));
+  const agents = new Map<string, Promise<Agent>>();
+  let phrasebook: Promise<Phrasebook> | undefined;
+
+  const readText = async (file: string): Promise<string> =>
+    decodeText(await readFile(new URL(file, folder)), file);
+
+  async function readYaml<Value>(file: string, schema: z.ZodType<Value>): Promise<Value> {
+    const { parse } = await import('yaml');
+    const { data, error } = schema.safeParse(parse(await readText(file)));
+    if (error) throw new MusterError('bad_settings', `${file}: ${describeProblems(problemsOf(error))}`);
+    return data;
+  }
+
+  async function loadAgent(name: string): Promise<Agent> {
+    if (!roles.has(name)) throw new MusterError('not_found', `There is no agent ${JSON.stringify(name)}.`);
+    const [definition, prompt] = await Promise.all([
+      readYaml(`${name}.yaml`, definitionSchema),
+      readText(`${name}.md`),
+    ]);
+    return { ...definition, name, prompt: prompt.trim() };
+  }
+
+  async function loadPhrases(): Promise<Phrasebook> {
+    const phrases = await readYaml('phrases.yaml', phrasesSchema);
+    return (name, values = {}) => {
+      const phrase = phrases[name];
+      if (phrase === undefined)
+        throw new MusterError('bad_settings', `phrases.yaml has no phrase "${name}".`);
+      return phrase.trim().replace(/\{\{ (\w+) \}\}/g, (_, key: string) => String(values[key] ?? ''));
+    };
+  }
+
+  return {
+    roles: () => Promise.resolve(roles),
+    get(name) {
+      const agent = agents.get(name) ?? loadAgent(name);
+      agents.set(name, agent);
+      return agent;
+    },
+    phrases: () => (phrasebook ??= loadPhrases()),
+  };
+}

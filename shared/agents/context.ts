@@ -1,0 +1,18 @@
+import type { Execution } from '../execution/execution.js';
+import type { MeteredModel } from '../execution/metered-model.js';
+import type { CheckRunner } from '../ports/checks.js';
+import type { WorkingCopy } from '../workspace/working-copy.js';
+import type { Agent, AgentCatalog, Phrasebook } from './catalog.js';
+
+/** What an agent has at hand during one execution. */
+export interface AgentContext {
+  readonly execution: Execution;
+  readonly agent: Agent;
+  readonly agents: AgentCatalog;
+  readonly phrase: Phrasebook;
+  readonly model: MeteredModel;
+  readonly copy: WorkingCopy;
+  readonly checks: CheckRunner;
+  /** Private or loopback hosts that tools may reach. */
+  readonly allowHosts: readonly string[];
+}

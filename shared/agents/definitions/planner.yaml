@@ -1,0 +1,2 @@
+role: planner
+max_output_tokens: 4096

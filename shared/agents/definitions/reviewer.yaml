@@ -1,0 +1,2 @@
+role: reviewer
+tools: [read_file, list_files, search_files]

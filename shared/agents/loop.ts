@@ -1,0 +1,102 @@
+import { MusterError } from '../errors.js';
+import { sha256 } from '../hash.js';
+import type { Message, ModelRequest, ToolCall } from '../ports/models.js';
+import { Asker } from './asker.js';
+import { openingMessages, type Section } from './brief.js';
+import type { AgentContext } from './context.js';
+import { callTool, toolSpecs } from './tools/index.js';
+
+export type Reading<Answer> =
+  { readonly ok: true; readonly value: Answer } | { readonly ok: false; readonly problem: string };
+
+export interface Assignment<Answer> {
+  readonly brief: () => Promise<readonly Section[]> | readonly Section[];
+  /** The names of the tools on offer. */
+  readonly tools: readonly string[];
+  /** The shape of the answer, for providers that can enforce one. */
+  readonly format?: ModelRequest['format'];
+  /** Reads the final text, or says what the model must mend in it. */
+  readonly read: (text: string) => Reading<Answer>;
+}
+
+const MAX_CORRECTIONS = 2;
+/** The same calls on the same files, this many times: the model is told; then a person is; then it is over. */
+const REPEATS = { warn: 3, escalate: 5, fail: 8 } as const;
+
+/** The loop behind every agent: ask the model, run the tools that it calls, and go on until it answers. */
+export async function runAgent<Answer>(
+  context: AgentContext,
+  assignment: Assignment<Answer>,
+): Promise<Answer> {
+  const { execution, agent, phrase, copy } = context;
+  const messages: Message[] = await openingMessages(context, assignment.brief);
+  const asker = new Asker(context);
+  const repeats = new Map<string, number>();
+  let corrections = 0;
+
+  const tell = (content: string): void => void messages.push({ role: 'user', content });
+  const askPerson = async (reason: 'refusal' | 'stalled', question: string): Promise<void> => {
+    const answer = await execution.step('answer', () =>
+      Promise.resolve(execution.answerTo(reason, question)),
+    );
+    tell(phrase('person_answered', { answer }));
+  };
+
+  for (let turn = 0; turn < agent.max_turns; turn++) {
+    // Some providers never call a tool while a format is set, so a turn has one or the other.
+    const tools = assignment.format && corrections > 0 ? [] : toolSpecs(assignment.tools);
+    const format = tools.length === 0 ? assignment.format : undefined;
+    const { message, finish } = await asker.ask({ messages, tools, format });
+
+    if (finish === 'refusal') {
+      await askPerson(
+        'refusal',
+        `The model refused: ${message.content || 'it gave no reason.'} Say how it should go on.`,
+      );
+      continue;
+    }
+    if (message.content !== '' || message.tool_calls.length > 0) messages.push(message);
+
+    if (message.tool_calls.length === 0) {
+      const reading = assignment.read(message.content);
+      if (reading.ok) return reading.value;
+      if (corrections++ >= MAX_CORRECTIONS)
+        throw failed(`The answer could not be used: ${reading.problem}`, true);
+      tell(phrase('correct_answer', { problem: reading.problem }));
+      continue;
+    }
+
+    for (const call of message.tool_calls) {
+      messages.push({
+        role: 'tool',
+        tool_call_id: call.id,
+        content: await callTool(context, assignment.tools, call),
+      });
+    }
+    const activity = describeCalls(message.tool_calls);
+    await execution.reportProgress(activity);
+
+    const move = sha256(
+      JSON.stringify([message.tool_calls.map((call) => [call.name, call.arguments]), copy.changes]),
+    );
+    const count = (repeats.get(move) ?? 0) + 1;
+    repeats.set(move, count);
+    if (count === REPEATS.warn) tell(phrase('repeating'));
+    if (count === REPEATS.escalate)
+      await askPerson(
+        'stalled',
+        `The agent makes no progress: it keeps repeating ${activity}. Say what it should do.`,
+      );
+    if (count === REPEATS.fail)
+      throw failed(`The agent makes no progress: it kept repeating ${activity}.`, false);
+  }
+  throw failed(`The agent did not finish within ${agent.max_turns} turns.`, false);
+}
+
+function describeCalls(calls: readonly ToolCall[]): string {
+  return [...new Set(calls.map(({ name }) => name))].join(', ').slice(0, 200);
+}
+
+function failed(message: string, retryable: boolean): MusterError {
+  return new MusterError('agent_failed', message, { retryable });
+}

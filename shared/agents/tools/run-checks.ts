@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { MusterError } from '../../errors.js';
+import { loadFiles } from '../../workspace/workspace.js';
+import { checksFor, describeCheck } from '../project-checks.js';
+import { defineTool, ToolError } from './tool.js';
+
+export const runChecks = defineTool({
+  name: 'run_checks',
+  description: 'Run the tests on the files as they are now.',
+  parameters: z.object({}),
+  async run(_, context) {
+    const { execution, copy, phrase } = context;
+    const files = await loadFiles(execution.contents, copy.files);
+    const checks = checksFor(context, files);
+    if (checks.length === 0) throw new ToolError(phrase('no_checks'));
+
+    execution.yieldIfClosing();
+    const reports: string[] = [];
+    for (const check of checks) {
+      const result = await context.checks
+        .run({ task: execution.task, check, files }, execution.signal)
+        .catch((error: unknown) => {
+          throw error instanceof MusterError && error.code === 'sandbox_unavailable'
+            ? new ToolError(error.message)
+            : error;
+        });
+      reports.push(describeCheck(context, result));
+    }
+    return { text: reports.join('\n\n') };
+  },
+});

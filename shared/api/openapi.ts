@@ -1,0 +1,69 @@
+import { OpenApiGeneratorV31, OpenAPIRegistry, type RouteConfig } from '@asteasolutions/zod-to-openapi';
+import { z } from 'zod';
+import { healthSchema, problemSchema } from './responses.js';
+import type { Route } from './route.js';
+
+const json = (schema: z.ZodType) => ({ 'application/json': { schema } });
+const PROBLEM = {
+  description: 'A problem document.',
+  content: { 'application/problem+json': { schema: problemSchema } },
+};
+
+function paramsOf(path: string): z.ZodObject {
+  return z.object(
+    Object.fromEntries([...path.matchAll(/\{(\w+)\}/g)].map(([, name = '']) => [name, z.string()])),
+  );
+}
+
+function describe({
+  method,
+  path,
+  name,
+  summary,
+  query,
+  headers,
+  body,
+  status,
+  response,
+}: Route): RouteConfig {
+  return {
+    method,
+    path,
+    operationId: name,
+    summary,
+    request: {
+      params: paramsOf(path),
+      query: query as z.ZodObject | undefined,
+      headers,
+      body: body && { required: !body.safeParse({}).success, content: json(body) },
+    },
+    responses: { [status ?? 200]: { description: 'Success.', content: json(response) }, default: PROBLEM },
+  };
+}
+
+export function openApiDocument(routes: readonly Route[], servesDownloads: boolean): object {
+  const registry = new OpenAPIRegistry();
+  registry.registerComponent('securitySchemes', 'key', { type: 'http', scheme: 'bearer' });
+  for (const route of routes) registry.registerPath(describe(route));
+
+  const keyless = (path: string, operationId: string, summary: string, content: object): void =>
+    registry.registerPath({
+      method: 'get',
+      path,
+      operationId,
+      summary,
+      security: [],
+      request: { params: paramsOf(path) },
+      responses: { 200: { description: 'Success.', content: { ...content } }, default: PROBLEM },
+    });
+  keyless('/health', 'getHealth', 'See that the API is up', json(healthSchema));
+  keyless('/openapi.json', 'getOpenApi', 'Read this document', json(z.object({})));
+  if (servesDownloads)
+    keyless('/downloads/{key}', 'download', 'Follow a signed `package_url`', { 'application/zip': {} });
+
+  return new OpenApiGeneratorV31(registry.definitions).generateDocument({
+    openapi: '3.1.0',
+    info: { title: 'Muster', version: '1' },
+    security: [{ key: [] }],
+  });
+}

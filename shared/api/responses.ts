@@ -1,0 +1,159 @@
+/** What the API answers. The OpenAPI document and the SDK's types both come from here. */
+import { z } from 'zod';
+import { assuranceSchema } from '../domain/evidence.js';
+import { subtaskSpecSchema } from '../domain/plan.js';
+import { STAGES, SUBTASK_STATUSES } from '../domain/subtask.js';
+import { ESCALATION_KINDS, ESCALATION_STATUSES, TASK_STATUSES } from '../domain/task.js';
+import { capSchema } from '../domain/usage.js';
+
+const time = z.iso.datetime();
+
+const usageSchema = z
+  .object({
+    input_tokens: z.int(),
+    output_tokens: z.int(),
+    cost_usd: z.number(),
+    calls: z.int(),
+    estimated_calls: z
+      .int()
+      .describe('Calls charged by estimate: the provider sent no count, or the outcome is unknown.'),
+    unpriced_calls: z.int().describe('Calls to a model with no known price. They add nothing to `cost_usd`.'),
+    over_cap_calls: z.int().describe('Calls for which the provider counted more than was reserved.'),
+  })
+  .meta({ id: 'Usage' });
+
+const timings = { started_at: time.nullable(), finished_at: time.nullable() };
+
+export const subtaskSchema = z
+  .object({
+    ...subtaskSpecSchema.pick({ id: true, kind: true, agent: true, depends_on: true, priority: true }).shape,
+    model: z.string().nullable(),
+    status: z.enum(SUBTASK_STATUSES),
+    stage: z.enum(STAGES).nullable().describe('How far its work has come through the gate.'),
+    retry_count: z.int(),
+    last_error: z.string().nullable(),
+    manual: z.boolean().describe('Whether a person retried it.'),
+    execution_id: z.string().nullable(),
+    created_at: time,
+    ...timings,
+  })
+  .meta({ id: 'Subtask' });
+
+const executionSchema = z.object({
+  id: z.string(),
+  model: z.string().nullable(),
+  usage: usageSchema,
+  queued_at: time,
+  ...timings,
+});
+
+export const subtaskDetailSchema = subtaskSchema
+  .extend({ instructions: z.string(), output: z.string().nullable(), executions: z.array(executionSchema) })
+  .meta({ id: 'SubtaskDetail' });
+
+const toolCallSchema = z.object({ id: z.string(), name: z.string(), arguments: z.string() });
+
+const stepSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('prompt'), system: z.string(), text: z.string() }),
+  z.object({
+    type: z.literal('model_call'),
+    model: z.string(),
+    max_output_tokens: z.int(),
+    cut_bytes: z.int().describe("How much of the prompt was left out to fit the model's context."),
+    finish: z.enum(['complete', 'length', 'refusal', 'error', 'lost', 'in_flight']),
+    text: z.string().describe('The reply, or the error.'),
+    tool_calls: z.array(toolCallSchema),
+    usage: usageSchema,
+    duration_ms: z.number(),
+  }),
+  z.object({
+    type: z.enum(['tool_result', 'answer', 'check']),
+    text: z.string(),
+    files: z.array(z.string()).describe('The paths that it changed.'),
+    duration_ms: z.number(),
+  }),
+]);
+
+export const executionDetailSchema = executionSchema
+  .extend({ subtask_id: z.string(), steps: z.array(stepSchema) })
+  .meta({ id: 'Execution' });
+
+export const taskSummarySchema = z
+  .object({
+    id: z.string(),
+    goal: z.string(),
+    status: z.enum(TASK_STATUSES),
+    usage: usageSchema,
+    created_at: time,
+    finished_at: time.nullable(),
+  })
+  .meta({ id: 'TaskSummary' });
+
+export const escalationSchema = z
+  .object({
+    id: z.string(),
+    task_id: z.string(),
+    subtask_id: z.string(),
+    kind: z.enum(ESCALATION_KINDS),
+    question: z.string(),
+    status: z.enum(ESCALATION_STATUSES),
+    answer: z.string().nullable(),
+    created_at: time,
+    finished_at: time.nullable(),
+  })
+  .meta({ id: 'Escalation' });
+
+const resultSchema = z.object({
+  output: z.string().describe("The outputs of the plan's last subtasks, in plan order."),
+  truncated: z.boolean(),
+  package_url: z.string().nullable().describe('Signed afresh on each read. It needs no key, and expires.'),
+  package_sha256: z.string().nullable(),
+  assurance: assuranceSchema.nullable(),
+});
+
+export const taskSchema = taskSummarySchema
+  .extend({
+    error: z.string().nullable(),
+    budget: capSchema,
+    max_parallel: z.int(),
+    models: z.array(z.string()).describe('The models that have run.'),
+    result: resultSchema.nullable().describe('Null until the task has completed.'),
+    subtasks: z.array(subtaskSchema),
+    open_escalations: z.array(escalationSchema),
+  })
+  .meta({ id: 'Task' });
+
+export const eventSchema = z
+  .object({ seq: z.int(), type: z.string(), at: time, data: z.record(z.string(), z.unknown()) })
+  .meta({ id: 'Event' });
+
+export const problemSchema = z
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: z.string(),
+    detail: z.string(),
+    errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
+  })
+  .meta({ id: 'Problem' });
+
+export const healthSchema = z.object({ status: z.literal('ok') });
+
+export interface Page<Item> {
+  items: Item[];
+  next_cursor: string | null;
+}
+
+export function pageSchema<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
+  return z.object({ items: z.array(item), next_cursor: z.string().nullable() });
+}
+
+export type TaskView = z.infer<typeof taskSchema>;
+export type TaskSummaryView = z.infer<typeof taskSummarySchema>;
+export type SubtaskView = z.infer<typeof subtaskSchema>;
+export type SubtaskDetailView = z.infer<typeof subtaskDetailSchema>;
+export type ExecutionView = z.infer<typeof executionDetailSchema>;
+export type EscalationView = z.infer<typeof escalationSchema>;
+export type EventView = z.infer<typeof eventSchema>;
+export type ProblemView = z.infer<typeof problemSchema>;

@@ -1,0 +1,131 @@
+import { z } from 'zod';
+import { listTasks, taskRow } from '../../core/listings.js';
+import { publicEvents } from '../../core/public-events.js';
+import { isFinished } from '../../domain/task.js';
+import { createTask, requireModels } from '../create-task.js';
+import { parseInput } from '../parse.js';
+import {
+  budgetRequestSchema,
+  emptyRequestSchema,
+  eventQuerySchema,
+  taskQuerySchema,
+  taskRequestSchema,
+} from '../requests.js';
+import { eventSchema, pageSchema, taskSchema, taskSummarySchema } from '../responses.js';
+import { route, type Route } from '../route.js';
+import { decodeCursor, pageView, taskSummaryView, taskView } from '../views.js';
+
+const headersSchema = z.object({
+  'idempotency-key': z.string().min(1).max(255).optional().describe('The same key gives the same task.'),
+});
+
+const COMMANDS = [
+  ['cancel', 'Cancel a task, and stop its running agents'],
+  ['pause', 'Start no more subtasks; those that are running finish'],
+  ['resume', 'Resume a paused task'],
+  ['step', 'Run one subtask of a paused task, and stay paused'],
+] as const;
+
+export const taskRoutes: readonly Route[] = [
+  route({
+    method: 'post',
+    path: '/tasks',
+    name: 'createTask',
+    summary: 'Start a task',
+    headers: headersSchema,
+    body: taskRequestSchema,
+    status: 202,
+    response: taskSchema,
+    async handle({ body }, caller) {
+      const headers = parseInput(headersSchema, Object.fromEntries(caller.request.headers));
+      return taskView(await createTask(body, headers['idempotency-key'], caller), caller);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/tasks',
+    name: 'listTasks',
+    summary: 'List tasks, newest first, with long goals cut short',
+    query: taskQuerySchema,
+    response: pageSchema(taskSummarySchema),
+    async handle({ query: { cursor, limit, status } }, { ports, tasks, project }) {
+      const page = await listTasks(ports.records, project, { after: decodeCursor(cursor), limit, status });
+      // A row is written when the status changes, so only a finished task's usage is current in it.
+      const rows = page.items.map(async (row) =>
+        isFinished(row) ? row : taskRow((await tasks.require({ ...row, project })).task),
+      );
+      return pageView((await Promise.all(rows)).map(taskSummaryView), page);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/tasks/{task_id}',
+    name: 'getTask',
+    summary: 'Read a task',
+    response: taskSchema,
+    async handle({ params: { task_id } }, caller) {
+      return taskView((await caller.tasks.require({ project: caller.project, task_id })).task, caller);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/tasks/{task_id}/events',
+    name: 'listEvents',
+    summary: "Read a task's events, or wait for the next",
+    query: eventQuerySchema,
+    response: pageSchema(eventSchema),
+    async handle(
+      { params: { task_id }, query: { cursor, wait, limit, ...query } },
+      { tasks, project, request },
+    ) {
+      const after = cursor ?? query.after;
+      const head = await tasks.waitForEvents({ project, task_id }, after, wait * 1_000, request.signal);
+      const commits = after < head.event_count ? await tasks.log.commitsFrom(head, after + 1, limit) : [];
+      const items = commits
+        .flatMap((commit) => publicEvents(task_id, commit))
+        .filter(({ seq }) => seq > after && seq <= after + limit);
+      return {
+        items,
+        next_cursor: after + items.length < head.event_count ? String(after + items.length) : null,
+      };
+    },
+  }),
+  ...COMMANDS.map(([type, summary]) =>
+    route({
+      method: 'post',
+      path: `/tasks/{task_id}/${type}`,
+      name: `${type}Task`,
+      summary,
+      body: emptyRequestSchema,
+      response: taskSchema,
+      async handle({ params: { task_id } }, caller) {
+        return taskView(
+          await caller.tasks.update({ project: caller.project, task_id }, { command: { type } }),
+          caller,
+        );
+      },
+    }),
+  ),
+  route({
+    method: 'post',
+    path: '/tasks/{task_id}/budget',
+    name: 'changeBudget',
+    summary: "Raise or lower a task's budget; a task that it had blocked resumes",
+    body: budgetRequestSchema,
+    response: taskSchema,
+    async handle({ params: { task_id }, body: cap }, caller) {
+      const { tasks, project } = caller;
+      const { task } = await tasks.require({ project, task_id });
+      if (cap.max_usd)
+        await requireModels(
+          task.graph.subtasks.filter(({ kind }) => kind !== 'package'),
+          true,
+          caller,
+        );
+      return taskView(
+        await tasks.update({ project, task_id }, { command: { type: 'change_budget', cap } }),
+        caller,
+      );
+    },
+  }),
+];

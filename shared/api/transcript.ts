@@ -1,0 +1,75 @@
+import { renderBrief, type StoredPrompt } from '../agents/brief.js';
+import type { Contents } from '../core/contents.js';
+import type { JournalEntry } from '../core/journal.js';
+import { publicUsage } from '../core/public-events.js';
+import type { CheckResult } from '../domain/checks.js';
+import type { StoredText } from '../domain/stored-text.js';
+import { NO_USAGE } from '../domain/usage.js';
+import { restoreResult } from '../execution/stored-reply.js';
+import type { Change } from '../workspace/workspace.js';
+import type { ExecutionView } from './responses.js';
+
+type Step = ExecutionView['steps'][number];
+type Entry<Type> = Extract<JournalEntry, { type: Type }>;
+
+/** An execution's journal as a person reads it. */
+export async function transcriptOf(entries: readonly JournalEntry[], contents: Contents): Promise<Step[]> {
+  const steps = entries.flatMap((entry, index) => {
+    const next = entries[index + 1];
+    if (entry.type === 'call') return [callStep(entry, next?.type === 'result' ? next : undefined, contents)];
+    return entry.type === 'step' ? [otherStep(entry, contents)] : [];
+  });
+  return Promise.all(steps);
+}
+
+async function callStep(
+  { model, max_output_tokens, cut_bytes }: Entry<'call'>,
+  result: Entry<'result'> | undefined,
+  contents: Contents,
+): Promise<Step> {
+  const usage = publicUsage(result?.usage ?? NO_USAGE);
+  const call = {
+    type: 'model_call' as const,
+    model,
+    max_output_tokens,
+    cut_bytes,
+    usage,
+    duration_ms: result?.duration_ms ?? 0,
+    tool_calls: [],
+  };
+  if (!result?.value) return { ...call, finish: result ? 'lost' : 'in_flight', text: '' };
+  const reply = await restoreResult(contents, result.value, max_output_tokens);
+  if ('fault' in reply) return { ...call, finish: 'error', text: reply.error };
+  return {
+    ...call,
+    finish: reply.finish,
+    text: reply.message.content,
+    tool_calls: [...reply.message.tool_calls],
+  };
+}
+
+async function otherStep({ name, value, duration_ms }: Entry<'step'>, contents: Contents): Promise<Step> {
+  switch (name) {
+    case 'prompt': {
+      const { system, sections } = value as StoredPrompt;
+      return {
+        type: 'prompt',
+        system: await contents.getText(system),
+        text: await renderBrief(sections, contents),
+      };
+    }
+    case 'tool': {
+      const { text, changes = [] } = value as { text: StoredText; changes?: Change[] };
+      return {
+        type: 'tool_result',
+        text: await contents.getText(text),
+        files: changes.map(({ path }) => path),
+        duration_ms,
+      };
+    }
+    case 'check':
+      return { type: 'check', text: (value as CheckResult).output, files: [], duration_ms };
+    case 'answer':
+      return { type: 'answer', text: value as string, files: [], duration_ms };
+  }
+}

@@ -1,0 +1,150 @@
+import { blobKey, type Contents } from '../core/contents.js';
+import type { Page as RowPage, TaskRow } from '../core/listings.js';
+import { publicUsage } from '../core/public-events.js';
+import { modelsOf } from '../domain/dispatch.js';
+import { finalSubtasks } from '../domain/graph.js';
+import { LIMITS } from '../domain/limits.js';
+import type { Execution, Subtask } from '../domain/subtask.js';
+import { openEscalations, taskIdOfEscalation, type Escalation, type Task } from '../domain/task.js';
+import type {
+  EscalationView,
+  Page,
+  SubtaskDetailView,
+  SubtaskView,
+  TaskSummaryView,
+  TaskView,
+} from './responses.js';
+import type { Caller } from './route.js';
+
+const DOWNLOAD_SECONDS = 900;
+
+export function taskSummaryView({
+  task_id,
+  goal,
+  status,
+  usage,
+  created_at,
+  finished_at,
+}: TaskRow): TaskSummaryView {
+  return { id: task_id, goal, status, usage: publicUsage(usage), created_at, finished_at };
+}
+
+export async function taskView(task: Task, caller: Caller): Promise<TaskView> {
+  return {
+    ...taskSummaryView(task),
+    error: task.error,
+    budget: task.budget.cap,
+    max_parallel: task.max_parallel,
+    models: modelsOf(task),
+    result: task.status === 'completed' ? await resultView(task, caller) : null,
+    subtasks: task.graph.subtasks.map(subtaskView),
+    open_escalations: openEscalations(task).map(escalationView),
+  };
+}
+
+async function resultView(task: Task, { ports, tasks, request }: Caller): Promise<TaskView['result']> {
+  const { project, task_id, released } = task;
+  const download = {
+    filename: `${task_id}.zip`,
+    expiresInSeconds: DOWNLOAD_SECONDS,
+    origin: new URL(request.url).origin,
+  };
+  return {
+    ...(await joinOutputs(finalSubtasks(task.graph), tasks.contents.of(project))),
+    package_url: released && (await ports.blobs.downloadUrl(blobKey(project, released.sha256), download)),
+    package_sha256: released?.sha256 ?? null,
+    assurance: released?.assurance ?? null,
+  };
+}
+
+const OUTPUTS_READ_AT_ONCE = 32;
+
+async function joinOutputs(
+  subtasks: readonly Subtask[],
+  contents: Contents,
+): Promise<{ output: string; truncated: boolean }> {
+  const texts: string[] = [];
+  for (let characters = 0; texts.length < subtasks.length && characters <= LIMITS.resultBytes;) {
+    const batch = subtasks.slice(texts.length, texts.length + OUTPUTS_READ_AT_ONCE);
+    for (const text of await Promise.all(batch.map(({ output }) => contents.getText(output ?? '')))) {
+      texts.push(text);
+      characters += text.length;
+    }
+  }
+  const output = texts.join('\n\n');
+  if (Buffer.byteLength(output) <= LIMITS.resultBytes) return { output, truncated: false };
+  // Encoding into a buffer stops before a character that would not fit whole.
+  const { read } = new TextEncoder().encodeInto(output, new Uint8Array(LIMITS.resultBytes));
+  return { output: output.slice(0, read), truncated: true };
+}
+
+function subtaskView(subtask: Subtask): SubtaskView {
+  const {
+    id,
+    kind,
+    agent,
+    status,
+    stage,
+    depends_on,
+    priority,
+    retry_count,
+    last_error,
+    manual,
+    created_at,
+    finished_at,
+  } = subtask;
+  const latest = subtask.executions.at(-1);
+  return {
+    id,
+    kind,
+    agent,
+    model: latest?.model ?? null,
+    status,
+    stage,
+    depends_on,
+    priority,
+    retry_count,
+    last_error,
+    manual,
+    execution_id: latest?.id ?? null,
+    created_at,
+    started_at: latest?.started_at ?? null,
+    finished_at,
+  };
+}
+
+export function executionView(execution: Execution): SubtaskDetailView['executions'][number] {
+  return { ...execution, usage: publicUsage(execution.usage) };
+}
+
+export async function subtaskDetailView(subtask: Subtask, contents: Contents): Promise<SubtaskDetailView> {
+  return {
+    ...subtaskView(subtask),
+    instructions: subtask.instructions,
+    output: subtask.output === null ? null : await contents.getText(subtask.output),
+    executions: subtask.executions.map(executionView),
+  };
+}
+
+export function escalationView(escalation: Escalation): EscalationView {
+  const { id, subtask_id, kind, question, status, answer, created_at, finished_at } = escalation;
+  return {
+    id,
+    task_id: taskIdOfEscalation(id),
+    subtask_id,
+    kind,
+    question,
+    status,
+    answer,
+    created_at,
+    finished_at,
+  };
+}
+
+export function decodeCursor(cursor: string | undefined): string | undefined {
+  return cursor ? Buffer.from(cursor, 'base64url').toString() : undefined;
+}
+
+export function pageView<Item>(items: Item[], { next }: RowPage<unknown>): Page<Item> {
+  return { items, next_cursor: next && Buffer.from(next).toString('base64url') };
+}

@@ -1,0 +1,123 @@
+import type { Contents } from '../core/contents.js';
+import type { Journal, JournalEntry, StepName } from '../core/journal.js';
+import type { Dispatch } from '../domain/dispatch.js';
+import type { Outcome } from '../domain/report.js';
+import { excerpt } from '../domain/stored-text.js';
+import { MusterError } from '../errors.js';
+import type { Clock } from '../ports/clock.js';
+import type { TaskRef } from '../ports/storage.js';
+
+/** Ends a dispatch from anywhere inside it. Waiting holds no compute: the next dispatch replays up to here. */
+export class Halt extends Error {
+  constructor(readonly outcome: Outcome) {
+    super(outcome.kind);
+  }
+}
+
+/** A longer wait gives the slot back and comes again as a new dispatch. */
+const MAX_SLEEP_MS = 2_000;
+const MAX_QUESTION_CHARACTERS = 4_000;
+
+export interface ExecutionContext {
+  readonly task: TaskRef;
+  readonly dispatch: Dispatch;
+  readonly contents: Contents;
+  readonly journal: Journal;
+  readonly clock: Clock;
+  /** Aborts, with a `Halt` as its reason, when the work must stop at once. */
+  readonly signal: AbortSignal;
+  /** Whether the worker is too near its end to begin anything long. */
+  readonly isClosing: () => boolean;
+  readonly reportProgress: (activity: string) => Promise<void>;
+}
+
+/**
+ * Lets an agent's code run straight through, again and again, with each effect happening once. A step that
+ * the journal holds gives its recorded value; the first that it lacks is done, and recorded before it returns.
+ */
+export class Execution {
+  readonly task: TaskRef;
+  readonly dispatch: Dispatch;
+  readonly contents: Contents;
+  readonly signal: AbortSignal;
+  readonly #context: ExecutionContext;
+  readonly #recorded: readonly JournalEntry[];
+  #position = 0;
+
+  constructor(context: ExecutionContext) {
+    ({ task: this.task, dispatch: this.dispatch, contents: this.contents, signal: this.signal } = context);
+    this.#context = context;
+    this.#recorded = context.journal.entries.filter(({ type }) => type !== 'end');
+  }
+
+  get isReplaying(): boolean {
+    return this.#position < this.#recorded.length;
+  }
+
+  /** The value must survive JSON. If `produce` throws, nothing is recorded. */
+  async step<Value>(name: StepName, produce: () => Promise<Value>): Promise<Value> {
+    const recorded = this.replay('step');
+    if (recorded) {
+      if (recorded.name !== name) throw divergence();
+      return recorded.value as Value;
+    }
+    this.signal.throwIfAborted();
+    const { clock } = this.#context;
+    const startedMs = clock.now();
+    const value = await produce();
+    await this.record({ type: 'step', name, duration_ms: clock.now() - startedMs, value });
+    return value;
+  }
+
+  /** Inside a step: gives a person's answer to this question, or halts until there is one. */
+  answerTo(reason: Extract<Outcome, { kind: 'escalated' }>['reason'], question: string): string {
+    const { answer } = this.dispatch;
+    if (answer?.request_id === this.#position) return answer.text;
+    throw new Halt({
+      kind: 'escalated',
+      reason,
+      request_id: this.#position,
+      question: excerpt(question, MAX_QUESTION_CHARACTERS),
+    });
+  }
+
+  async waitUntil(untilMs: number, reason: string): Promise<void> {
+    const { clock } = this.#context;
+    const waitMs = untilMs - clock.now();
+    if (this.isReplaying || waitMs <= 0) return;
+    if (waitMs > MAX_SLEEP_MS) throw new Halt({ kind: 'deferred', reason, until_ms: untilMs });
+    await clock.sleep(waitMs, this.signal);
+  }
+
+  /** Called before anything long, so that it begins in a worker that has the time to finish it. */
+  yieldIfClosing(): void {
+    this.signal.throwIfAborted();
+    if (this.#context.isClosing()) throw new Halt(HANDOVER);
+  }
+
+  async reportProgress(activity: string): Promise<void> {
+    if (!this.isReplaying) await this.#context.reportProgress(activity);
+  }
+
+  /** The next recorded entry, or undefined once the execution is live. */
+  replay<Type extends JournalEntry['type']>(type: Type): Extract<JournalEntry, { type: Type }> | undefined {
+    const entry = this.#recorded[this.#position];
+    if (!entry) return undefined;
+    if (entry.type !== type) throw divergence();
+    this.#position += 1;
+    return entry as Extract<JournalEntry, { type: Type }>;
+  }
+
+  async record(entry: JournalEntry): Promise<void> {
+    await this.#context.journal.append(entry);
+    this.#position += 1;
+  }
+}
+
+export const HANDOVER: Outcome = { kind: 'deferred', reason: 'Continuing in another worker.', until_ms: 0 };
+
+function divergence(): MusterError {
+  return new MusterError('agent_failed', 'The agent changed while this execution was under way.', {
+    retryable: true,
+  });
+}

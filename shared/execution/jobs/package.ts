@@ -1,0 +1,47 @@
+import { publicUsage } from '../../core/public-events.js';
+import { objectionTo } from '../../domain/evidence.js';
+import { MusterError } from '../../errors.js';
+import { MANIFEST_VERSION, type Manifest } from '../../packages/manifest.js';
+import { hashOfFiles, loadFiles, sortedByPath } from '../../workspace/workspace.js';
+import type { Job } from './job.js';
+
+/** Builds the ZIP. It applies the gate's rule once more, to the very files that go in. */
+export const release: Job = async ({ execution: { dispatch, contents }, copy }) => {
+  const files_sha256 = hashOfFiles(copy.files);
+  const evidence = dispatch.release;
+  const objection = evidence && objectionTo(files_sha256, evidence);
+  if (!evidence?.validation || !evidence.review || objection) {
+    throw new MusterError(
+      'agent_failed',
+      `The files cannot be released: ${objection ?? 'there is no evidence'}.`,
+    );
+  }
+
+  const { assurance, checks } = evidence.validation;
+  const { input_tokens, output_tokens, cost_usd, unpriced_calls } = publicUsage(evidence.usage);
+  const manifest: Manifest = {
+    version: MANIFEST_VERSION,
+    goal: dispatch.goal,
+    assurance,
+    files_sha256,
+    files: sortedByPath(copy.files).map(([path, { hash, bytes, executable }]) => ({
+      path,
+      sha256: hash,
+      bytes,
+      executable,
+    })),
+    checks: checks.map(({ duration_ms, ...check }) => ({ ...check, files_sha256 })),
+    review: evidence.review,
+    authors: [...evidence.authors],
+    models: evidence.models,
+    usage: { input_tokens, output_tokens, cost_usd, unpriced_calls },
+  };
+
+  const { zipPackage } = await import('../../packages/zip.js');
+  const zip = zipPackage(manifest, await loadFiles(contents, copy.files));
+  const sha256 = await contents.put(zip);
+  return {
+    output: manifest.files.map(({ path }) => path).join('\n'),
+    package: { sha256, bytes: zip.length, assurance },
+  };
+};

@@ -1,0 +1,57 @@
+import {
+  goalSection,
+  historySections,
+  inputSections,
+  projectSections,
+  type Section,
+} from '../../agents/brief.js';
+import type { AgentContext } from '../../agents/context.js';
+import { runAgent } from '../../agents/loop.js';
+import { sortedByPath } from '../../workspace/workspace.js';
+import type { Job } from './job.js';
+
+/** A project this small is shown whole, which saves the turns that reading it would take. */
+const MAX_SHOWN_BYTES = 8_000;
+
+export async function smallProjectSections({ copy, phrase }: AgentContext): Promise<Section[]> {
+  const files = sortedByPath(copy.files);
+  if (files.reduce((sum, [path, { bytes }]) => sum + path.length + bytes, 0) > MAX_SHOWN_BYTES) return [];
+  return Promise.all(
+    files.map(async ([path, file]) => ({
+      title: phrase('title_file', { path }),
+      text: await copy.readText(file),
+    })),
+  );
+}
+
+async function brief(context: AgentContext): Promise<Section[]> {
+  const { execution, agent, phrase } = context;
+  const { kind, instructions, inputs } = execution.dispatch;
+  const project = agent.tools.includes('read_file')
+    ? [...projectSections(context), ...(await smallProjectSections(context))]
+    : [];
+  const task = { title: phrase('title_instructions'), text: instructions };
+  const rest =
+    kind === 'mend'
+      ? [
+          task,
+          ...inputs.map(({ output }) => ({ title: phrase('title_sent_back'), text: output })),
+          { title: phrase('title_now'), text: phrase('mend') },
+        ]
+      : [...inputSections(context), task];
+  return [goalSection(context), ...project, ...historySections(context), ...rest];
+}
+
+/** A subtask of the plan, or the mending of what the gate sent back. */
+export const work: Job = async (context) => {
+  const { agent, copy, phrase } = context;
+  const output = await runAgent<string>(context, {
+    brief: () => brief(context),
+    tools: agent.tools,
+    read: (text) =>
+      text.trim() !== '' || copy.changes.length > 0
+        ? { ok: true, value: text }
+        : { ok: false, problem: phrase('empty_answer') },
+  });
+  return { output };
+};

@@ -1,0 +1,192 @@
+import type { AgentCatalog } from '../agents/catalog.js';
+import { ContentStore } from '../core/contents.js';
+import { Journal, JournalConflict, sealJournal } from '../core/journal.js';
+import { keys } from '../core/keys.js';
+import { Lease } from '../core/lease.js';
+import { readDispatch, reportMessage } from '../core/messages.js';
+import type { Dispatch } from '../domain/dispatch.js';
+import type { Outcome, Report } from '../domain/report.js';
+import type { Usage } from '../domain/usage.js';
+import { MusterError } from '../errors.js';
+import type { CheckRunner } from '../ports/checks.js';
+import type { Ports } from '../ports/index.js';
+import type { Models } from '../ports/models.js';
+import type { TaskRef } from '../ports/storage.js';
+import { WorkingCopy } from '../workspace/working-copy.js';
+import { Execution, Halt } from './execution.js';
+import { JOBS } from './jobs/index.js';
+import { MeteredModel } from './metered-model.js';
+import { Supervision, type Invocation } from './supervision.js';
+
+export interface WorkerDependencies {
+  readonly ports: Ports;
+  readonly models: Models;
+  readonly checks: CheckRunner;
+  readonly agents: AgentCatalog;
+  readonly allowHosts: readonly string[];
+  /** How often a worker looks at its lease, and so how soon it notices a cancel. Default: 2,000. */
+  readonly leasePollMs?: number;
+}
+
+interface Ending {
+  readonly outcome: Outcome;
+  readonly usage: Usage;
+}
+
+/** Runs dispatches, for any role. It throws only when a redelivery could help. */
+export function createWorker(
+  dependencies: WorkerDependencies,
+): (body: string, invocation: Invocation) => Promise<void> {
+  const store = new ContentStore(dependencies.ports.blobs);
+  return async (body, invocation) => {
+    const { task, dispatch } = await readDispatch(store, body);
+    await new Delivery(dependencies, store, task, dispatch).run(invocation);
+  };
+}
+
+/** One delivery of one dispatch. */
+class Delivery {
+  constructor(
+    private readonly dependencies: WorkerDependencies,
+    private readonly store: ContentStore,
+    private readonly task: TaskRef,
+    private readonly dispatch: Dispatch,
+  ) {}
+
+  async run(invocation: Invocation): Promise<void> {
+    const { ports, leasePollMs = 2_000 } = this.dependencies;
+    const lease = new Lease(
+      ports,
+      keys.lease(this.task.project, this.dispatch.execution_id),
+      this.dispatch.generation,
+    );
+    const standing = await lease.claim();
+    if (standing === 'taken') return;
+
+    const supervision = new Supervision(ports, lease, invocation, leasePollMs);
+    supervision.standing = standing;
+    try {
+      const ending = await this.#runToEnding(supervision);
+      if (ending) await this.#report({ type: 'ended', ...this.#address(), ...ending });
+    } catch (error) {
+      await lease.release().catch(() => undefined);
+      throw error;
+    } finally {
+      supervision.end();
+    }
+  }
+
+  /** Resolves to undefined if a later worker has taken over, and will do the reporting. */
+  async #runToEnding(supervision: Supervision): Promise<Ending | undefined> {
+    const { records } = this.dependencies.ports;
+    const { project } = this.task;
+    const place = [records, this.store.of(project), project, this.dispatch.execution_id] as const;
+
+    while (supervision.standing === 'held') {
+      try {
+        const journal = await Journal.open(...place);
+        const outcome = await this.#resume(journal, supervision);
+        if (outcome) return { outcome, usage: journal.usage };
+      } catch (error) {
+        if (!(error instanceof JournalConflict)) throw error;
+        // Either this worker is stale, or one that is has just written a step, which is as good as its own.
+        await supervision.checkLease();
+      }
+    }
+    return supervision.standing === 'revoked'
+      ? { outcome: { kind: 'stopped' }, usage: await sealJournal(...place) }
+      : undefined;
+  }
+
+  async #resume(journal: Journal, supervision: Supervision): Promise<Outcome | undefined> {
+    const { generation } = this.dispatch;
+    const last = journal.entries.at(-1);
+    if (
+      last?.type === 'end' &&
+      (last.generation >= generation || ['failed', 'stopped'].includes(last.outcome.kind))
+    ) {
+      return last.outcome;
+    }
+    // A worker that stalled before reading the journal must not write off its successor's call.
+    if (last) await supervision.checkLease();
+    if (supervision.standing !== 'held') return undefined;
+    await journal.writeOffOpenCall();
+
+    const outcome = await this.#work(journal, supervision).catch((error: unknown) =>
+      outcomeOf(error, supervision.signal),
+    );
+    if (outcome.kind === 'stopped') return undefined;
+    if (outcome.kind !== 'completed') {
+      await journal.writeOffOpenCall();
+      await journal.append({ type: 'end', generation, outcome });
+    }
+    return outcome;
+  }
+
+  async #work(journal: Journal, supervision: Supervision): Promise<Outcome> {
+    const { ports, models, agents, checks, allowHosts } = this.dependencies;
+    const { task, dispatch } = this;
+    const agent = await agents.get(dispatch.agent);
+    const modelName = models.resolve(agent);
+    await this.#report({
+      type: 'started',
+      ...this.#address(),
+      model: dispatch.kind === 'package' ? null : modelName,
+    });
+
+    const seconds = dispatch.timeout_seconds ?? agent.timeout_seconds;
+    const timeout = new Halt({
+      kind: 'failed',
+      error: `Timed out after ${seconds} seconds.`,
+      retryable: true,
+    });
+    supervision.haltAfter(seconds * 1_000 - journal.workedMs, timeout);
+
+    const contents = this.store.of(task.project);
+    const execution = new Execution({
+      task,
+      dispatch,
+      contents,
+      journal,
+      clock: ports.clock,
+      signal: supervision.signal,
+      isClosing: supervision.isClosing,
+      reportProgress: (activity) =>
+        this.#report({ type: 'progressed', ...this.#address(), usage: journal.usage, activity }),
+    });
+    const copy = await WorkingCopy.open(contents, dispatch.workspaces);
+    const model = new MeteredModel(ports, models, execution, modelName);
+    const phrase = await agents.phrases();
+    const { output, ...products } = await JOBS[dispatch.kind]({
+      execution,
+      agent,
+      agents,
+      phrase,
+      model,
+      copy,
+      checks,
+      allowHosts,
+    });
+    return { kind: 'completed', output: await contents.putText(output), ...(await copy.save()), ...products };
+  }
+
+  #address(): Pick<Dispatch, 'subtask_id' | 'execution_id' | 'generation'> {
+    const { subtask_id, execution_id, generation } = this.dispatch;
+    return { subtask_id, execution_id, generation };
+  }
+
+  async #report(report: Report): Promise<void> {
+    await this.dependencies.ports.queues.send('reports', [
+      await reportMessage(this.store, this.task, report),
+    ]);
+  }
+}
+
+/** Faults of the work end the dispatch. Faults of the platform are thrown on, for the queue to redeliver. */
+function outcomeOf(error: unknown, signal: AbortSignal): Outcome {
+  if (error instanceof Halt) return error.outcome;
+  if (error instanceof JournalConflict) throw error;
+  if (signal.aborted && signal.reason instanceof Halt) return signal.reason.outcome;
+  if (!(error instanceof MusterError) || error.code === 'unavailable') throw error;
+  return { kind: 'failed', error: error.message, retryable: error.retryable };
+}

@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { checkResultSchema } from '../domain/checks.js';
+import { assuranceSchema, reviewSchema } from '../domain/evidence.js';
+
+export const MANIFEST_PATH = '.muster/manifest.json';
+export const MANIFEST_VERSION = 1;
+
+export const manifestSchema = z.object({
+  version: z.literal(MANIFEST_VERSION, {
+    error: `this release reads version ${MANIFEST_VERSION}; upgrade Muster`,
+  }),
+  goal: z.string(),
+  assurance: assuranceSchema,
+  files_sha256: z.string(),
+  files: z.array(z.object({ path: z.string(), sha256: z.string(), bytes: z.int(), executable: z.boolean() })),
+  checks: z.array(checkResultSchema.omit({ duration_ms: true }).extend({ files_sha256: z.string() })),
+  review: reviewSchema,
+  authors: z.array(z.string()),
+  models: z.array(z.string()),
+  usage: z.object({
+    input_tokens: z.int(),
+    output_tokens: z.int(),
+    cost_usd: z.number(),
+    unpriced_calls: z.int(),
+  }),
+});
+
+/** What a package holds and why it was released. It has no time or task id, so equal work gives equal bytes. */
+export type Manifest = z.infer<typeof manifestSchema>;

@@ -1,0 +1,61 @@
+import { readFileSync, statSync } from 'node:fs';
+import { parse } from 'dotenv';
+import { z } from 'zod';
+import { decodeText } from './decode-text.js';
+import { describeProblems, MusterError, problemsOf } from './errors.js';
+import { modelSettingsSchema, type ModelSettings } from './models/settings.js';
+import { sandboxSettingsSchema, type SandboxSettings } from './sandbox/settings.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface Settings {
+  readonly apiKey: string | undefined;
+  readonly url: string | undefined;
+  readonly dataDir: string | undefined;
+  readonly localMode: boolean;
+  readonly allowHosts: readonly string[];
+  readonly models: ModelSettings;
+  readonly sandbox: SandboxSettings;
+}
+
+const settingsSchema = z.object({
+  MUSTER_API_KEY: z
+    .string()
+    .regex(/^[\x21-\x7e]+$/, 'use only ASCII letters, digits and punctuation')
+    .optional(),
+  MUSTER_URL: z.url({ protocol: /^https?$/, error: 'give a URL such as http://127.0.0.1:7411' }).optional(),
+  MUSTER_DATA: z.string().optional(),
+  MUSTER_ALLOW_HOSTS: z.string().default(''),
+  LOCAL_MODE: z.stringbool({ error: 'give 1 or 0' }).default(false),
+});
+
+/** The process's variables, over those of `.env` in the working folder. */
+export function readEnvironment(file = '.env'): Record<string, string> {
+  const saved = statSync(file, { throwIfNoEntry: false })?.isFile()
+    ? parse(decodeText(readFileSync(file), file))
+    : {};
+  return { ...saved, ...(process.env as Record<string, string>) };
+}
+
+/** Throws `bad_settings`, naming every variable that is wrong. An empty variable counts as unset. */
+export function parseSettings(environment: Environment): Settings {
+  const given = Object.fromEntries(
+    Object.entries(environment).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : [])),
+  );
+  const own = settingsSchema.safeParse(given);
+  const models = modelSettingsSchema.safeParse(given);
+  const sandbox = sandboxSettingsSchema.safeParse(given);
+  if (!own.success || !models.success || !sandbox.success) {
+    const problems = [own, models, sandbox].flatMap(({ error }) => (error ? problemsOf(error) : []));
+    throw new MusterError('bad_settings', `Check the environment and .env. ${describeProblems(problems)}`);
+  }
+  return {
+    apiKey: own.data.MUSTER_API_KEY,
+    url: own.data.MUSTER_URL,
+    dataDir: own.data.MUSTER_DATA,
+    localMode: own.data.LOCAL_MODE,
+    allowHosts: own.data.MUSTER_ALLOW_HOSTS.split(',').flatMap((host) => host.trim().toLowerCase() || []),
+    models: models.data,
+    sandbox: sandbox.data,
+  };
+}

@@ -1,0 +1,150 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { unzipSync } from 'fflate';
+import { expect, onTestFinished } from 'vitest';
+import { startServer } from '../../local/server.js';
+import { parseSettings } from '../../shared/settings.js';
+import { startModelServer } from './model-server.js';
+
+export type Script = Parameters<typeof startModelServer>[0];
+
+const KEY = 'test-key';
+const RESTING = ['completed', 'failed', 'cancelled', 'blocked'];
+
+/** A real local server on a fresh folder, talking to a scripted model. It ends with the test. */
+export async function startMuster(script: Script, environment: Record<string, string> = {}) {
+  const model = await startModelServer(script);
+  const dataDir = await mkdtemp(join(tmpdir(), 'muster-test-'));
+  const errors: unknown[] = [];
+  const published: { type: string; detail: string }[] = [];
+  const start = () =>
+    startServer({
+      port: 0,
+      dataDir,
+      settings: parseSettings({
+        MUSTER_API_KEY: KEY,
+        OPENAI_API_KEY: 'model-key',
+        OPENAI_BASE_URL: model.url,
+        MODEL_DEFAULT: 'test-model',
+        ...environment,
+      }),
+      logger: { info: () => {}, error: (message, fields) => void errors.push({ message, ...fields }) },
+      bus: { publish: async (events) => void published.push(...events) },
+    });
+  let server = await start();
+  onTestFinished(async () => {
+    await model.close();
+    await server.stop();
+    await rm(dataDir, { recursive: true });
+    expect(errors).toEqual([]);
+  });
+
+  async function request(method: string, path: string, body?: unknown, headers: Record<string, string> = {}) {
+    const response = await fetch(server.url + path, {
+      method,
+      headers: { authorization: `Bearer ${KEY}`, ...headers },
+      body:
+        typeof body === 'string' || body instanceof Uint8Array
+          ? body
+          : body === undefined
+            ? undefined
+            : JSON.stringify(body),
+    });
+    return { status: response.status, headers: response.headers, body: (await response.json()) as any };
+  }
+
+  async function succeed(method: string, path: string, body?: unknown) {
+    const response = await request(method, path, body);
+    expect(response.status, JSON.stringify(response.body)).toBeLessThan(300);
+    return response.body;
+  }
+  const get = (path: string) => succeed('GET', path);
+  const post = (path: string, body?: unknown) => succeed('POST', path, body);
+
+  /** Reads the task again after each of its events, until it passes the test. */
+  async function until(id: string, test: (task: any) => boolean) {
+    for (let after = 0; ;) {
+      const task = await get(`/tasks/${id}`);
+      if (test(task)) return task;
+      const { items } = await get(`/tasks/${id}/events?after=${after}&wait=20`);
+      expect(items, `The task went quiet: ${JSON.stringify(task).slice(0, 3000)}`).not.toEqual([]);
+      after = items.at(-1).seq;
+    }
+  }
+  const settled = (id: string) => until(id, ({ status }) => RESTING.includes(status));
+
+  return {
+    model,
+    dataDir,
+    published,
+    get url() {
+      return server.url;
+    },
+    key: KEY,
+    request,
+    get,
+    post,
+    until,
+    settled,
+    run: async (body: unknown) => settled((await post('/tasks', body)).id),
+    events: async (id: string): Promise<any[]> => (await get(`/tasks/${id}/events`)).items,
+    callsOf: (subtask: string) => model.requests.filter((call) => call.subtask === subtask),
+    async restart() {
+      await server.stop();
+      server = await start();
+    },
+  };
+}
+
+export const step = (id: string, depends_on: string[] = [], more: object = {}) => ({
+  id,
+  agent: 'analysis',
+  instructions: `Do ${id}.`,
+  depends_on,
+  ...more,
+});
+
+export const planned = (subtasks: object[], more: object = {}) => ({
+  goal: 'A goal',
+  plan: { subtasks },
+  ...more,
+});
+
+export const subtask = (task: any, id: string) => task.subtasks.find((candidate: any) => candidate.id === id);
+
+export const statuses = (task: any) =>
+  Object.fromEntries(task.subtasks.map(({ id, status }: any) => [id, status]));
+
+export const call = (name: string, args: object | string = {}) => ({
+  toolCalls: [{ name, arguments: args }],
+});
+
+export const write = (files: Record<string, string>) => ({
+  toolCalls: Object.entries(files).map(([path, content]) => ({
+    name: 'write_file',
+    arguments: { path, content },
+  })),
+});
+
+export const APPROVE = JSON.stringify({ verdict: 'approve', findings: [] });
+
+/** How many replies the model has already given in this conversation. */
+export const turnOf = (request: any): number =>
+  request.body.messages.filter(({ role }: any) => role === 'assistant').length;
+
+export const lastMessage = (request: any): string => request.body.messages.at(-1).content;
+
+/** Never answers, until the client hangs up. */
+export const hang = (request: { signal: AbortSignal }) =>
+  new Promise<string>((resolve) => request.signal.addEventListener('abort', () => resolve('too late')));
+
+export async function download(task: any) {
+  const response = await fetch(task.result.package_url);
+  expect(response.status).toBe(200);
+  const zip = new Uint8Array(await response.arrayBuffer());
+  const { '.muster/manifest.json': manifest, ...files } = Object.fromEntries(
+    Object.entries(unzipSync(zip)).map(([path, bytes]) => [path, Buffer.from(bytes).toString()]),
+  );
+  return { zip, files, manifest: JSON.parse(manifest!) };
+}
