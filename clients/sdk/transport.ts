@@ -1,0 +1,130 @@
+import { backOff } from './backoff.js';
+import { errorOfResponse, isTransient, MusterClientError, unreachable } from './errors.js';
+
+export interface ClientOptions {
+  /** The deployment, such as `http://127.0.0.1:7411`. It may have a path. */
+  readonly url: string;
+  readonly apiKey: string;
+  /** How often a call that is safe to repeat is tried again. Default: 3. */
+  readonly maxRetries?: number;
+  /** For each try, on top of a long poll's `wait`. Downloads have none. Default: 60,000. */
+  readonly timeoutMs?: number;
+  /** Default: the global `fetch`. */
+  readonly fetch?: (url: string, init: RequestInit) => Promise<Response>;
+}
+
+export interface RequestOptions {
+  readonly signal?: AbortSignal | undefined;
+}
+
+interface Call extends RequestOptions {
+  readonly query?: Readonly<Record<string, string | number | undefined>>;
+  readonly body?: object;
+  readonly headers?: Readonly<Record<string, string>>;
+  /** False if the server would act twice on it. Such a call is tried again only after a 429. */
+  readonly idempotent?: boolean;
+}
+
+/** Sends requests, repeats those that are safe to repeat, and turns every failure into one kind of error. */
+export class Transport {
+  readonly #options: Required<ClientOptions>;
+
+  constructor({ url, apiKey, maxRetries = 3, timeoutMs = 60_000, fetch: send }: ClientOptions) {
+    if (!/^https?:\/\/[^?#]+$/i.test(url) || !URL.canParse(url)) {
+      const message = `The url ${JSON.stringify(url)} is not valid. Give one such as http://127.0.0.1:7411.`;
+      throw new MusterClientError('bad_settings', message);
+    }
+    // Otherwise fetch would refuse the header, and quote the key in its error.
+    if (!apiKey || !/^[\x21-\x7e]+$/.test(apiKey)) {
+      throw new MusterClientError('bad_settings', 'The API key is missing, or is not one word of ASCII.');
+    }
+    this.#options = {
+      url: url.replace(/\/+$/, ''),
+      apiKey,
+      maxRetries,
+      timeoutMs,
+      // Browsers refuse a fetch that is called as another object's method.
+      fetch: (target, init) => (send ?? fetch)(target, init),
+    };
+  }
+
+  async json<Result>(method: 'GET' | 'POST', path: readonly string[], call: Call): Promise<Result> {
+    const { url, apiKey, timeoutMs } = this.#options;
+    const { query = {}, body, headers, signal, idempotent = true } = call;
+    const target = new URL(`${url}/${path.map(encodeSegment).join('/')}`);
+    for (const [name, value] of Object.entries(query)) {
+      if (value !== undefined) target.searchParams.set(name, String(value));
+    }
+    const init: RequestInit = {
+      method,
+      headers: {
+        authorization: `Bearer ${apiKey}`,
+        ...(body && { 'content-type': 'application/json' }),
+        ...headers,
+      },
+      body: body && JSON.stringify(body),
+      // Following a redirect could turn a POST into a GET.
+      redirect: 'manual',
+      signal,
+    };
+    const limitMs = timeoutMs + Number(query.wait ?? 0) * 1_000;
+    const bytes = await this.#retrying(() => this.#send(target, init, limitMs), idempotent, signal);
+    try {
+      return JSON.parse(new TextDecoder().decode(bytes)) as Result;
+    } catch (cause) {
+      throw new MusterClientError('bad_response', `${url} did not answer in JSON. Check the URL.`, { cause });
+    }
+  }
+
+  /** Follows a signed URL. It may lead to another host, so the key is not sent. */
+  download(url: string, { signal }: RequestOptions): Promise<Uint8Array<ArrayBuffer>> {
+    return this.#retrying(() => this.#send(new URL(url), { signal }), true, signal);
+  }
+
+  async #retrying<Result>(
+    attempt: () => Promise<Result>,
+    idempotent: boolean,
+    signal: AbortSignal | undefined,
+  ): Promise<Result> {
+    for (let failures = 0; ; failures++) {
+      try {
+        return await attempt();
+      } catch (error) {
+        const isSafe = isTransient(error) && (idempotent || error.status === 429);
+        if (!isSafe || failures >= this.#options.maxRetries) throw error;
+        await backOff(failures, error, signal);
+      }
+    }
+  }
+
+  async #send(
+    url: URL,
+    { signal, ...init }: RequestInit,
+    limitMs?: number,
+  ): Promise<Uint8Array<ArrayBuffer>> {
+    signal?.throwIfAborted();
+    const attempt = new AbortController();
+    const abort = (): void => attempt.abort(new Error('no reply in time'));
+    const timer = limitMs === undefined ? undefined : setTimeout(abort, limitMs);
+    signal?.addEventListener('abort', abort);
+    try {
+      const response = await this.#options.fetch(url.href, { ...init, signal: attempt.signal });
+      if (!response.ok) throw await errorOfResponse(response, url.origin);
+      return new Uint8Array(await response.arrayBuffer());
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw error instanceof MusterClientError ? error : unreachable(url.origin, error);
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', abort);
+    }
+  }
+}
+
+function encodeSegment(segment: string): string {
+  // URLs resolve dots even when they are encoded, which would send the call to another route.
+  if (/^\.{0,2}$/.test(segment)) {
+    throw new MusterClientError('invalid_input', `${JSON.stringify(segment)} is not an id.`);
+  }
+  return encodeURIComponent(segment);
+}
