@@ -10,6 +10,7 @@ export const VARIABLES = {
   bucket: 'MUSTER_BUCKET',
   delayQueueUrl: 'MUSTER_DELAY_QUEUE_URL',
   bus: 'MUSTER_BUS',
+  sourceQueueUrl: 'MUSTER_SOURCE_QUEUE_URL',
   adminKeyArn: 'MUSTER_ADMIN_KEY_ARN',
   modelKeysArn: 'MUSTER_MODEL_KEYS_ARN',
   sandboxFunction: 'MUSTER_SANDBOX_FUNCTION',
@@ -19,6 +20,9 @@ export const VARIABLES = {
 
 /** Blobs have a prefix of their own, so that no project's name can put them under the sandbox's. */
 export const BLOBS_PREFIX = 'blobs/';
+
+/** What the sandbox fetches. Objects here expire after a day. */
+export const SANDBOX_PREFIX = 'sandbox/';
 
 export function missingVariable(name: string): MusterError {
   return new MusterError(

@@ -1,0 +1,38 @@
+import { createAgentCatalog } from '../../shared/agents/catalog.js';
+import { requiredVariable, VARIABLES } from '../../shared/aws/environment.js';
+import { createAwsPorts } from '../../shared/aws/ports.js';
+import { fromSecret } from '../../shared/aws/secrets.js';
+import { MusterError } from '../../shared/errors.js';
+import { createWorker } from '../../shared/execution/worker.js';
+import { createModels } from '../../shared/models/index.js';
+import type { CheckRunner } from '../../shared/ports/checks.js';
+import { parseSettings } from '../../shared/settings.js';
+import { modelKeysIn } from './model-keys.js';
+import { createSqsHandler, type SqsHandler } from './sqs-handler.js';
+import { logger } from './telemetry.js';
+
+const NO_SANDBOX: CheckRunner = {
+  run: () =>
+    Promise.reject(
+      new MusterError('sandbox_unavailable', "This agent's role cannot run checks. Give it the code role."),
+    ),
+};
+
+/** The handler of every role. Roles differ in their queue, their settings and what they are granted. */
+export function createAgentHandler(checks: CheckRunner = NO_SANDBOX): SqsHandler {
+  const ports = createAwsPorts(logger);
+  const agents = createAgentCatalog();
+  const currentWorker = fromSecret(
+    requiredVariable(VARIABLES.modelKeysArn),
+    (secret) => {
+      const { models, allowHosts } = parseSettings({ ...process.env, ...modelKeysIn(secret, logger) });
+      return createWorker({ ports, models: createModels(models), checks, agents, allowHosts });
+    },
+    ports,
+  );
+
+  return createSqsHandler(async ({ bodies, context }) => {
+    const work = await currentWorker();
+    for (const body of bodies) await work(body, { remainingMs: context.getRemainingTimeInMillis() });
+  });
+}
