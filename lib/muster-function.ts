@@ -1,0 +1,75 @@
+import { Duration, RemovalPolicy, Token } from 'aws-cdk-lib';
+import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import {
+  Architecture,
+  Code,
+  Function as LambdaFunction,
+  Runtime,
+  type FunctionOptions,
+} from 'aws-cdk-lib/aws-lambda';
+import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
+import { Construct } from 'constructs';
+
+const MAX_ENVIRONMENT_BYTES = 4096;
+/** Allowed for a value known only at deployment. The longest is a queue's URL. */
+const UNRESOLVED_VALUE_BYTES = 160;
+
+export interface MusterFunctionProps {
+  /** A folder that holds `index.mjs`. */
+  readonly bundle: string;
+  readonly timeoutSeconds: number;
+  readonly memoryMb: number;
+  /** @default - none */
+  readonly options?: FunctionOptions;
+}
+
+/** A Lambda function whose role starts with nothing but the right to write its own log. */
+export class MusterFunction extends Construct {
+  readonly lambda: LambdaFunction;
+  readonly #environment: Record<string, string> = {};
+
+  constructor(
+    scope: Construct,
+    id: string,
+    { bundle, timeoutSeconds, memoryMb, options }: MusterFunctionProps,
+  ) {
+    super(scope, id);
+    const role = new Role(this, 'Role', { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
+    const logGroup = new LogGroup(this, 'Logs', {
+      retention: RetentionDays.ONE_MONTH,
+      removalPolicy: RemovalPolicy.DESTROY,
+    });
+    logGroup.grantWrite(role);
+
+    this.lambda = new LambdaFunction(this, 'Function', {
+      runtime: Runtime.NODEJS_24_X,
+      architecture: Architecture.ARM_64,
+      code: Code.fromAsset(bundle),
+      handler: 'index.handler',
+      timeout: Duration.seconds(timeoutSeconds),
+      memorySize: memoryMb,
+      role,
+      logGroup,
+      ...options,
+    });
+    this.node.addValidation({ validate: () => this.#validateEnvironment() });
+  }
+
+  addEnvironment(name: string, value: string): void {
+    this.#environment[name] = value;
+    this.lambda.addEnvironment(name, value);
+  }
+
+  /** No template validator checks this limit, and Lambda does so only halfway through a deployment. */
+  #validateEnvironment(): string[] {
+    const expected = JSON.stringify(this.#environment, (_name, value: unknown) =>
+      Token.isUnresolved(value) ? 'x'.repeat(UNRESOLVED_VALUE_BYTES) : value,
+    );
+    const bytes = Buffer.byteLength(expected);
+    return bytes > MAX_ENVIRONMENT_BYTES
+      ? [
+          `The environment takes about ${bytes} bytes, and Lambda allows ${MAX_ENVIRONMENT_BYTES}. Shorten the settings.`,
+        ]
+      : [];
+  }
+}

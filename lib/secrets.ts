@@ -1,0 +1,35 @@
+import { SecretValue } from 'aws-cdk-lib';
+import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
+import { Construct } from 'constructs';
+import { VARIABLES } from '../shared/aws/environment.js';
+import type { MusterFunction } from './muster-function.js';
+
+/** The template holds no secret's value, and a function's environment holds only its address. */
+export class Secrets extends Construct {
+  readonly adminKey: Secret = new Secret(this, 'AdminKey', {
+    description: "The admin key of Muster's API",
+    generateSecretString: { passwordLength: 48, excludePunctuation: true },
+  });
+
+  // Change none of these properties: CloudFormation may answer an update by writing the empty value again.
+  readonly modelKeys: Secret = new Secret(this, 'ModelKeys', {
+    description: "The keys of Muster's model providers, as a JSON object",
+    secretStringValue: SecretValue.unsafePlainText('{}'),
+  });
+
+  grantAdminKey(grantee: MusterFunction): void {
+    grantValue(grantee, this.adminKey, VARIABLES.adminKeyArn);
+  }
+
+  grantModelKeys(grantee: MusterFunction): void {
+    grantValue(grantee, this.modelKeys, VARIABLES.modelKeysArn);
+  }
+}
+
+function grantValue(grantee: MusterFunction, { secretArn }: Secret, variable: string): void {
+  grantee.addEnvironment(variable, secretArn);
+  grantee.lambda.addToRolePolicy(
+    new PolicyStatement({ actions: ['secretsmanager:GetSecretValue'], resources: [secretArn] }),
+  );
+}

@@ -1,0 +1,58 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { App } from 'aws-cdk-lib';
+import { MusterStack } from '../../../lib/muster-stack.js';
+import { constructIdOf } from '../../../lib/names.js';
+import type { BundleName } from '../../../lib/bundles.js';
+
+export interface Resource {
+  readonly id: string;
+  readonly Type: string;
+  readonly Properties: any;
+  readonly Metadata: any;
+  readonly DeletionPolicy?: string;
+}
+
+/** Synthesizes with the context of `cdk.json`, so that AWS's template validator runs too. */
+export function synthesize(outdir: string, settings: Record<string, string>) {
+  const { context } = JSON.parse(readFileSync('cdk.json', 'utf8'));
+  const app = new App({ outdir, context: { ...context, 'aws:cdk:enable-asset-metadata': true } });
+  new MusterStack(app, 'Muster', { settings });
+  const { templateFullPath } = app.synth().getStackByName('Muster');
+  const text = readFileSync(templateFullPath, 'utf8');
+  const resources = Object.entries<Omit<Resource, 'id'>>(JSON.parse(text).Resources).map(([id, rest]) => ({
+    id,
+    ...rest,
+  }));
+
+  const ofType = (type: string): Resource[] => resources.filter(({ Type }) => Type === `AWS::${type}`);
+
+  /** The resource that a `Ref` or an `Fn::GetAtt` names. */
+  const follow = (reference: any): Resource =>
+    resources.find(({ id }) => id === (reference.Ref ?? reference['Fn::GetAtt'][0]))!;
+
+  function lambda(name: BundleName): Resource {
+    const prefix = `Muster${name === 'sandbox' ? 'SandboxRunner' : constructIdOf(name)}Function`;
+    return ofType('Lambda::Function').find(({ id }) => id.startsWith(prefix))!;
+  }
+
+  function statementsOf(name: BundleName): any[] {
+    const role = follow(lambda(name).Properties.Role);
+    return ofType('IAM::Policy')
+      .filter(({ Properties }) => follow(Properties.Roles[0]) === role)
+      .flatMap(({ Properties }) => Properties.PolicyDocument.Statement);
+  }
+
+  /** Whether a function may take an action on a resource whose description contains the text. */
+  const may = (name: BundleName, action: string, resource: string): boolean =>
+    statementsOf(name).some(
+      ({ Effect, Action, Resource }) =>
+        Effect === 'Allow' && [Action].flat().includes(action) && JSON.stringify(Resource).includes(resource),
+    );
+
+  const bundleOf = (name: BundleName): string => join(outdir, lambda(name).Metadata['aws:asset:path']);
+
+  return { text, resources, ofType, follow, lambda, statementsOf, may, bundleOf };
+}
+
+export type SynthesizedStack = ReturnType<typeof synthesize>;
