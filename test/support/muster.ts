@@ -148,3 +148,9 @@ export async function download(task: any) {
   );
   return { zip, files, manifest: JSON.parse(manifest!) };
 }
+
+export function deferred<Value>() {
+  let resolve!: (value: Value) => void;
+  const promise = new Promise<Value>((settle) => (resolve = settle));
+  return { promise, resolve };
+}
