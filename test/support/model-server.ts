@@ -48,7 +48,7 @@ export interface ModelServer {
 }
 
 /** Formats events as a server-sent stream. */
-export function sse(...events: readonly (object | '[DONE]')[]): string {
+export function sse(...events: (object | '[DONE]')[]): string {
   return events
     .map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`)
     .join('');
