@@ -8,6 +8,7 @@ import { messageOf, MusterError } from '../errors.js';
 import { derivedId, sha256 } from '../hash.js';
 import type { CheckRequest, CheckRunner } from '../ports/checks.js';
 import { packRequest, replySchema, type Invocation } from '../sandbox/remote.js';
+import { SANDBOX_PREFIX } from './environment.js';
 
 export interface LambdaSandboxOptions {
   readonly functionName: string;
@@ -86,7 +87,7 @@ export function createLambdaCheckRunner({
     // Lambda never gives one tenant an environment that another has used.
     const tenantId = derivedId(request.task.project, request.task.task_id);
     const body = await packRequest(request);
-    const object = { Bucket: bucket, Key: `sandbox/${tenantId}/${sha256(body)}` };
+    const object = { Bucket: bucket, Key: `${SANDBOX_PREFIX}${tenantId}/${sha256(body)}` };
     await s3.send(new PutObjectCommand({ ...object, Body: body }), { abortSignal });
 
     const url = await getSignedUrl(s3, new GetObjectCommand(object), { expiresIn: URL_LIFETIME_SECONDS });

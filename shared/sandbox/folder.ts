@@ -13,6 +13,7 @@ import type { FileContent } from '../ports/checks.js';
 const PREFIX = 'muster-check-';
 const MAX_REPORT_BYTES = 32 * 2 ** 20;
 const BLOCK_BYTES = 4096;
+const WRITES_AT_ONCE = 32;
 /** Longer than any check. A process id says nothing about an owner in another container. */
 const ABANDONED_AFTER_MS = 60 * 60_000;
 
@@ -78,15 +79,24 @@ export class CheckFolder {
 
   /** Only for use before the first command runs, while the folder can hold no links. */
   async write(files: readonly FileContent[], signal: AbortSignal): Promise<void> {
-    for (const { path, bytes, executable } of files) {
+    // A later file replaces an earlier one of the same path.
+    const latest = [...new Map(files.map((file) => [file.path, file])).values()];
+    for (let start = 0; start < latest.length; start += WRITES_AT_ONCE) {
       signal.throwIfAborted();
-      const target = resolve(this.files, path);
-      if (!target.startsWith(this.files + sep)) {
-        throw new MusterError('invalid_input', `The path ${path} leaves the project. Give a relative path.`);
-      }
-      await mkdir(dirname(target), { recursive: true });
-      await writeFile(target, bytes, { mode: executable ? 0o755 : 0o644 });
+      const writes = latest.slice(start, start + WRITES_AT_ONCE).map((file) => this.#writeFile(file));
+      // No write may still be under way when a failure removes the folder.
+      await Promise.allSettled(writes);
+      await Promise.all(writes);
     }
+  }
+
+  async #writeFile({ path, bytes, executable }: FileContent): Promise<void> {
+    const target = resolve(this.files, path);
+    if (!target.startsWith(this.files + sep)) {
+      throw new MusterError('invalid_input', `The path ${path} leaves the project. Give a relative path.`);
+    }
+    await mkdir(dirname(target), { recursive: true });
+    await writeFile(target, bytes, { mode: executable ? 0o755 : 0o644 });
   }
 
   /** Whether `cwd` is a real folder among the files, and no link to one elsewhere. */

@@ -94,7 +94,7 @@ export async function runCheck(
       name: check.name,
       command: check.command,
       passed: reason === null,
-      reason,
+      reason: reason && folder.withProjectPaths(reason),
       exit_code: exitCode,
       output,
       runner: reports[0]?.runner ?? null,

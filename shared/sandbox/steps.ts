@@ -77,6 +77,8 @@ function recording({ folder }: Sandbox, step: Step): Environment {
     `--require=${JSON.stringify(runtimeFile('probe.cjs'))}`,
     `--test-reporter=${pathToFileURL(runtimeFile('reporter.cjs')).href}`,
     '--test-reporter-destination=stdout',
+    // Its advice would be to edit the sandbox's own package.json.
+    '--disable-warning=MODULE_TYPELESS_PACKAGE_JSON',
     step.env.NODE_OPTIONS ?? '',
   ];
   return { MUSTER_REPORT: folder.report, NODE_OPTIONS: options.join(' ').trim() };

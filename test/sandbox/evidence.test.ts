@@ -42,7 +42,7 @@ const FALSE_PASSES: [string, Sources, RegExp][] = [
   ],
   [
     'a test never settles',
-    { 'a.test.mjs': testFile(`test('a', () => new Promise(() => {}));`) },
+    { 'a.test.mjs': testFile(`test('a', { timeout: 10 }, () => new Promise(() => {}));`) },
     /1 test failed/,
   ],
   ['a supplied test is not picked up', { ...PASSING, 'add.spec.mjs': ADD_TEST }, /add\.spec\.mjs never ran/],

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, utimesSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -128,6 +128,19 @@ describe('the runner', () => {
 
     expect(readdirSync(temp)).toEqual(['muster-check-new', 'other']);
   });
+
+  it.runIf(process.platform === 'linux')(
+    'passes over a tool that is installed but does not work',
+    async () => {
+      writeFileSync(join(temp, 'bwrap'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+      vi.stubEnv('PATH', temp);
+
+      expect(await runnerWith({})({}, evaluate('0'))).toMatchObject({
+        passed: true,
+        isolation: expect.stringMatching(/^node-permission/),
+      });
+    },
+  );
 
   it('refuses a pinned level that does not work, instead of falling back', async () => {
     const foreign = process.platform === 'darwin' ? 'bubblewrap' : 'sandbox-exec';
