@@ -30,6 +30,8 @@ export interface DeploymentOptions {
   readonly models?: Models;
   /** Default: events go nowhere but to the API's watchers. */
   readonly bus?: Bus;
+  /** Wraps the ports, as the benchmark does to count writes. */
+  readonly instrument?: (ports: Ports) => Ports;
 }
 
 export interface Deployment {
@@ -58,24 +60,21 @@ function lazyCheckRunner(settings: Settings): CheckRunner {
   };
 }
 
-export function openDeployment({ dataDir, settings, logger, ...options }: DeploymentOptions): Deployment {
-  const { models = createModels(settings.models), bus = { publish: () => Promise.resolve() } } = options;
+export function openDeployment({
+  dataDir,
+  settings,
+  logger,
+  models = createModels(settings.models),
+  bus = { publish: () => Promise.resolve() },
+  instrument = (ports) => ports,
+}: DeploymentOptions): Deployment {
   const store = openStore(dataDir);
   const adminKey = settings.apiKey ?? adminKeyOf(dataDir);
   const clock = systemClock;
   const pumps = createQueuePumps({ clock, logger });
   const { ledger, records, blobs, flush, serveDownload } = store;
-  const ports: Ports = {
-    ledger,
-    records,
-    blobs,
-    flush,
-    queues: pumps.queues,
-    timers: pumps.timers,
-    bus,
-    clock,
-    logger,
-  };
+  const { queues, timers } = pumps;
+  const ports = instrument({ ledger, records, blobs, flush, queues, timers, bus, clock, logger });
 
   const tasks = createTaskStore(ports);
   const agents = createAgentCatalog();

@@ -1,0 +1,88 @@
+/** Measures Muster against a loopback model, beside a bare loop of the same calls. See docs/performance.md. */
+import { cpus } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startModel, withMuster } from './processes.js';
+import { footprintOf } from './storage.js';
+import { chain, criticalPathMs, timeBareLoop, timeMuster, unevenGraph, type Step } from './workloads.js';
+
+const RUNS = 5;
+const CHAIN_STEPS = 200;
+const PLAN_SIZES = [200, 1_000, 5_000];
+
+function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
+}
+
+function show(name: string, value: number, unit: string, note: string, target?: number): void {
+  const verdict = target === undefined ? '' : ` [target ${target}: ${value <= target ? 'met' : 'MISSED'}]`;
+  console.log(
+    `${name.padEnd(34)}${value.toFixed(value < 10 ? 2 : 0).padStart(8)} ${unit.padEnd(6)}${note}${verdict}`,
+  );
+}
+
+/** Medians of runs that take turns, so that both sides meet the same machine. The first run of each is a warm-up. */
+function race(
+  modelUrl: string,
+  steps: readonly Step[],
+  runs: number,
+): Promise<{ musterMs: number; bareMs: number; coldMs: number }> {
+  return withMuster(modelUrl, async ({ client }) => {
+    const [muster, bare]: [number[], number[]] = [[], []];
+    for (let run = 0; run <= runs; run++) {
+      bare.push(await timeBareLoop(modelUrl, steps));
+      muster.push(await timeMuster(client, steps));
+    }
+    return { musterMs: median(muster.slice(1)), bareMs: median(bare.slice(1)), coldMs: muster[0] ?? NaN };
+  });
+}
+
+async function measureStart(modelUrl: string): Promise<void> {
+  const starts: number[] = [];
+  for (let run = 0; run < RUNS; run++)
+    starts.push(await withMuster(modelUrl, ({ readyMs }) => Promise.resolve(readyMs)));
+  show('Server ready', median(starts), 'ms', `slowest ${Math.max(...starts).toFixed(0)}`, 1_000);
+
+  await withMuster(modelUrl, async ({ client, residentMb }) => {
+    await sleep(1_000);
+    show('Idle memory, new', residentMb(), 'MB', 'resident', 150);
+    await timeMuster(client, chain(20));
+    await sleep(1_000);
+    show('Idle memory, after a task', residentMb(), 'MB', 'resident', 150);
+  });
+}
+
+async function measureSpeed(modelUrl: string): Promise<void> {
+  const chained = await race(modelUrl, chain(CHAIN_STEPS), RUNS);
+  const perStep = (ms: number): string => (ms / CHAIN_STEPS).toFixed(2);
+  const times = `Muster ${perStep(chained.musterMs)}, bare ${perStep(chained.bareMs)}, first run ${perStep(chained.coldMs)}`;
+  show('Chain, added to each step', (chained.musterMs - chained.bareMs) / CHAIN_STEPS, 'ms', times, 5);
+
+  const graph = unevenGraph();
+  const pathMs = criticalPathMs(graph);
+  const uneven = await race(modelUrl, graph, 3);
+  const ratios = `of ${pathMs} ms; bare ${(uneven.bareMs / pathMs).toFixed(3)}, first run ${(uneven.coldMs / pathMs).toFixed(3)}`;
+  show('Uneven graph, to critical path', uneven.musterMs / pathMs, 'times', ratios, 1.05);
+}
+
+async function measureStorage(modelUrl: string): Promise<void> {
+  const empty = await footprintOf(modelUrl, []);
+  for (const size of PLAN_SIZES) {
+    const { writes, bytes } = await footprintOf(modelUrl, chain(size));
+    show(
+      `Stored per subtask, plan of ${size}`,
+      (bytes - empty.bytes) / size,
+      'bytes',
+      `in ${(writes / size).toFixed(2)} writes`,
+    );
+  }
+}
+
+console.log(`Node ${process.version} on ${cpus().length} x ${cpus()[0]?.model ?? 'unknown CPU'}\n`);
+const model = await startModel();
+try {
+  await measureStart(model.url);
+  await measureSpeed(model.url);
+  await measureStorage(model.url);
+} finally {
+  await model.stop();
+}
