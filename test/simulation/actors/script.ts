@@ -1,0 +1,46 @@
+import type { ModelRequest } from '../../../shared/ports/models.js';
+import type { Random } from '../world/random.js';
+import { draft, FLAWS, PATHS } from './drafts.js';
+import { randomPlan } from './plans.js';
+
+export interface Move {
+  readonly content?: string;
+  readonly tools?: readonly (readonly [name: string, parameters: object])[];
+  readonly approves?: boolean;
+}
+
+/** What a passable model says next. It judges by the conversation alone, as a real one does. */
+export function nextMove(random: Random, request: ModelRequest, replyId: number): Move {
+  const { agent } = request.attribution;
+  if (agent === 'validator') return { content: 'The check found a flaw.' };
+  if (agent !== 'planner' && agent !== 'reviewer') return work(random, request, replyId);
+  if (random.chance(0.1)) return { content: 'That is not JSON.' };
+  if (agent === 'planner')
+    return {
+      content: JSON.stringify({ subtasks: randomPlan(random, random.between(1, 3), random.chance(0.4)) }),
+    };
+  const approves = random.chance(0.7);
+  return { approves, content: JSON.stringify({ verdict: approves ? 'approve' : 'request_changes' }) };
+}
+
+function work(random: Random, { messages, attribution }: ModelRequest, replyId: number): Move {
+  const lastTool = messages.findLast((message) => message.role === 'assistant')?.tool_calls.at(-1)?.name;
+  const write = (path: string) => {
+    const flaw = random.chance(0.2) ? random.pick(Object.values(FLAWS)) : '';
+    return ['write_file', { path, content: draft(replyId, flaw) }] as const;
+  };
+
+  // Once it starts to repeat itself, it tends to go on.
+  if (random.chance(lastTool === 'search_files' ? 0.85 : 0.02))
+    return { tools: [['search_files', { text: 'nothing' }]] };
+  if (random.chance(0.07)) return { tools: [['escalate', { question: `What about reply ${replyId}?` }]] };
+  if (attribution.agent === 'code') {
+    if (lastTool === undefined || random.chance(0.1)) {
+      const paths = attribution.subtask.startsWith('_mend') ? PATHS : [random.pick(PATHS)];
+      return { tools: paths.map(write) };
+    }
+    // Only straight after a write, so that the same check on the same files is always a repeat.
+    if (lastTool === 'write_file' && random.chance(0.4)) return { tools: [['run_checks', {}]] };
+  }
+  return { content: `Done in reply ${replyId}.`.padEnd(random.chance(0.15) ? 400 : 0, '.') };
+}

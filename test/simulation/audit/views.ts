@@ -1,0 +1,69 @@
+import { isDeepStrictEqual } from 'node:util';
+import { publicUsage } from '../../../shared/core/public-events.js';
+import { createTaskStore } from '../../../shared/core/task-store.js';
+import { buildGraph } from '../../../shared/domain/graph.js';
+import { openEscalations } from '../../../shared/domain/task.js';
+import type { Platform } from '../world/platform.js';
+import { portsOf } from '../world/ports.js';
+import { Process } from '../world/process.js';
+
+const WARM_PROCESSES_ASKED = 3;
+
+/** Asks the running deployment what it shows, and resolves to how that differs from a replay of the ledger. */
+export async function compareViews(platform: Platform): Promise<string[]> {
+  return [...(await compareListings(platform)), ...(await compareStates(platform))];
+}
+
+async function compareListings(platform: Platform): Promise<string[]> {
+  const { tasks } = platform.witness;
+  const differences: string[] = [];
+  async function compare<Item>(
+    path: string,
+    items: Item[],
+    describe: (item: Item) => unknown[],
+  ): Promise<void> {
+    const listed: Item[] = (await platform.request(path))?.body.items ?? [];
+    const [shown, held] = [listed, items].map((list) => list.map((item) => describe(item).join(' ')).sort());
+    if (!isDeepStrictEqual(shown, held))
+      differences.push(`${path} shows [${shown}], and the ledger [${held}].`);
+  }
+
+  await compare(
+    '/tasks',
+    tasks.map(({ task_id, status, usage }) => ({ id: task_id, status, usage: publicUsage(usage) })),
+    ({ id, status, usage }) => [id, status, usage.calls, usage.cost_usd],
+  );
+  const escalations = tasks.flatMap((task) => task.escalations);
+  if (escalations.length > 0) {
+    await compare('/escalations?limit=1000', escalations, ({ id, status, answer }) => [id, status, answer]);
+    await compare('/escalations?limit=1000&status=open', tasks.flatMap(openEscalations), ({ id }) => [id]);
+  }
+  for (const { task_id } of tasks) {
+    const { random } = platform.world;
+    const events = platform.storage.ledgers.get(task_id)!.flatMap((commit) => commit.events);
+    const after = random.between(0, events.length);
+    const page = events.map(({ type }, index) => ({ seq: index + 1, type })).slice(after, after + 10);
+    await compare(`/tasks/${task_id}/events?after=${after}&limit=10`, page, ({ seq, type }) => [seq, type]);
+  }
+  return differences;
+}
+
+async function compareStates(platform: Platform): Promise<string[]> {
+  const { world, witness } = platform;
+  const differences: string[] = [];
+  await platform.invoke('relay', async () => {
+    const cold = createTaskStore(portsOf(new Process(world, 'relay', 'auditor'), platform));
+    const warm = platform.warm.filter(({ hasTasks }) => hasTasks).slice(0, WARM_PROCESSES_ASKED);
+    for (const task of witness.tasks) {
+      // Built afresh, so that a slip in keeping the graph's indexes up to date shows too.
+      const replayed = { ...task, graph: buildGraph(task.graph.subtasks) };
+      for (const store of [cold, ...warm.map(({ tasks }) => tasks)]) {
+        if (!isDeepStrictEqual((await store.log.load(task))?.task, replayed))
+          differences.push(
+            `A ${store === cold ? 'cold' : 'warm'} load of ${task.task_id} differs from its replay.`,
+          );
+      }
+    }
+  });
+  return differences;
+}

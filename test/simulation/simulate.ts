@@ -1,0 +1,111 @@
+import { ROLES } from '../../shared/domain/roles.js';
+import { SWEEP_INTERVAL_SECONDS } from '../../shared/topology.js';
+import { Person } from './actors/person.js';
+import { budgetHolds } from './audit/budget.js';
+import { eventsAreWhole, markersMatchTasks, noHandlerBroke, scheduleIsKept } from './audit/ledger.js';
+import { packagesAreProven } from './audit/packages.js';
+import { isSettled, nothingHangs, nothingIsBoughtTwice, nothingIsLost } from './audit/promises.js';
+import type { Audit } from './audit/run.js';
+import { compareViews } from './audit/views.js';
+import { Platform, type Plant } from './world/platform.js';
+import { World } from './world/world.js';
+
+const MINUTE_MS = 60_000;
+const SWEEP_MS = SWEEP_INTERVAL_SECONDS * 1_000;
+/** A deployment that is still busy after this much is taken to be busy for ever. */
+const MAX_SWEEPS = 1_000;
+const MAX_STEPS = 400_000;
+/** Longer than the sweeper keeps the marker of a commit that never came. */
+const AFTERMATH_MS = 61 * MINUTE_MS;
+
+const AUDITS = {
+  'nothing acknowledged is lost': nothingIsLost,
+  'nothing stored is bought again': nothingIsBoughtTwice,
+  'a budget is never exceeded': budgetHolds,
+  'no package without proof': packagesAreProven,
+  'no task hangs': nothingHangs,
+  'events are whole': eventsAreWhole,
+  'the schedule is kept': scheduleIsKept,
+  'markers match tasks': markersMatchTasks,
+  'no handler broke': noHandlerBroke,
+} satisfies Record<string, Audit>;
+
+export type Rule = keyof typeof AUDITS | 'views agree with the ledger';
+
+export interface Violation {
+  readonly rule: Rule;
+  readonly detail: string;
+}
+
+export interface Options {
+  readonly plant?: Plant;
+  /** Is given a line for everything that happens. It has no effect on what does. */
+  readonly trace?: (line: string) => void;
+}
+
+export interface Result {
+  readonly violations: readonly Violation[];
+  /** The faults, commands and events that the run met. */
+  readonly occurred: ReadonlySet<string>;
+}
+
+/** One run of a whole deployment. The same seed, on the same code, gives the same run. */
+export async function simulate(seed: number, { plant, trace }: Options = {}): Promise<Result> {
+  const world = new World(seed, trace);
+  const platform = new Platform(world, plant);
+  const person = new Person(platform);
+
+  person.startTasks();
+  scheduleDisasters(platform);
+  const cameToRest = await runToRest(platform, person);
+  const differences = cameToRest ? await inspect(platform) : [];
+
+  const { storage, witness } = platform;
+  const run = { storage, witness, submissions: person.submissions, commands: person.commands, cameToRest };
+  const violations = [
+    ...Object.entries(AUDITS).flatMap(([rule, audit]) => [...audit(run)].map((detail) => ({ rule, detail }))),
+    ...differences.map((detail) => ({ rule: 'views agree with the ledger', detail })),
+  ];
+  return { violations: violations as Violation[], occurred: world.occurred };
+}
+
+function scheduleDisasters(platform: Platform): void {
+  const { world } = platform;
+  const { scheduler, random } = world;
+  const soon = (action: () => void): void => void scheduler.after(random.spread(200, 2 * MINUTE_MS), action);
+  for (let restarts = random.pick([0, 0, 0, 0, 1, 2]); restarts > 0; restarts--)
+    soon(() => platform.restart());
+  if (random.chance(0.15)) {
+    const victim = random.chance(0.5)
+      ? random.pick(ROLES)
+      : random.pick(['orchestrator', 'relay', 'sweeper']);
+    soon(() => world.beginOutage(victim, random.between(1, 15) * MINUTE_MS));
+  }
+}
+
+/** Sweeps each minute, with faults at first and then without, until nothing is left to happen. */
+async function runToRest(platform: Platform, person: Person): Promise<boolean> {
+  const { world, witness } = platform;
+  const { scheduler, random } = world;
+  const stormySweeps = random.spread(2, 20);
+  await scheduler.runFor(random.between(1, SWEEP_MS), MAX_STEPS);
+  for (let sweeps = 0; sweeps < MAX_SWEEPS && scheduler.step < MAX_STEPS; sweeps++) {
+    if (sweeps === stormySweeps) world.calm();
+    if (!person.attend() && scheduler.isIdle && witness.tasks.every(isSettled)) return true;
+    void platform.sweep();
+    await scheduler.runFor(SWEEP_MS, MAX_STEPS);
+  }
+  return false;
+}
+
+/** Lets the sweeper tidy up, then compares what the deployment shows with its ledger. */
+async function inspect(platform: Platform): Promise<string[]> {
+  const { scheduler } = platform.world;
+  platform.world.calm();
+  const differences = scheduler
+    .sleep(AFTERMATH_MS)
+    .then(() => platform.sweep())
+    .then(() => compareViews(platform));
+  await scheduler.runFor(2 * AFTERMATH_MS, Infinity);
+  return differences;
+}
