@@ -28,17 +28,18 @@ export class Reservations {
     return this.#revision;
   }
 
-  /** Picks up a cap that was changed after the dispatch, so that lowering it binds running agents too. */
-  async refreshCap(): Promise<void> {
-    const record = await this.records.get(keys.cap(this.task));
-    if (!record || record.version <= this.#revision) return;
-    this.#cap = (decodeRecord(record.body) as { cap: Cap }).cap;
-    this.#revision = record.version;
+  /** Says whether the amount fitted. The cap is read after the add, since it may be lowered just before it. */
+  async reserve(amount: Spend): Promise<boolean> {
+    for (;;) {
+      const fitted = await this.records.add(this.#counter, amount, this.#ceiling());
+      if (!(await this.#refreshCap())) return fitted;
+      if (fitted) await this.release(amount);
+    }
   }
 
-  /** Says whether the amount fitted. */
-  reserve(amount: Spend): Promise<boolean> {
-    return this.records.add(this.#counter, amount, this.#ceiling());
+  /** Gives back a reservation whose call will not be made. */
+  release(reserved: Spend): Promise<void> {
+    return this.settle(reserved, { tokens: 0, nano_usd: 0 });
   }
 
   /** Must be called at most once for a reservation. A crash before it can only leave the counter too high. */
@@ -53,6 +54,15 @@ export class Reservations {
     const { tokens = 0, nano_usd = 0 } = await this.records.counters(this.#counter);
     const ceiling = this.#ceiling();
     return { tokens: ceiling.tokens - tokens, nano_usd: ceiling.nano_usd - nano_usd };
+  }
+
+  /** Picks up a cap that was changed after the dispatch, and says whether there was one. */
+  async #refreshCap(): Promise<boolean> {
+    const record = await this.records.get(keys.cap(this.task));
+    if (!record || record.version <= this.#revision) return false;
+    this.#cap = (decodeRecord(record.body) as { cap: Cap }).cap;
+    this.#revision = record.version;
+    return true;
   }
 
   #ceiling(): Spend {
