@@ -30,6 +30,8 @@ export interface DeploymentOptions {
   readonly models?: Models;
   /** Default: events go nowhere but to the API's watchers. */
   readonly bus?: Bus;
+  /** Serves the API but runs no agents, so that a quick look at a data folder spends nothing. Default: false. */
+  readonly idle?: boolean;
   /** Wraps the ports, as the benchmark does to count writes. */
   readonly instrument?: (ports: Ports) => Ports;
 }
@@ -105,6 +107,7 @@ export function openDeployment({
     fetch: (request) => api.fetch(request),
     failed: store.failed,
     async start() {
+      if (options.idle) return;
       await sweep({ afterRestart: true });
       pumps.start(consumers, createDeadLetterHandler(ports));
       store.relayTo(createRelay(tasks, ports), logFailureOf('relay'));
