@@ -26,7 +26,6 @@ export class Outbox {
     const { records } = this.ports;
     const { task } = head;
     const effects = effectsOf(task, events);
-    const { cap, revision } = task.budget;
 
     await Promise.all([
       this.send(task, effects.dispatches),
@@ -36,8 +35,7 @@ export class Outbox {
         writeEscalationRow(records, this.contents.of(task.project), head, escalation),
       ),
       effects.listingChanged && writeTaskRow(records, head),
-      effects.capChanged &&
-        records.put({ ...keys.cap(task), version: revision, body: encodeRecord({ cap }) }),
+      effects.capChanged && this.shareCap(task),
     ]);
     if (effects.cameToRest) await records.delete(keys.liveMarker(task, task.life));
   }
@@ -55,6 +53,12 @@ export class Outbox {
         await this.ports.queues.send(role, messages);
       }),
     );
+  }
+
+  /** Puts the cap where running workers look for it. */
+  async shareCap(task: Task): Promise<void> {
+    const { cap, revision } = task.budget;
+    await this.ports.records.put({ ...keys.cap(task), version: revision, body: encodeRecord({ cap }) });
   }
 
   async wake(task: Task, times: readonly string[]): Promise<void> {

@@ -49,6 +49,13 @@ export class TaskStore {
   }
 
   async update(ref: TaskRef, input: Input): Promise<Task> {
+    const task = await this.#decideAndCommit(ref, input);
+    // Other effects can be left to the relay, but a cap must bind running workers before it is acknowledged.
+    if ('command' in input && input.command.type === 'change_budget') await this.outbox.shareCap(task);
+    return task;
+  }
+
+  async #decideAndCommit(ref: TaskRef, input: Input): Promise<Task> {
     const { clock } = this.#ports;
     for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
       const head = await this.require(ref);
