@@ -68,6 +68,7 @@ export function openDeployment({
   logger,
   models = createModels(settings.models),
   bus = { publish: () => Promise.resolve() },
+  idle = false,
   instrument = (ports) => ports,
 }: DeploymentOptions): Deployment {
   const store = openStore(dataDir);
@@ -107,7 +108,7 @@ export function openDeployment({
     fetch: (request) => api.fetch(request),
     failed: store.failed,
     async start() {
-      if (options.idle) return;
+      if (idle) return;
       await sweep({ afterRestart: true });
       pumps.start(consumers, createDeadLetterHandler(ports));
       store.relayTo(createRelay(tasks, ports), logFailureOf('relay'));
