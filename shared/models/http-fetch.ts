@@ -57,6 +57,11 @@ export function httpFetch(url: string | URL | Request, init: RequestInit = {}): 
     signal: init.signal ?? undefined,
   };
   return new Promise<IncomingMessage>((resolve, reject) => {
-    send(target, options, resolve).on('error', reject).end(init.body);
+    const request = send(target, options, (message) => {
+      // It offers to keep the connection, then closes it after a stream, which would fail the next call.
+      if (message.headers.server === 'llama.cpp') request.shouldKeepAlive = false;
+      resolve(message);
+    });
+    request.on('error', reject).end(init.body);
   }).then(responseOf);
 }
