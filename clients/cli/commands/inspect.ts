@@ -1,0 +1,104 @@
+/** The commands that only read. With no server they open the data folder, and run no agents. */
+import type { Execution, Task, TaskQuery, TaskSummary } from '../../sdk/index.js';
+import { withConnection, type ClientFlags } from '../connection.js';
+import { EXIT } from '../exit.js';
+import { explainStop, type FollowFlags } from '../follow/finish.js';
+import type { Host } from '../host.js';
+import { ASSURANCES } from '../output/evidence.js';
+import { columns, describeUsage, shorten } from '../output/format.js';
+import { requireWritable, savePackage } from '../output/package-file.js';
+import { print, printJson, printOutput, say } from '../output/terminal.js';
+import { describeExecution } from '../output/transcript.js';
+
+const MAX_PAGE_ITEMS = 1_000;
+
+interface ListFlags extends ClientFlags, Pick<TaskQuery, 'status'> {
+  readonly limit: number;
+}
+
+export function list(host: Host, flags: ListFlags): Promise<number> {
+  return withConnection(host, flags, 'look', async ({ client }) => {
+    const { status, limit } = flags;
+    const tasks: TaskSummary[] = [];
+    for await (const task of client.iterateTasks({ status, limit: Math.min(limit, MAX_PAGE_ITEMS) })) {
+      if (tasks.push(task) === limit) break;
+    }
+    const rows = tasks.map((task) => [
+      task.id,
+      task.status,
+      task.created_at.replace(/\.\d+/, ''),
+      shorten(task.goal, 60),
+    ]);
+    if (flags.json) await printJson(tasks);
+    else if (rows.length > 0)
+      await print(columns([['TASK', 'STATUS', 'CREATED', 'GOAL'], ...rows]).join('\n'));
+    else say(status ? `No task is ${status}.` : 'There are no tasks yet. Start one with: muster run "GOAL"');
+    return EXIT.ok;
+  });
+}
+
+export function show(host: Host, flags: ClientFlags, taskId: string, subtaskId?: string): Promise<number> {
+  return withConnection(host, flags, 'look', async (connection) => {
+    if (subtaskId === undefined) {
+      const task = await connection.client.getTask(taskId);
+      await (flags.json ? printJson(task) : print(describeTask(task)));
+      if (!flags.json) explainStop(connection, task);
+    } else {
+      const subtask = await connection.client.getSubtask(taskId, subtaskId);
+      if (flags.json) await printJson(subtask);
+      else if (subtask.output !== null) await printOutput(subtask.output);
+      else say(`${subtask.id} is ${subtask.status}, and has no output. ${subtask.last_error ?? ''}`);
+    }
+    return EXIT.ok;
+  });
+}
+
+function describeTask({ id, goal, status, usage, result, subtasks }: Task): string {
+  const facts = columns([
+    ['Task', id],
+    ['Goal', shorten(goal, 200)],
+    ['Status', status],
+    ['Spent', describeUsage(usage)],
+    ...(result?.assurance ? [['Package', `${result.assurance}: ${ASSURANCES[result.assurance]}`]] : []),
+  ]);
+  const table = columns([
+    ['SUBTASK', 'AGENT', 'STATUS', 'MODEL', 'RETRIES', 'LAST ERROR'],
+    ...subtasks.map((subtask) => [
+      subtask.id,
+      subtask.agent,
+      subtask.status,
+      subtask.model ?? '',
+      String(subtask.retry_count),
+      shorten(subtask.last_error ?? '', 80),
+    ]),
+  ]);
+  return [...facts, '', ...table, ...(result ? ['', result.output] : [])].join('\n');
+}
+
+export function logs(host: Host, flags: ClientFlags, taskId: string, subtaskId?: string): Promise<number> {
+  return withConnection(host, flags, 'look', async ({ client }) => {
+    const ids =
+      subtaskId === undefined
+        ? (await client.getTask(taskId)).subtasks.flatMap(({ id, execution_id }) => (execution_id ? id : []))
+        : [subtaskId];
+    const executions: Execution[] = [];
+    for (const id of ids) {
+      for (const execution of (await client.getSubtask(taskId, id)).executions) {
+        executions.push(await client.getExecution(taskId, execution.id));
+      }
+    }
+    if (flags.json) await printJson(executions);
+    else if (executions.length > 0) await print(executions.map(describeExecution).join('\n\n'));
+    else say('Nothing has run yet.');
+    return EXIT.ok;
+  });
+}
+
+export function download(host: Host, flags: FollowFlags, taskId: string): Promise<number> {
+  requireWritable(flags.out);
+  return withConnection(host, flags, 'look', async ({ client }) => {
+    const path = savePackage(await client.downloadPackage(taskId), taskId, flags.out);
+    await (flags.json ? printJson({ path }) : print(path));
+    return EXIT.ok;
+  });
+}

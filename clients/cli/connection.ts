@@ -1,0 +1,143 @@
+/** Chooses the deployment that a command talks to. */
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { quote } from '../../shared/checks/shell.js';
+import { MusterError } from '../../shared/errors.js';
+import { parseSettings, readEnvironment, type Settings } from '../../shared/settings.js';
+import { MusterClient } from '../sdk/index.js';
+import type { Host, RunningServer, Server } from './host.js';
+import { dataDirOf, logger, startAnnounced } from './local-server.js';
+import { requireModel } from './model-setup.js';
+import { say } from './output/terminal.js';
+import { readProfile } from './profile.js';
+
+export interface ClientFlags {
+  readonly data?: string;
+  readonly json?: boolean;
+}
+
+/** What a command will do: read or record something, set a known task moving, or start a new one. */
+export type Purpose = 'look' | 'move' | 'start';
+
+export interface Connection {
+  readonly client: MusterClient;
+  readonly settings: Settings;
+  /** The server in this process, if there is one. Its work stops when the command ends. */
+  readonly own?: Server;
+  /** The flags by which a later command reaches the same tasks. */
+  readonly flags: readonly string[];
+}
+
+const MAX_SPARE_FOLDERS = 16;
+
+/** Tries MUSTER_URL, the saved profile, a running local server and then this process, and says which it took. */
+export async function withConnection<Result>(
+  host: Host,
+  { data }: ClientFlags,
+  purpose: Purpose,
+  use: (connection: Connection) => Promise<Result>,
+): Promise<Result> {
+  const settings = parseSettings(readEnvironment());
+  const isLocal = settings.localMode || data !== undefined;
+  const connection =
+    (isLocal ? undefined : await toRemote(host, settings)) ??
+    (await toRunningServer(host, settings, data, purpose)) ??
+    (await toOwnProcess(host, settings, data, purpose));
+  return using(connection, use);
+}
+
+/** Stops this process's server afterwards, and gives up as soon as that server's store fails. */
+export async function using<Result>(
+  connection: Connection,
+  use: (connection: Connection) => Promise<Result>,
+): Promise<Result> {
+  const { own } = connection;
+  if (!own) return use(connection);
+  try {
+    return await Promise.race([use(connection), own.failed.then((error) => Promise.reject(error))]);
+  } finally {
+    await own.stop();
+  }
+}
+
+export function connectionTo(own: Server, settings: Settings, flags: readonly string[] = []): Connection {
+  return { client: new MusterClient({ url: own.url, apiKey: own.adminKey }), settings, own, flags };
+}
+
+async function toRemote(host: Host, settings: Settings): Promise<Connection | undefined> {
+  const profile = settings.url && settings.apiKey ? undefined : readProfile();
+  const url = settings.url ?? profile?.url;
+  if (url === undefined) return undefined;
+
+  // A saved key goes only to the address that it was saved for.
+  const isHere = (other: { url: string }): boolean => new URL(other.url).href === new URL(url).href;
+  const apiKey = settings.apiKey ?? (profile && isHere(profile) ? profile.key : undefined);
+  const running = apiKey ? undefined : (await host.findServers()).find(isHere);
+  const client = apiKey ? new MusterClient({ url, apiKey }) : running && clientOf(host, running);
+  if (!client) {
+    throw new MusterError('bad_settings', `MUSTER_URL is ${url}, but there is no key. Set MUSTER_API_KEY.`);
+  }
+  say(`Using ${url}, from ${settings.url ? 'MUSTER_URL' : 'the saved profile'}.`, 'dim');
+  return { client, settings, flags: [] };
+}
+
+async function toRunningServer(
+  host: Host,
+  settings: Settings,
+  data: string | undefined,
+  purpose: Purpose,
+): Promise<Connection | undefined> {
+  const dataDir = dataDirOf(data, settings);
+  // Another command's server may stop at any moment, so it is given no work.
+  const servers = (await host.findServers()).filter(({ transient }) => !transient || purpose === 'look');
+  const server =
+    servers.find(({ data_dir }) => data_dir === dataDir) ??
+    servers.find(({ transient }) => !transient && data === undefined);
+  if (!server) return undefined;
+
+  say(`Using the running local server at ${server.url}.`, 'dim');
+  return { client: clientOf(host, server), settings, flags: data === undefined ? [] : dataFlag(dataDir) };
+}
+
+/** Looks for the server before every request: once it has gone, any program may have taken its port. */
+function clientOf(host: Host, { url, api_key }: RunningServer): MusterClient {
+  return new MusterClient({
+    url,
+    apiKey: api_key,
+    async fetch(target, init) {
+      const servers = await host.findServers();
+      if (!servers.some((server) => server.url === url)) throw new Error('its server has stopped');
+      return fetch(target, init);
+    },
+  });
+}
+
+async function toOwnProcess(
+  host: Host,
+  given: Settings,
+  data: string | undefined,
+  purpose: Purpose,
+): Promise<Connection> {
+  const idle = purpose === 'look';
+  // MUSTER_API_KEY may be another deployment's, and this server's key is written into its note.
+  const settings = { ...(idle ? given : await requireModel(given)), apiKey: randomUUID() };
+  const home = dataDirOf(data, settings);
+
+  for (let spare = 0; ; spare++) {
+    const dataDir = spare === 0 ? home : join(home, `spare-${spare}`);
+    const options = { port: 0, dataDir, settings, logger, idle };
+    try {
+      const server = await (idle ? host.startServer(options) : startAnnounced(host, options, true));
+      say(`Using its own process, with the data folder ${dataDir}.`, 'dim');
+      return connectionTo(server, settings, spare === 0 && data === undefined ? [] : dataFlag(dataDir));
+    } catch (error) {
+      // A folder has one owner. A new task needs nothing that is in it, so it can run beside that owner.
+      const isTaken = error instanceof MusterError && error.message.includes('is in use');
+      if (!isTaken || purpose !== 'start' || spare === MAX_SPARE_FOLDERS) throw error;
+    }
+  }
+}
+
+function dataFlag(dataDir: string): string[] {
+  return ['--data', quote(dataDir)];
+}

@@ -1,0 +1,20 @@
+import { splitChain } from '../../../shared/checks/shell.js';
+import type { Check } from '../../../shared/domain/checks.js';
+import { MusterError } from '../../../shared/errors.js';
+
+const MAX_NAME_CHARACTERS = 100;
+const CLOSED_QUOTES = /^(?:[^'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")*$/s;
+
+/** Plain words run as they are, which needs no shell in the sandbox. Any other syntax is left to `sh`. */
+export function parseCheck(text: string): Check {
+  const script = text.trim();
+  if (!CLOSED_QUOTES.test(script)) {
+    throw new MusterError('invalid_input', `--check has a quote that is not closed: ${script}`);
+  }
+  const [first, ...others] = splitChain(script) ?? [];
+  const isPlain = first && others.length === 0 && !first.hasGlob && !/^\w+=/.test(script);
+  return {
+    name: script.slice(0, MAX_NAME_CHARACTERS),
+    command: isPlain ? [...first.words] : ['sh', '-c', script],
+  };
+}

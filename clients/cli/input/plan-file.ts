@@ -1,0 +1,50 @@
+import { isNode, LineCounter, parseDocument, type Document } from 'yaml';
+import { parseInput } from '../../../shared/api/parse.js';
+import { taskRequestSchema } from '../../../shared/api/requests.js';
+import { decodeText } from '../../../shared/decode-text.js';
+import { describeProblems, messageOf, MusterError } from '../../../shared/errors.js';
+import type { TaskRequest } from '../../sdk/index.js';
+import { readInput } from './files.js';
+
+type Plan = NonNullable<TaskRequest['plan']>;
+
+/** Reads `{"subtasks": [...]}`, or the list alone. JSON is read as YAML, so that its errors have lines too. */
+export function readPlanFile(path: string): Plan {
+  const refusal = (reason: string): MusterError => new MusterError('invalid_input', `${path}: ${reason}`);
+  const lineCounter = new LineCounter();
+  const text = decodeText(readInput(path), path);
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
+
+  const [flaw] = [...document.errors, ...document.warnings];
+  if (flaw) {
+    const reason = flaw.code === 'MULTIPLE_DOCS' ? 'A second document starts here' : flaw.message;
+    throw refusal(
+      `line ${lineCounter.linePos(flaw.pos[0]).line}: ${reason}. Give one plan, in JSON or YAML.`,
+    );
+  }
+  if (document.contents === null) throw refusal('It is empty. Give {"subtasks": [...]}.');
+
+  let value: unknown;
+  try {
+    value = document.toJS();
+    return parseInput(
+      taskRequestSchema.shape.plan.unwrap(),
+      Array.isArray(value) ? { subtasks: value } : value,
+    );
+  } catch (error) {
+    if (!(error instanceof MusterError)) throw refusal(messageOf(error));
+    const problems = error.problems.map(({ field, message }) => {
+      const keys = (field.match(/[^.[\]]+/g) ?? []).slice(Array.isArray(value) ? 1 : 0);
+      const { line } = lineCounter.linePos(offsetOf(document, keys));
+      return { field: field ? `line ${line}, ${field}` : `line ${line}`, message };
+    });
+    throw refusal(describeProblems(problems));
+  }
+}
+
+/** Where a field is or, if it is missing, where the nearest thing that should hold it is. */
+function offsetOf(document: Document, keys: readonly string[]): number {
+  const node = document.getIn(keys, true);
+  if (isNode(node) && node.range) return node.range[0];
+  return keys.length > 0 ? offsetOf(document, keys.slice(0, -1)) : 0;
+}

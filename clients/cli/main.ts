@@ -1,0 +1,31 @@
+import { CommanderError } from 'commander';
+import { messageOf } from '../../shared/errors.js';
+import { EXIT } from './exit.js';
+import type { Host } from './host.js';
+import { flush, oneLine, say } from './output/terminal.js';
+import { createProgram } from './program.js';
+
+/** Runs one command, and gives its exit code once everything that it wrote has left the process. */
+export async function main(args: readonly string[], host: Host): Promise<number> {
+  // A reader may leave early, as `head` does. `print` reports the failures that matter.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+
+  let exitCode: number = EXIT.ok;
+  try {
+    await createProgram(host, (code) => (exitCode = code)).parseAsync(args, { from: 'user' });
+  } catch (error) {
+    exitCode = report(error);
+  }
+  await flush();
+  return exitCode;
+}
+
+function report(error: unknown): number {
+  // Commander has printed its own message, or the help that was asked for.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
+
+  say(`error: ${oneLine(messageOf(error))}`);
+  if (process.env.MUSTER_DEBUG) console.error(error);
+  const code = error instanceof Error && 'code' in error ? error.code : undefined;
+  return code === 'invalid_input' || code === 'bad_settings' ? EXIT.badInput : EXIT.failed;
+}

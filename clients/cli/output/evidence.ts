@@ -1,0 +1,30 @@
+import type { Assurance } from '../../../shared/domain/evidence.js';
+import type { Manifest } from '../../../shared/packages/manifest.js';
+import { columns, count, describeUsage, indent, shorten } from './format.js';
+
+export const ASSURANCES: Readonly<Record<Assurance, string>> = {
+  user_checks: "it passed the user's checks, and review",
+  agent_checks: 'it passed checks that its agents wrote, and review',
+  review_only: 'it was reviewed, and no check ran',
+  overridden: 'a person overrode the gate',
+};
+
+/** What a verified package holds, and why it was released. */
+export function describeEvidence(name: string, manifest: Manifest): string {
+  const { goal, assurance, files, checks, review, authors, models, usage } = manifest;
+  const rows = columns([
+    ['Goal', shorten(goal, 100)],
+    ['Files', `${files.length}: ${shorten(files.map(({ path }) => path).join(', '), 100)}`],
+    ['Assurance', `${assurance}: ${ASSURANCES[assurance]}`],
+    ...checks.map(({ command, tests, isolation }) => [
+      'Check',
+      `${command.join(' ')}: ${tests ? `${count(tests.passed, 'test')} passed` : 'exit 0'}, isolated by ${isolation}`,
+    ]),
+    [
+      'Review',
+      `approved by ${review.reviewer} on ${review.model}; written by ${authors.join(', ') || 'nobody'}`,
+    ],
+    ['Models', `${models.join(', ')} (${describeUsage(usage)})`],
+  ]);
+  return `Verified ${name}: its files match its manifest, and the evidence is for those files.\n${indent(rows.join('\n'))}`;
+}

@@ -1,0 +1,41 @@
+import type { Task } from '../../sdk/index.js';
+import { oneLine } from './terminal.js';
+
+type Usage = Pick<Task['usage'], 'input_tokens' | 'output_tokens' | 'cost_usd' | 'unpriced_calls'>;
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** A model with no known price is not shown as free. */
+export function describeUsage({ input_tokens, output_tokens, cost_usd, unpriced_calls }: Usage): string {
+  const dollars = `$${cost_usd.toFixed(cost_usd > 0 && cost_usd < 1 ? 4 : 2)}`;
+  const cost = unpriced_calls === 0 ? dollars : cost_usd > 0 ? `at least ${dollars}` : 'price unknown';
+  return `${count(input_tokens + output_tokens, 'token')}, ${cost}`;
+}
+
+export function shorten(text: string, maxCharacters: number): string {
+  const characters = Array.from(oneLine(text));
+  return characters.length > maxCharacters
+    ? `${characters.slice(0, maxCharacters - 1).join('')}…`
+    : characters.join('');
+}
+
+export function indent(text: string): string {
+  return text.trimEnd().replace(/^(?=.)/gm, '  ');
+}
+
+/** Lines whose cells stand in columns. */
+export function columns(rows: readonly (readonly string[])[]): string[] {
+  const cells = rows.map((row) => row.map(oneLine));
+  const widths: number[] = [];
+  for (const row of cells) {
+    for (const [index, cell] of row.entries()) widths[index] = Math.max(widths[index] ?? 0, cell.length);
+  }
+  return cells.map((row) =>
+    row
+      .map((cell, index) => cell.padEnd(widths[index] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+}

@@ -1,0 +1,25 @@
+import type { Execution } from '../../sdk/index.js';
+import { describeUsage, indent } from './format.js';
+
+const section = (title: string, text: string): string[] =>
+  text ? [`[${title}]`, indent(text)] : [`[${title}]`];
+
+function describeStep(step: Execution['steps'][number]): string[] {
+  switch (step.type) {
+    case 'prompt':
+      return [...section('system', step.system), ...section('prompt', step.text)];
+    case 'model_call': {
+      const { model, finish, usage, duration_ms, text, tool_calls } = step;
+      return [
+        ...section(`${model}: ${finish}, ${describeUsage(usage)}, ${Math.round(duration_ms)} ms`, text),
+        ...tool_calls.flatMap((call) => section(`call ${call.name}`, call.arguments)),
+      ];
+    }
+    default:
+      return section(step.type.replace('_', ' '), step.text);
+  }
+}
+
+export function describeExecution({ id, subtask_id, steps }: Execution): string {
+  return [`== ${subtask_id} (${id})`, ...steps.flatMap(describeStep)].join('\n');
+}
