@@ -1,4 +1,4 @@
-import { isNode, LineCounter, parseDocument, type Document } from 'yaml';
+import { isNode, LineCounter, parseDocument, type Document, type YAMLError } from 'yaml';
 import { parseInput } from '../../../shared/api/parse.js';
 import { taskRequestSchema } from '../../../shared/api/requests.js';
 import { decodeText } from '../../../shared/decode-text.js';
@@ -17,10 +17,8 @@ export function readPlanFile(path: string): Plan {
 
   const [flaw] = [...document.errors, ...document.warnings];
   if (flaw) {
-    const reason = flaw.code === 'MULTIPLE_DOCS' ? 'A second document starts here' : flaw.message;
-    throw refusal(
-      `line ${lineCounter.linePos(flaw.pos[0]).line}: ${reason}. Give one plan, in JSON or YAML.`,
-    );
+    const { line } = lineCounter.linePos(flaw.pos[0]);
+    throw refusal(`line ${line}: ${explain(flaw, text.split('\n')[line - 1] ?? '')}`);
   }
   if (document.contents === null) throw refusal('It is empty. Give {"subtasks": [...]}.');
 
@@ -40,6 +38,15 @@ export function readPlanFile(path: string): Plan {
     });
     throw refusal(describeProblems(problems));
   }
+}
+
+/** The parser's words, unless the line shows a slip of copying and pasting that they would not name. */
+function explain({ code, message }: YAMLError, line: string): string {
+  if (code === 'MULTIPLE_DOCS') return 'A second document starts here. Give one plan.';
+  if (/^\s*```/.test(line)) return 'This is a Markdown fence. Remove it.';
+  if (/^\s*\/[/*]/.test(line)) return 'A comment starts with #. Change it, or remove it.';
+  if (line.includes('\u00a0')) return 'It has a no-break space. Type a plain space in its place.';
+  return `${message}. Give JSON or YAML.`;
 }
 
 /** Where a field is or, if it is missing, where the nearest thing that should hold it is. */
