@@ -8,7 +8,7 @@ import { createRelay } from '../shared/core/relay.js';
 import { createSweeper } from '../shared/core/sweeper.js';
 import { createTaskStore } from '../shared/core/task-store.js';
 import { forEachRole } from '../shared/domain/roles.js';
-import { messageOf, type MusterError } from '../shared/errors.js';
+import { messageOf } from '../shared/errors.js';
 import { createWorker } from '../shared/execution/worker.js';
 import { createModels } from '../shared/models/index.js';
 import type { CheckRunner } from '../shared/ports/checks.js';
@@ -18,7 +18,7 @@ import type { Bus } from '../shared/ports/messaging.js';
 import type { Models } from '../shared/ports/models.js';
 import type { Settings } from '../shared/settings.js';
 import { SWEEP_INTERVAL_SECONDS } from '../shared/topology.js';
-import { openStore } from './adapters/index.js';
+import { openStore, type LocalStore } from './adapters/index.js';
 import { createQueuePumps } from './adapters/queues.js';
 import { adminKeyOf } from './admin-key.js';
 
@@ -36,13 +36,12 @@ export interface DeploymentOptions {
   readonly instrument?: (ports: Ports) => Ports;
 }
 
-export interface Deployment {
+/** One opening of the data folder. Once its store has failed, it can only be stopped. */
+export interface Deployment extends Pick<LocalStore, 'failed' | 'failure'> {
   readonly adminKey: string;
   readonly fetch: (request: Request) => Response | Promise<Response>;
   /** Recovers every unfinished task, and begins to work. */
   readonly start: () => Promise<void>;
-  /** Resolves if the store can take no more writes. Nothing that was acknowledged is lost. */
-  readonly failed: Promise<MusterError>;
   /** Gives calls in flight a moment to finish, and releases the data folder. */
   readonly stop: () => Promise<void>;
 }
@@ -62,16 +61,27 @@ function lazyCheckRunner(settings: Settings): CheckRunner {
   };
 }
 
+/** A failed store makes every worker, queue and request fail. Its owner reports the one cause instead. */
+function quietAfterFailure(logger: Logger, store: LocalStore): Logger {
+  return {
+    info: (message, fields) => logger.info(message, fields),
+    error(message, fields) {
+      if (!store.failure()) logger.error(message, fields);
+    },
+  };
+}
+
 export function openDeployment({
   dataDir,
   settings,
-  logger,
+  logger: ownersLogger,
   models = createModels(settings.models),
   bus = { publish: () => Promise.resolve() },
   idle = false,
   instrument = (ports) => ports,
 }: DeploymentOptions): Deployment {
   const store = openStore(dataDir);
+  const logger = quietAfterFailure(ownersLogger, store);
   const adminKey = settings.apiKey ?? adminKeyOf(dataDir);
   const clock = systemClock;
   const pumps = createQueuePumps({ clock, logger });
@@ -107,9 +117,12 @@ export function openDeployment({
     adminKey,
     fetch: (request) => api.fetch(request),
     failed: store.failed,
+    failure: store.failure,
     async start() {
       if (idle) return;
       await sweep({ afterRestart: true });
+      // The sweeper only logs what it cannot write, so this is where a disk that is still full shows.
+      await flush();
       pumps.start(consumers, createDeadLetterHandler(ports));
       store.relayTo(createRelay(tasks, ports), logFailureOf('relay'));
       sweeping = setInterval(

@@ -3,14 +3,15 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { messageOf, MusterError } from '../shared/errors.js';
-import { openDeployment, type Deployment, type DeploymentOptions } from './deployment.js';
+import type { DeploymentOptions } from './deployment.js';
+import { keepDeployment, type KeptDeployment } from './keeper.js';
 
 export interface ServerOptions extends DeploymentOptions {
   /** 0 takes any free port. */
   readonly port: number;
 }
 
-export interface LocalServer extends Pick<Deployment, 'adminKey' | 'failed' | 'stop'> {
+export interface LocalServer extends Pick<KeptDeployment, 'adminKey' | 'failed' | 'stop'> {
   readonly url: string;
 }
 
@@ -20,7 +21,7 @@ const KEEP_ALIVE_MS = 65_000;
 
 /** Serves a data folder on loopback. A port or folder that is in use is thrown as one clear `MusterError`. */
 export async function startServer({ port, ...options }: ServerOptions): Promise<LocalServer> {
-  const deployment = openDeployment(options);
+  const deployment = keepDeployment(options);
   // The port is taken first, so that a server which cannot have it starts no work.
   let admit = (): void => undefined;
   const recovered = new Promise<void>((resolve) => (admit = resolve));

@@ -7,6 +7,7 @@ import { sha256 } from '../../shared/hash.js';
 import { assertKeysFit } from '../../shared/ports/limits.js';
 import type { Blobs } from '../../shared/ports/storage.js';
 import type { Database } from './database.js';
+import { DiskFault, isDiskError } from './disk.js';
 
 /** Up to this size a blob shares the database's flush. A larger one would hold up everyone else's. */
 export const MAX_INLINE_BYTES = 128 * 1024;
@@ -30,7 +31,10 @@ export function createBlobStore(database: Database, dataDir: string): BlobStore 
       await rename(draft, pathOf(key));
       await syncFolder(folder);
     } catch (cause) {
-      await rm(draft, { force: true });
+      // A draft that cannot be removed now goes when the folder is next opened.
+      await rm(draft, { force: true }).catch(() => undefined);
+      // The blob may be a model's reply. If only this write failed, each redelivery would buy that again.
+      if (isDiskError(cause)) throw database.abandon(new DiskFault(cause, bytes.length));
       throw new MusterError('unavailable', `The data folder cannot be written: ${messageOf(cause)}.`, {
         cause,
         retryable: true,

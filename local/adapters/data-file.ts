@@ -4,6 +4,7 @@ import { chmodSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import { messageOf, MusterError } from '../../shared/errors.js';
+import { sqliteCodeOf } from './disk.js';
 
 export const DATA_FILE = 'muster.db';
 export const FORMAT_VERSION = 1;
@@ -102,11 +103,6 @@ function ensureFormat(connection: DatabaseSyncInstance, dataDir: string): void {
       .run(randomBytes(32));
   }
   connection.exec('COMMIT');
-}
-
-/** The primary result code, without the extended bits. */
-function sqliteCodeOf(error: unknown): number | undefined {
-  return error instanceof Error && 'errcode' in error ? Number(error.errcode) & 0xff : undefined;
 }
 
 function explain(cause: unknown, dataDir: string): MusterError {

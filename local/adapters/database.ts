@@ -1,6 +1,7 @@
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
 import { messageOf, MusterError } from '../../shared/errors.js';
 import type { DataFile } from './data-file.js';
+import { DiskFault, isDiskError } from './disk.js';
 
 type Value = string | number | Uint8Array | null;
 
@@ -17,6 +18,13 @@ function deferred<Result>(): Deferred<Result> {
   let settle!: Omit<Deferred<Result>, 'promise'>;
   const promise = new Promise<Result>((resolve, reject) => (settle = { resolve, reject }));
   return { promise, ...settle };
+}
+
+function failureOf(cause: unknown): MusterError {
+  if (cause instanceof DiskFault) return cause;
+  if (isDiskError(cause)) return new DiskFault(cause);
+  const message = `The data folder cannot be written: ${messageOf(cause)}. Check it, and start Muster again.`;
+  return new MusterError('unavailable', message, { cause, retryable: true });
 }
 
 /**
@@ -37,13 +45,19 @@ export class Database {
   #commitTimer: NodeJS.Timeout | undefined;
   #nextFlush: Deferred<undefined> | undefined;
   #refusal: MusterError | undefined;
+  #failure: MusterError | undefined;
 
-  /** Resolves if writes are ever lost. The folder's lock has been released by then. */
+  /** Resolves if a write is ever lost or refused by the disk. The folder's lock has been released by then. */
   readonly failed: Promise<MusterError> = this.#failed.promise;
 
   constructor({ connection, release }: DataFile) {
     this.#connection = connection;
     this.#release = release;
+  }
+
+  /** What `failed` resolves to, from the very moment of the failure. */
+  get failure(): MusterError | undefined {
+    return this.#failure;
   }
 
   /** The caller vouches for `Row`: strict tables hold the columns to their types. */
@@ -86,6 +100,11 @@ export class Database {
     return () => this.#commitListeners.delete(listener);
   }
 
+  /** Fails for a write made beside the database. What is waiting is committed first, if it still fits. */
+  abandon(fault: DiskFault): MusterError {
+    return this.#commit() ?? this.#fail(fault);
+  }
+
   /** Commits what is left and releases the lock. Throws if that last commit fails. */
   close(): void {
     if (this.#refusal) return;
@@ -124,7 +143,8 @@ export class Database {
       return operation();
     } catch (cause) {
       // After a full disk or an I/O error, even in a read, SQLite may roll back more than the one statement.
-      if (hadChanges && !this.#connection.isTransaction) throw this.#fail(cause);
+      // And where it has not, a caller that tried again would use up its deliveries and fail a sound subtask.
+      if (isDiskError(cause) || (hadChanges && !this.#connection.isTransaction)) throw this.#fail(cause);
       throw new MusterError('unavailable', `The data folder cannot be used: ${messageOf(cause)}.`, {
         cause,
         retryable: true,
@@ -134,12 +154,8 @@ export class Database {
 
   #fail(cause: unknown): MusterError {
     if (this.#refusal) return this.#refusal;
-    const failure = new MusterError(
-      'unavailable',
-      `The data folder cannot be written: ${messageOf(cause)}. Nothing acknowledged is lost. Check the disk's free space.`,
-      { cause, retryable: true },
-    );
-    this.#refusal = failure;
+    const failure = failureOf(cause);
+    this.#refusal = this.#failure = failure;
     clearTimeout(this.#commitTimer);
     this.#nextFlush?.reject(failure);
     this.#release();

@@ -16,10 +16,12 @@ export interface LocalStore {
   readonly records: Records;
   readonly blobs: Blobs;
   /**
-   * Resolves if unflushed writes are lost, as on a full disk. The store then refuses every operation and has
-   * released the folder. Drop whatever was read from it, and open it again.
+   * Resolves if a write is lost or refused: to a `DiskFault` if the disk is the cause. The store then refuses
+   * every operation and has released the folder. Drop whatever was read from it, and open it again.
    */
   readonly failed: Promise<MusterError>;
+  /** What `failed` resolves to, from the very moment of the failure. */
+  readonly failure: () => MusterError | undefined;
   /** Resolves once every earlier write is on disk. */
   readonly flush: () => Promise<void>;
   /**
@@ -63,6 +65,7 @@ function assemble(database: Database, dataDir: string, clock: Clock): LocalStore
     records: createRecords(database),
     blobs: { ...blobStore, downloadUrl: promised(downloads.url) },
     failed: database.failed,
+    failure: () => database.failure,
     flush: () => database.flush(),
     relayTo: (handler, onError) => (stopRelay = streamLedger(database, { handler, onError, clock })),
     serveDownload: downloads.serve,
