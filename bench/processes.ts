@@ -18,14 +18,24 @@ export interface RunningMuster extends Running {
   readonly readyMs: number;
 }
 
+export interface Spawned {
+  readonly pid: number;
+  /** The first loopback URL that it prints. Rejects if it ends without one. */
+  readonly url: Promise<string>;
+  /** Every line so far, from both of its outputs. */
+  readonly printed: readonly string[];
+  /** The exit code, or null if a signal ended it. */
+  readonly exited: Promise<number | null>;
+  readonly end: (signal: NodeJS.Signals) => Promise<number | null>;
+}
+
 export const API_KEY = 'bench';
 
-/** Starts Node, and resolves once it has printed a loopback URL. */
-async function startNode(args: readonly string[], env: NodeJS.ProcessEnv): Promise<Running> {
-  const child = spawn(process.execPath, args, { env, stdio: ['ignore', 'pipe', 'pipe'] });
-  const exited = once(child, 'exit');
+function spawnServer([program = '', ...args]: readonly string[], env: NodeJS.ProcessEnv): Spawned {
+  const child = spawn(program, args, { env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const exited = once(child, 'close').then(() => child.exitCode);
   const printed: string[] = [];
-  const url = await new Promise<string>((resolve, reject) => {
+  const url = new Promise<string>((resolve, reject) => {
     for (const input of [child.stdout, child.stderr]) {
       createInterface({ input }).on('line', (line) => {
         printed.push(line);
@@ -36,18 +46,41 @@ async function startNode(args: readonly string[], env: NodeJS.ProcessEnv): Promi
     child.on('close', () => reject(new Error(`${args.join(' ')} ended early: ${printed.join('\n')}`)));
   });
   return {
+    pid: child.pid ?? NaN,
     url,
+    printed,
+    exited,
+    end(signal) {
+      child.kill(signal);
+      return exited;
+    },
+  };
+}
+
+async function running({ pid, url, end }: Spawned): Promise<Running> {
+  return {
+    url: await url,
     residentMb: () =>
-      Number(execFileSync('ps', ['-o', 'rss=', '-p', String(child.pid)], { encoding: 'utf8' })) / 1_024,
+      Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' })) / 1_024,
     async stop() {
-      child.kill();
-      await exited;
+      await end('SIGTERM');
     },
   };
 }
 
 export function startModel(): Promise<Running> {
-  return startNode(['--import', 'tsx', 'bench/model.ts'], process.env);
+  return running(spawnServer([process.execPath, '--import', 'tsx', 'bench/model.ts'], process.env));
+}
+
+/** Spawns the built `muster serve`, with all its files under `home`. A `launcher` must `exec` its arguments. */
+export function spawnMuster(home: string, env: NodeJS.ProcessEnv, launcher: readonly string[] = []): Spawned {
+  const serve = ['dist/bin/muster.js', 'serve', '--port', '0', '--data', join(home, 'data')];
+  return spawnServer([...launcher, process.execPath, ...serve], {
+    PATH: process.env.PATH,
+    HOME: home,
+    TMPDIR: home,
+    ...env,
+  });
 }
 
 export function environmentFor(modelUrl: string): Record<string, string> {
@@ -76,8 +109,7 @@ export function withMuster<Result>(
 ): Promise<Result> {
   return inScratchFolder(async (home) => {
     const startedMs = performance.now();
-    const args = ['dist/bin/muster.js', 'serve', '--port', '0', '--data', join(home, 'data')];
-    const server = await startNode(args, { HOME: home, ...environmentFor(modelUrl) });
+    const server = await running(spawnMuster(home, environmentFor(modelUrl)));
     try {
       const client = new MusterClient({ url: server.url, apiKey: API_KEY });
       await client.listTasks();
