@@ -1,4 +1,4 @@
-import { isNode, LineCounter, parseDocument, type Document, type YAMLError } from 'yaml';
+import { isNode, isScalar, LineCounter, parseDocument, type Document, type YAMLError } from 'yaml';
 import { parseInput } from '../../../shared/api/parse.js';
 import { taskRequestSchema } from '../../../shared/api/requests.js';
 import { decodeText } from '../../../shared/decode-text.js';
@@ -16,11 +16,11 @@ export function readPlanFile(path: string): Plan {
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
 
   const [flaw] = [...document.errors, ...document.warnings];
-  if (flaw) {
-    const { line } = lineCounter.linePos(flaw.pos[0]);
-    throw refusal(`line ${line}: ${explain(flaw, text.split('\n')[line - 1] ?? '')}`);
+  if (!flaw && document.contents === null) throw refusal('It is empty. Give {"subtasks": [...]}.');
+  if (flaw ?? isScalar(document.contents)) {
+    const { line } = lineCounter.linePos(flaw?.pos[0] ?? offsetOf(document, []));
+    throw refusal(`line ${line}: ${explain(text.split('\n')[line - 1] ?? '', flaw)}`);
   }
-  if (document.contents === null) throw refusal('It is empty. Give {"subtasks": [...]}.');
 
   let value: unknown;
   try {
@@ -41,12 +41,12 @@ export function readPlanFile(path: string): Plan {
 }
 
 /** The parser's words, unless the line shows a slip of copying and pasting that they would not name. */
-function explain({ code, message }: YAMLError, line: string): string {
-  if (code === 'MULTIPLE_DOCS') return 'A second document starts here. Give one plan.';
+function explain(line: string, flaw: YAMLError | undefined): string {
+  if (flaw?.code === 'MULTIPLE_DOCS') return 'A second document starts here. Give one plan.';
   if (/^\s*```/.test(line)) return 'This is a Markdown fence. Remove it.';
   if (/^\s*\/[/*]/.test(line)) return 'A comment starts with #. Change it, or remove it.';
   if (line.includes('\u00a0')) return 'It has a no-break space. Type a plain space in its place.';
-  return `${message}. Give JSON or YAML.`;
+  return `${flaw?.message ?? 'This is plain text'}. Give {"subtasks": [...]}, in JSON or YAML.`;
 }
 
 /** Where a field is or, if it is missing, where the nearest thing that should hold it is. */
