@@ -83,6 +83,11 @@ export function spawnMuster(home: string, env: NodeJS.ProcessEnv, launcher: read
   });
 }
 
+/** What a Muster server has printed, apart from its greeting. */
+export function logOf({ printed }: Spawned): string[] {
+  return printed.filter((line) => !/^(Muster is serving|Its data is|Its key is) /.test(line));
+}
+
 export function environmentFor(modelUrl: string): Record<string, string> {
   return {
     MUSTER_API_KEY: API_KEY,

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { API_KEY, environmentFor, spawnMuster } from '../../../bench/processes.js';
+import { API_KEY, environmentFor, logOf, spawnMuster } from '../../../bench/processes.js';
 import { MusterClient, type TaskEvent } from '../../../clients/sdk/index.js';
 import { startModelServer, type ModelScript, type ModelServer } from '../../support/model-server.js';
 
@@ -29,8 +29,7 @@ export async function serve(home: string, model: ModelServer, launcher: readonly
     url,
     client,
     health: () => fetch(`${url}/health`),
-    /** What it has printed, apart from its greeting. */
-    log: () => server.printed.filter((line) => !/^(Muster is serving|Its data is|Its key is) /.test(line)),
+    log: () => logOf(server),
     async finished(id: string) {
       const events: TaskEvent[] = [];
       for await (const event of client.watchTask(id)) events.push(event);
@@ -38,8 +37,6 @@ export async function serve(home: string, model: ModelServer, launcher: readonly
     },
   };
 }
-
-export type Served = Awaited<ReturnType<typeof serve>>;
 
 export async function eventually(holds: () => unknown): Promise<void> {
   await vi.waitUntil(holds, { timeout: 30_000, interval: 20 });
