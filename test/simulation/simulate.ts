@@ -1,5 +1,4 @@
-import { ROLES } from '../../shared/domain/roles.js';
-import { SWEEP_INTERVAL_SECONDS } from '../../shared/topology.js';
+import { SWEEP_INTERVAL_SECONDS, type FunctionName } from '../../shared/topology.js';
 import { Person } from './actors/person.js';
 import { budgetHolds } from './audit/budget.js';
 import { eventsAreWhole, markersMatchTasks, noHandlerBroke, scheduleIsKept } from './audit/ledger.js';
@@ -17,6 +16,15 @@ const MAX_SWEEPS = 1_000;
 const MAX_STEPS = 400_000;
 /** Longer than the sweeper keeps the marker of a commit that never came. */
 const AFTERMATH_MS = 61 * MINUTE_MS;
+
+const OUTAGE_VICTIMS: readonly FunctionName[] = [
+  'orchestrator',
+  'relay',
+  'sweeper',
+  'analysis',
+  'code',
+  'validator',
+];
 
 const AUDITS = {
   'nothing acknowledged is lost': nothingIsLost,
@@ -60,8 +68,9 @@ export async function simulate(seed: number, { plant, trace }: Options = {}): Pr
   const cameToRest = await runToRest(platform, person);
   const differences = cameToRest ? await inspect(platform) : [];
 
-  const { storage, witness } = platform;
-  const run = { storage, witness, submissions: person.submissions, commands: person.commands, cameToRest };
+  const { storage, stream, witness } = platform;
+  const { submissions, commands } = person;
+  const run = { storage, stream, witness, submissions, commands, cameToRest };
   const violations = [
     ...Object.entries(AUDITS).flatMap(([rule, audit]) => [...audit(run)].map((detail) => ({ rule, detail }))),
     ...differences.map((detail) => ({ rule: 'views agree with the ledger', detail })),
@@ -75,10 +84,8 @@ function scheduleDisasters(platform: Platform): void {
   const soon = (action: () => void): void => void scheduler.after(random.spread(200, 2 * MINUTE_MS), action);
   for (let restarts = random.pick([0, 0, 0, 0, 1, 2]); restarts > 0; restarts--)
     soon(() => platform.restart());
-  if (random.chance(0.15)) {
-    const victim = random.chance(0.5)
-      ? random.pick(ROLES)
-      : random.pick(['orchestrator', 'relay', 'sweeper']);
+  if (random.chance(0.25)) {
+    const victim = random.pick(OUTAGE_VICTIMS);
     soon(() => world.beginOutage(victim, random.between(1, 15) * MINUTE_MS));
   }
 }

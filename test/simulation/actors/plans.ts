@@ -3,7 +3,7 @@ import type { PlannedSubtask } from '../../../shared/domain/plan.js';
 import type { Random } from '../world/random.js';
 
 /** Long enough for its ledger to be snapshotted. */
-const LARGE_PLAN = 90;
+const LARGE_PLAN = 140;
 
 export function randomPlan(random: Random, size: number, writesFiles: boolean): PlannedSubtask[] {
   const density = random.fraction() * Math.min(1, 2 / size);
@@ -27,7 +27,7 @@ export function tightBudget(random: Random): { max_tokens: number } | { max_usd:
 }
 
 export function randomRequest(random: Random, goal: string): TaskRequest {
-  const isLarge = random.chance(0.006);
+  const isLarge = random.chance(0.004);
   const writesFiles = !isLarge && random.chance(0.45);
   const size = isLarge ? LARGE_PLAN : random.spread(1, 6);
   const checks = ['tests', 'lint'].slice(0, random.pick([0, 1, 1, 2]));

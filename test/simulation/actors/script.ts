@@ -26,7 +26,7 @@ export function nextMove(random: Random, request: ModelRequest, replyId: number)
 function work(random: Random, { messages, attribution }: ModelRequest, replyId: number): Move {
   const lastTool = messages.findLast((message) => message.role === 'assistant')?.tool_calls.at(-1)?.name;
   const write = (path: string) => {
-    const flaw = random.chance(0.2) ? random.pick(Object.values(FLAWS)) : '';
+    const flaw = random.pick([FLAWS.tests, FLAWS.tests, FLAWS.lint, '', '', '', '', '', '']);
     return ['write_file', { path, content: draft(replyId, flaw) }] as const;
   };
 

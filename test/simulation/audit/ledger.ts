@@ -4,14 +4,15 @@ import { isActive } from '../../../shared/domain/subtask.js';
 import { isAtRest } from '../../../shared/domain/task.js';
 import type { Run } from './run.js';
 
-export function* eventsAreWhole({ storage, witness }: Run): Iterable<string> {
+export function* eventsAreWhole({ storage, stream, witness }: Run): Iterable<string> {
   for (const [taskId, commits] of storage.ledgers) {
     let seq = 0;
     for (const [index, { entry, first_event, events }] of commits.entries()) {
       if (entry.seq !== index + 1 || first_event !== seq + 1)
         yield `${taskId} has a gap before commit ${entry.seq}.`;
       for (const { type } of events) {
-        if (!witness.published.has(`${taskId} ${++seq}`))
+        seq += 1;
+        if (!witness.published.has(`${taskId} ${seq}`) && !stream.setAside.has(entry))
           yield `Event ${seq}, ${type}, never reached the bus.`;
       }
     }

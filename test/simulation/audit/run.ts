@@ -2,7 +2,8 @@ import type { Person } from '../actors/person.js';
 import type { Platform } from '../world/platform.js';
 
 /** A run that has ended, with all that the world recorded of it. */
-export interface Run extends Pick<Platform, 'storage' | 'witness'>, Pick<Person, 'submissions' | 'commands'> {
+export interface Run
+  extends Pick<Platform, 'storage' | 'stream' | 'witness'>, Pick<Person, 'submissions' | 'commands'> {
   /** Whether all activity died down within the time allowed. */
   readonly cameToRest: boolean;
 }

@@ -30,10 +30,10 @@ interface Instance {
 export class Platform {
   readonly storage = new Storage();
   readonly witness: Witness;
+  readonly stream: Stream;
   queues: Queues;
   onCommit: (taskId: string) => void = () => undefined;
   readonly #provider: Provider;
-  readonly #stream: Stream;
   readonly #instances: Instance[] = [];
 
   readonly #consumers: Consumers = {
@@ -57,9 +57,7 @@ export class Platform {
     this.witness = new Witness(world);
     this.queues = new Queues(world, this.#consumers);
     this.#provider = new Provider(world, this.witness);
-    this.#stream = new Stream(world, (entries) =>
-      this.invoke('relay', (handlers) => handlers.relay(entries)),
-    );
+    this.stream = new Stream(world, (entries) => this.invoke('relay', (handlers) => handlers.relay(entries)));
   }
 
   /** The handlers of every living process. */
@@ -75,7 +73,7 @@ export class Platform {
     }
     for (const event of commit.events) this.world.trace?.(`  + ${JSON.stringify(event).slice(0, 240)}`);
     this.witness.sawCommit(commit);
-    this.#stream.push(entry);
+    this.stream.push(entry);
     this.onCommit(entry.task_id);
     return true;
   }

@@ -58,7 +58,7 @@ export class World {
 
   isDown(name: string): boolean {
     const outage = this.#outage;
-    return outage?.victim === name && this.scheduler.nowMs < outage.untilMs && this.random.chance(0.6);
+    return outage?.victim === name && this.scheduler.nowMs < outage.untilMs && this.random.chance(0.8);
   }
 
   calm(): void {

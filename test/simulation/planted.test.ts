@@ -1,0 +1,23 @@
+import { describe, expect, it } from 'vitest';
+import { PLANTED_FAULTS, type PlantedFault } from './plants.js';
+import { simulate } from './simulate.js';
+
+/** Far more than any fault needs, so that a change to the product, which changes every run, does not matter. */
+const MAX_SEEDS = 1_500;
+
+async function firstSeedToCatch({ rule, plant }: PlantedFault): Promise<number | undefined> {
+  for (let seed = 1; seed <= MAX_SEEDS; seed++) {
+    const { violations } = await simulate(seed, { plant });
+    if (violations.some((violation) => violation.rule === rule)) return seed;
+  }
+  return undefined;
+}
+
+describe('the simulation can fail', () => {
+  it.each(PLANTED_FAULTS)('catches $name', { timeout: 300_000 }, async (fault) => {
+    const seed = await firstSeedToCatch(fault);
+
+    expect(seed).toBeDefined();
+    expect((await simulate(seed!)).violations).toEqual([]);
+  });
+});
