@@ -1,6 +1,6 @@
 import type { Report } from '../domain/report.js';
 import { isActive, type Subtask } from '../domain/subtask.js';
-import { isAtRest, openEscalations, type RevokedExecution, type Task } from '../domain/task.js';
+import { isAtRest, type RevokedExecution, type Task } from '../domain/task.js';
 import { messageOf } from '../errors.js';
 import type { Ports } from '../ports/index.js';
 import type { StoredRecord } from '../ports/storage.js';
@@ -78,12 +78,12 @@ export function createSweeper(tasks: TaskStore, ports: Ports): (options?: SweepO
       return;
     }
     const { task } = head;
-    await writeTaskRow(records, head);
-    if (isAtRest(task) || task.life > marker.life) return records.delete(record);
     const contents = tasks.contents.of(task.project);
-    await Promise.all(
-      openEscalations(task).map((escalation) => writeEscalationRow(records, contents, head, escalation)),
-    );
+    await Promise.all([
+      writeTaskRow(records, head),
+      ...task.escalations.map((escalation) => writeEscalationRow(records, contents, head, escalation)),
+    ]);
+    if (isAtRest(task) || task.life > marker.life) return records.delete(record);
     await reconcile(task, afterRestart);
   }
 

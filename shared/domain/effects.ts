@@ -41,7 +41,8 @@ export function effectsOf(task: Task, events: readonly TaskEvent[]): Effects {
     dispatches,
     wakeUps: [...wakeUps],
     revocations,
-    escalations: escalationIds.size > 0 ? task.escalations.filter(({ id }) => escalationIds.has(id)) : [],
+    // The sweeper stops looking at a task that is at rest, so this is the last chance to repair a row.
+    escalations: task.escalations.filter(({ id }) => cameToRest || escalationIds.has(id)),
     listingChanged: cameToRest || events.some((event) => isAbout(event, 'task')),
     capChanged: events.some(({ type }) => type === 'budget.changed'),
     cameToRest,
