@@ -5,12 +5,12 @@ import { join, resolve } from 'node:path';
 import { messageOf } from '../../shared/errors.js';
 import type { Settings } from '../../shared/settings.js';
 import type { Host, Server, ServerOptions } from './host.js';
-import { oneLine, say } from './output/terminal.js';
+import { oneLine, say, type Style } from './output/terminal.js';
 
-export const logger: ServerOptions['logger'] = {
-  info: () => undefined,
-  error: (message, fields) => say(oneLine(`${message} ${fields ? JSON.stringify(fields) : ''}`), 'red'),
-};
+const logIn = (style: Style) => (message: string, fields?: object) =>
+  say(oneLine(`${message} ${fields ? JSON.stringify(fields) : ''}`), style);
+
+export const logger: ServerOptions['logger'] = { info: logIn('dim'), error: logIn('red') };
 
 /** One spelling for each folder, so that two can be compared. */
 function canonical(path: string): string {
