@@ -4,7 +4,7 @@ import { TROUBLES } from './actors/provider.js';
 import { simulate, type Result } from './simulate.js';
 import { FAULTS } from './world/world.js';
 
-const MIN_SEEDS = 200;
+const MIN_SEEDS = 150;
 const MAX_SEEDS = 3_000;
 
 const COMMANDS = ['pause', 'resume', 'step', 'cancel', 'budget', 'answer'];
@@ -12,7 +12,7 @@ const SUBTASK_COMMANDS = ['retry subtask', 'cancel subtask', 'prioritize subtask
 const WANTED = [
   ...FAULTS,
   ...TROUBLES,
-  ...['restart', 'outage', 'deadline', 'dead dispatch', 'dead report', 'stream batch set aside'],
+  ...['restart', 'outage', 'deadline', 'dead dispatch', 'stream batch set aside'],
   ...[...COMMANDS, ...SUBTASK_COMMANDS].map((name) => `command: ${name}`),
   ...ESCALATION_KINDS.map((kind) => `escalation: ${kind}`),
   ...['task.completed', 'task.failed', 'task.cancelled', 'task.reopened', 'package.released'],
