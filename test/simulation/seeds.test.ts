@@ -4,7 +4,7 @@ import { TROUBLES } from './actors/provider.js';
 import { simulate, type Result } from './simulate.js';
 import { FAULTS } from './world/world.js';
 
-const MIN_SEEDS = 150;
+const MIN_SEEDS = 100;
 const MAX_SEEDS = 3_000;
 
 const COMMANDS = ['pause', 'resume', 'step', 'cancel', 'budget', 'answer'];

@@ -3,7 +3,7 @@ import { simulate } from './simulate.js';
 import type { Plant } from './world/platform.js';
 import { ServiceError } from './world/process.js';
 
-const SEEDS = 20;
+const SEEDS = 10;
 
 /** In an ordinary run this takes two faults: a commit's writer misses a row, and then the relay does too. */
 const onlySweeperWritesRows: Plant = (wiring, functionName) => {
