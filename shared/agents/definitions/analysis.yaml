@@ -1,3 +1,3 @@
 role: analysis
-description: answers questions, reasons, compares and summarises, in text; cannot write files
+description: for any answer in text, such as questions, comparisons and translations; cannot write files
 tools: [read_file, search_files, escalate]

@@ -1,5 +1,5 @@
 role: code
-description: writes and changes files (code, tests and documents) and runs the tests
+description: for creating or changing any file, whether code, data or a document
 tools: [write_file, edit_file, read_file, list_files, search_files, delete_file, run_checks, escalate]
 max_output_tokens: 8192
 max_turns: 60

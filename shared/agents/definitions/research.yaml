@@ -1,3 +1,3 @@
 role: research
-description: reads web pages whose addresses are known, and reports what they say
+description: only for reading web pages at given URLs; cannot search the web or write files
 tools: [fetch_url, escalate]
