@@ -6,7 +6,17 @@ import type {
   EscalationQuery,
   EventQuery,
   Execution,
+  FileContent,
+  FileEntry,
+  ForkRequest,
   Page,
+  PlanEditRequest,
+  ProjectBudget,
+  ProjectBudgetRequest,
+  ResolveRequest,
+  RetryRequest,
+  SpendQuery,
+  SpendReport,
   SubtaskDetail,
   Task,
   TaskEvent,
@@ -15,6 +25,10 @@ import type {
   TaskSummary,
 } from './types.js';
 import { watch, type WatchOptions } from './watch.js';
+
+export interface CreateOptions extends RequestOptions {
+  readonly idempotencyKey?: string;
+}
 
 /** One method for each operation of the API, named as in its OpenAPI document: ids, then body, then options. */
 export class MusterClient {
@@ -25,12 +39,18 @@ export class MusterClient {
   }
 
   /** Starts a task. With no `idempotencyKey` one is made up, so that a retry cannot start a second. */
-  createTask(
-    body: TaskRequest,
-    { idempotencyKey, signal }: RequestOptions & { readonly idempotencyKey?: string } = {},
+  createTask(body: TaskRequest, options?: CreateOptions): Promise<Task> {
+    return this.#create(['tasks'], body, options);
+  }
+
+  /** Starts a task from the moment when a subtask of another completed. Its finished work is not paid for again. */
+  forkTask(
+    taskId: string,
+    subtaskId: string,
+    body: ForkRequest = {},
+    options?: CreateOptions,
   ): Promise<Task> {
-    const headers = { 'idempotency-key': idempotencyKey ?? hex(crypto.getRandomValues(new Uint8Array(16))) };
-    return this.#transport.json('POST', ['tasks'], { body, headers, signal });
+    return this.#create(['tasks', taskId, 'subtasks', subtaskId, 'fork'], body, options);
   }
 
   getTask(taskId: string, options?: RequestOptions): Promise<Task> {
@@ -77,6 +97,37 @@ export class MusterClient {
     return this.#transport.json('POST', ['tasks', taskId, 'step'], { idempotent: false, ...options });
   }
 
+  /** Retries every subtask whose dispatch could not be delivered. */
+  redriveTask(taskId: string, options?: RequestOptions): Promise<Task> {
+    return this.#transport.json('POST', ['tasks', taskId, 'redrive'], { ...options });
+  }
+
+  prioritizeTask(
+    taskId: string,
+    body: { readonly priority: number },
+    options?: RequestOptions,
+  ): Promise<Task> {
+    return this.#transport.json('POST', ['tasks', taskId, 'prioritize'], { body, ...options });
+  }
+
+  /** Replaces the list of subtasks before which the task pauses. */
+  stopBefore(
+    taskId: string,
+    body: { readonly subtask_ids: readonly string[] },
+    options?: RequestOptions,
+  ): Promise<Task> {
+    return this.#transport.json('POST', ['tasks', taskId, 'stop-before'], { body, ...options });
+  }
+
+  editPlan(taskId: string, body: PlanEditRequest, options?: RequestOptions): Promise<Task> {
+    return this.#transport.json('POST', ['tasks', taskId, 'plan'], { body, ...options });
+  }
+
+  /** Undoes all that came after the subtask completed, and leaves the task paused. */
+  rollBackTask(taskId: string, subtaskId: string, options?: RequestOptions): Promise<Task> {
+    return this.#transport.json('POST', ['tasks', taskId, 'subtasks', subtaskId, 'rollback'], { ...options });
+  }
+
   /** Sets a new cap. A task that its budget had blocked goes on. */
   changeBudget(taskId: string, body: BudgetRequest, options?: RequestOptions): Promise<Task> {
     return this.#transport.json('POST', ['tasks', taskId, 'budget'], { body, ...options });
@@ -91,7 +142,7 @@ export class MusterClient {
   retrySubtask(
     taskId: string,
     subtaskId: string,
-    body: { readonly hint?: string | undefined } = {},
+    body: RetryRequest = {},
     options?: RequestOptions,
   ): Promise<SubtaskDetail> {
     const path = ['tasks', taskId, 'subtasks', subtaskId, 'retry'];
@@ -117,6 +168,23 @@ export class MusterClient {
     return this.#transport.json('GET', ['tasks', taskId, 'executions', executionId], { ...options });
   }
 
+  /** The files as a completed subtask left them. */
+  listFiles(taskId: string, subtaskId: string, options?: RequestOptions): Promise<Page<FileEntry>> {
+    return this.#transport.json('GET', ['tasks', taskId, 'subtasks', subtaskId, 'files'], { ...options });
+  }
+
+  getFile(
+    taskId: string,
+    subtaskId: string,
+    query: { readonly path: string },
+    options?: RequestOptions,
+  ): Promise<FileContent> {
+    return this.#transport.json('GET', ['tasks', taskId, 'subtasks', subtaskId, 'file'], {
+      query,
+      ...options,
+    });
+  }
+
   /** One page of escalations, newest first. */
   listEscalations(query?: EscalationQuery, options?: RequestOptions): Promise<Page<Escalation>> {
     return this.#transport.json('GET', ['escalations'], { query, ...options });
@@ -132,10 +200,30 @@ export class MusterClient {
 
   resolveEscalation(
     escalationId: string,
-    body: { readonly answer: string },
+    body: ResolveRequest,
     options?: RequestOptions,
   ): Promise<Escalation> {
     return this.#transport.json('POST', ['escalations', escalationId, 'resolve'], { body, ...options });
+  }
+
+  acknowledgeEscalation(escalationId: string, options?: RequestOptions): Promise<Escalation> {
+    return this.#transport.json('POST', ['escalations', escalationId, 'acknowledge'], { ...options });
+  }
+
+  dismissEscalation(escalationId: string, options?: RequestOptions): Promise<Escalation> {
+    return this.#transport.json('POST', ['escalations', escalationId, 'dismiss'], { ...options });
+  }
+
+  getProjectBudget(options?: RequestOptions): Promise<ProjectBudget> {
+    return this.#transport.json('GET', ['budget'], { ...options });
+  }
+
+  setProjectBudget(body: ProjectBudgetRequest, options?: RequestOptions): Promise<ProjectBudget> {
+    return this.#transport.json('PUT', ['budget'], { body, ...options });
+  }
+
+  getSpend(query?: SpendQuery, options?: RequestOptions): Promise<SpendReport> {
+    return this.#transport.json('GET', ['spend'], { query, ...options });
   }
 
   /** A completed task's ZIP, from a freshly signed URL. Throws `hash_mismatch` unless it is the one released. */
@@ -152,6 +240,11 @@ export class MusterClient {
       throw new MusterClientError('hash_mismatch', message);
     }
     return zip;
+  }
+
+  #create(path: string[], body: object, { idempotencyKey, signal }: CreateOptions = {}): Promise<Task> {
+    const headers = { 'idempotency-key': idempotencyKey ?? hex(crypto.getRandomValues(new Uint8Array(16))) };
+    return this.#transport.json('POST', path, { body, headers, signal });
   }
 }
 

@@ -48,7 +48,7 @@ export class Transport {
     };
   }
 
-  async json<Result>(method: 'GET' | 'POST', path: readonly string[], call: Call): Promise<Result> {
+  async json<Result>(method: 'GET' | 'POST' | 'PUT', path: readonly string[], call: Call): Promise<Result> {
     const { url, apiKey, timeoutMs } = this.#options;
     const { query = {}, body, headers, signal, idempotent = true } = call;
     const target = new URL(`${url}/${path.map(encodeSegment).join('/')}`);

@@ -1,13 +1,30 @@
 /** The API's own types, under the names that a client uses. */
 import type { z } from 'zod';
-import type { escalationQuerySchema, eventQuerySchema, taskQuerySchema } from '../../shared/api/requests.js';
+import type {
+  escalationQuerySchema,
+  eventQuerySchema,
+  spendQuerySchema,
+  taskQuerySchema,
+} from '../../shared/api/requests.js';
 
-export type { BudgetRequest, TaskRequest } from '../../shared/api/requests.js';
+export type {
+  BudgetRequest,
+  ForkRequest,
+  PlanEditRequest,
+  ProjectBudgetRequest,
+  ResolveRequest,
+  RetryRequest,
+  TaskRequest,
+} from '../../shared/api/requests.js';
 export type {
   EscalationView as Escalation,
   EventView as TaskEvent,
   ExecutionView as Execution,
+  FileContentView as FileContent,
+  FileView as FileEntry,
   Page,
+  ProjectBudgetView as ProjectBudget,
+  SpendReportView as SpendReport,
   SubtaskDetailView as SubtaskDetail,
   SubtaskView as Subtask,
   TaskSummaryView as TaskSummary,
@@ -17,3 +34,4 @@ export type {
 export type TaskQuery = Partial<z.output<typeof taskQuerySchema>>;
 export type EscalationQuery = Partial<z.output<typeof escalationQuerySchema>>;
 export type EventQuery = Partial<z.output<typeof eventQuerySchema>>;
+export type SpendQuery = Partial<z.output<typeof spendQuerySchema>>;

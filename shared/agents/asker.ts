@@ -1,5 +1,5 @@
 import { MusterError } from '../errors.js';
-import type { Prompt } from '../execution/metered-model.js';
+import type { Prompt } from '../execution/budget/funding.js';
 import type { Fault, Reply } from '../execution/stored-reply.js';
 import type { AgentContext } from './context.js';
 import { shrink, sizeOf } from './shrink.js';
@@ -16,7 +16,10 @@ export class Asker {
   #maxOutputTokens: number;
   #maxPromptBytes = Infinity;
 
-  constructor(private readonly context: AgentContext) {
+  constructor(
+    private readonly context: AgentContext,
+    private readonly keepBrief: boolean,
+  ) {
     this.#maxOutputTokens = context.agent.max_output_tokens;
   }
 
@@ -24,14 +27,19 @@ export class Asker {
     const counts = { transient: 0, rate_limited: 0, context_overflow: 0, permanent: 0, length: 0 };
     for (;;) {
       const isLimited = Number.isFinite(this.#maxPromptBytes);
-      const messages = isLimited ? shrink(prompt.messages, this.#maxPromptBytes) : prompt.messages;
+      const messages = isLimited
+        ? shrink(prompt.messages, this.#maxPromptBytes, this.keepBrief)
+        : prompt.messages;
       const cutBytes = isLimited ? sizeOf(prompt.messages) - sizeOf(messages) : 0;
       const result = await this.context.model.call(
         { ...prompt, messages, maxOutputTokens: this.#maxOutputTokens },
         cutBytes,
       );
 
-      if ('fault' in result) {
+      if ('fault' in result && result.outage) {
+        // The breaker paces the next call, and it uses up no try.
+        await this.context.execution.waitUntil(result.at_ms + (result.retry_after_ms ?? 0), result.error);
+      } else if ('fault' in result) {
         const earlier = counts[result.fault]++;
         if (earlier >= RETRIES[result.fault]) throw failure(result);
         if (result.fault === 'context_overflow') this.#makeRoom(messages, result);
@@ -54,7 +62,10 @@ export class Asker {
       this.#maxOutputTokens,
       Math.max(MIN_OUTPUT_TOKENS, Math.floor(this.#maxOutputTokens / 2)),
     );
-    if (outputTokens === this.#maxOutputTokens && sizeOf(shrink(messages, this.#maxPromptBytes)) >= size)
+    if (
+      outputTokens === this.#maxOutputTokens &&
+      sizeOf(shrink(messages, this.#maxPromptBytes, this.keepBrief)) >= size
+    )
       throw failure(fault);
     this.#maxOutputTokens = outputTokens;
   }

@@ -1,5 +1,5 @@
 import type { Contents } from '../core/contents.js';
-import type { StoredText } from '../domain/stored-text.js';
+import { excerpt, type StoredText } from '../domain/stored-text.js';
 import type { Message } from '../ports/models.js';
 import type { AgentContext } from './context.js';
 
@@ -76,4 +76,21 @@ export function historySections({ execution, phrase }: AgentContext): Section[] 
     { title: phrase('title_last_error', { attempt }), text: last_error ?? '' },
     { title: phrase('title_hint'), text: hint ?? '' },
   ];
+}
+
+const MAX_INSTRUCTION_CHARACTERS = 2_000;
+
+export function planSection({ execution, phrase }: AgentContext): Section {
+  const lines = (execution.dispatch.plan ?? [])
+    .filter(({ retired }) => !retired)
+    .map(({ id, agent, instructions, depends_on, status }) =>
+      JSON.stringify({
+        id,
+        agent,
+        instructions: excerpt(instructions, MAX_INSTRUCTION_CHARACTERS),
+        depends_on,
+        status,
+      }),
+    );
+  return { title: phrase('title_plan'), text: lines.join('\n') };
 }

@@ -9,6 +9,8 @@ const definitionSchema = z.strictObject({
   /** What the planner is told of the agent. One with no description is not offered to it. */
   description: z.string().optional(),
   model: z.string().optional(),
+  /** Default: those of `MODEL_FALLBACKS`. */
+  fallback_models: z.array(z.string()).optional(),
   tools: z.array(z.string()).default([]),
   max_output_tokens: z.int().positive().default(4_096),
   max_turns: z.int().positive().default(20),
@@ -32,9 +34,9 @@ export interface AgentCatalog {
   phrases(): Promise<Phrasebook>;
 }
 
-/** The built-in agents, one for each role: `NAME.yaml` and its prompt `NAME.md`, read when first needed. */
+/** The built-in agents, one for each role and the coordinator: `NAME.yaml` and its prompt `NAME.md`, read when first needed. */
 export function createAgentCatalog(folder = new URL('./definitions/', import.meta.url)): AgentCatalog {
-  const roles = new Map<string, Role>(ROLES.map((role) => [role, role]));
+  const roles = new Map<string, Role>(ROLES.map((role) => [role, role])).set('coordinator', 'analysis');
   const agents = new Map<string, Promise<Agent>>();
   let phrasebook: Promise<Phrasebook> | undefined;
 

@@ -11,6 +11,8 @@ export type Reading<Answer> =
 
 export interface Assignment<Answer> {
   readonly brief: () => Promise<readonly Section[]> | readonly Section[];
+  /** Fail rather than cut the brief, if it overflows the model's context. */
+  readonly keepBrief?: boolean;
   /** The names of the tools on offer. */
   readonly tools: readonly string[];
   /** The shape of the answer, for providers that can enforce one. */
@@ -30,14 +32,14 @@ export async function runAgent<Answer>(
 ): Promise<Answer> {
   const { execution, agent, phrase, copy } = context;
   const messages: Message[] = await openingMessages(context, assignment.brief);
-  const asker = new Asker(context);
+  const asker = new Asker(context, assignment.keepBrief ?? false);
   const repeats = new Map<string, number>();
   let corrections = 0;
 
   const tell = (content: string): void => void messages.push({ role: 'user', content });
   const askPerson = async (reason: 'refusal' | 'stalled', question: string): Promise<void> => {
     const answer = await execution.step('answer', () =>
-      Promise.resolve(execution.answerTo(reason, question)),
+      Promise.resolve(execution.answerTo({ reason, question }) ?? ''),
     );
     tell(phrase('person_answered', { answer }));
   };

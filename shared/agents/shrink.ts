@@ -18,14 +18,20 @@ export function cutMiddle(text: string, maxCharacters: number): string {
 /**
  * Makes a conversation fit in `maxBytes`, or come as near as it can. Long inputs and tool results are cut
  * first. The model's own messages must go back untouched, so after that its oldest turns are dropped whole.
+ * With `keepBrief`, the opening prompt is never cut.
  */
-export function shrink(messages: readonly Message[], maxBytes: number): readonly Message[] {
+export function shrink(
+  messages: readonly Message[],
+  maxBytes: number,
+  keepBrief: boolean,
+): readonly Message[] {
+  const brief = keepBrief && messages.find(({ role }) => role === 'user');
   let result = messages;
   let kept = messages.reduce((longest, { content }) => Math.max(longest, content.length), 0);
   while (sizeOf(result) > maxBytes && kept > MIN_KEPT_CHARACTERS) {
     const limit = (kept = Math.max(MIN_KEPT_CHARACTERS, Math.floor(kept * 0.75)));
     result = messages.map((message) =>
-      message.role === 'user' || message.role === 'tool'
+      message !== brief && (message.role === 'user' || message.role === 'tool')
         ? { ...message, content: cutMiddle(message.content, limit) }
         : message,
     );

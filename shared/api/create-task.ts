@@ -1,53 +1,137 @@
 import { randomUUID } from 'node:crypto';
-import type { z } from 'zod';
+import { z } from 'zod';
+import type { NewTask } from '../domain/decide.js';
+import { requireSubtask } from '../domain/guards.js';
 import { DEFAULTS } from '../domain/limits.js';
 import { PathSet } from '../domain/paths.js';
-import { checkPlan, type SubtaskSpec } from '../domain/plan.js';
-import type { Task } from '../domain/task.js';
+import { checkPlan, unknownAgent, type SubtaskSpec } from '../domain/plan.js';
+import { modelsOf, type Task, type TaskSpec } from '../domain/task.js';
+import { capOfAgent, type Cap } from '../domain/usage.js';
 import { invalidInput, MusterError, type Problem } from '../errors.js';
-import { unpricedModel } from '../execution/metered-model.js';
+import { unpricedModel } from '../execution/budget/funding.js';
 import { derivedId, sha256 } from '../hash.js';
 import { saveWorkspace, storeFile, type RecordedChange } from '../workspace/workspace.js';
-import type { taskRequestSchema } from './requests.js';
+import { parseInput } from './parse.js';
+import type { forkRequestSchema, taskRequestSchema } from './requests.js';
 import type { Caller } from './route.js';
 
 type Request = z.output<typeof taskRequestSchema>;
+type Identity = Pick<TaskSpec, 'project' | 'task_id' | 'request_sha256'>;
 
 const FILES_STORED_AT_ONCE = 32;
+const DEFAULT_CAP: Cap = { max_tokens: DEFAULTS.maxTokens, max_usd: null, on_exhausted: 'block', agents: {} };
 
-/** Nothing is stored until the whole request has been found good. */
-export async function createTask(
-  request: Request,
-  idempotencyKey: string | undefined,
+export const idempotencyHeaders = z.object({
+  'idempotency-key': z.string().min(1).max(255).optional().describe('The same key gives the same task.'),
+});
+
+/** The key derives the task's id, so that the first commit's put is the whole check. */
+async function createOnce(
+  request: object,
   caller: Caller,
+  build: (identity: Identity) => Promise<NewTask>,
 ): Promise<Task> {
   const { tasks, project } = caller;
-  const ref = { project, task_id: `task_${derivedId(project, idempotencyKey ?? randomUUID())}` };
-  const request_sha256 = sha256(JSON.stringify(request));
-  const earlier = idempotencyKey === undefined ? undefined : await tasks.log.load(ref);
-  if (earlier) return requireSameRequest(earlier.task, request_sha256);
-
-  const plan = await checkRequest(request, caller);
-  const cap = {
-    max_tokens: request.budget?.max_tokens ?? DEFAULTS.maxTokens,
-    max_usd: request.budget?.max_usd ?? null,
-  };
-  await requireModels(plan, cap.max_usd !== null, caller);
-
-  const spec = {
-    ...ref,
-    request_sha256,
-    goal: request.goal,
-    supplied: await storeFiles(request.files ?? [], caller),
-    checks: request.checks ?? [],
-    package: request.parameters?.package ?? null,
-    allow_unchecked: request.parameters?.allow_unchecked ?? false,
-    max_parallel: request.max_parallel ?? DEFAULTS.maxParallel,
-  };
-  return requireSameRequest(
-    await tasks.create({ spec, cap, plan, paused: request.paused ?? false }),
-    request_sha256,
+  const { 'idempotency-key': key } = parseInput(
+    idempotencyHeaders,
+    Object.fromEntries(caller.request.headers),
   );
+  const identity = {
+    project,
+    task_id: `task_${derivedId(project, key ?? randomUUID())}`,
+    request_sha256: sha256(JSON.stringify(request)),
+  };
+  const earlier = key === undefined ? undefined : await tasks.log.load(identity);
+  return requireSameRequest(
+    earlier?.task ?? (await tasks.create(await build(identity))),
+    identity.request_sha256,
+  );
+}
+
+/** Nothing is stored until the whole request has been found good. */
+export function createTask(request: Request, caller: Caller): Promise<Task> {
+  return createOnce(request, caller, async (identity) => {
+    const {
+      goal,
+      parameters,
+      escalations,
+      checks = [],
+      approvals = [],
+      stop_before = [],
+      priority = 0,
+      paused = false,
+    } = request;
+    const plan = await checkRequest(request, caller);
+    const cap = { ...DEFAULT_CAP, ...request.budget };
+    await requireBudgetable(plan ?? [{ agent: 'planner' }], cap, caller);
+    const spec: TaskSpec = {
+      ...identity,
+      goal,
+      supplied: await storeFiles(request.files ?? [], caller),
+      checks,
+      package: parameters?.package ?? null,
+      allow_unchecked: parameters?.allow_unchecked ?? false,
+      revise_plan: parameters?.revise_plan ?? null,
+      approvals,
+      escalation_policy: {
+        coordinator: false,
+        deadline_seconds: null,
+        default_action: 'dismiss',
+        ...escalations,
+      },
+      max_parallel: request.max_parallel ?? DEFAULTS.maxParallel,
+      forked_from: null,
+    };
+    return { spec, cap, priority, start: plan, stop_before, paused };
+  });
+}
+
+export function forkTask(
+  from: { task_id: string; subtask_id: string },
+  request: z.output<typeof forkRequestSchema>,
+  caller: Caller,
+): Promise<Task> {
+  return createOnce({ from, request }, caller, async (identity) => {
+    const { task: source } = await caller.tasks.require({ project: caller.project, task_id: from.task_id });
+    const {
+      goal,
+      supplied,
+      checks,
+      allow_unchecked,
+      revise_plan,
+      approvals,
+      escalation_policy,
+      max_parallel,
+      priority,
+    } = source;
+    const cap = { ...source.budget.cap, ...request.budget };
+    await requireBudgetable(
+      source.graph.subtasks.filter(({ kind }) => kind !== 'package'),
+      cap,
+      caller,
+    );
+    const forked_from = { ...from, models: modelsOf(source) };
+    const asked = {
+      goal,
+      supplied,
+      checks,
+      package: source.package,
+      allow_unchecked,
+      revise_plan,
+      approvals,
+      escalation_policy,
+      max_parallel,
+    };
+    const start = { source, point: requireSubtask(source, from.subtask_id) };
+    return {
+      spec: { ...identity, ...asked, forked_from },
+      cap,
+      priority,
+      start,
+      stop_before: [],
+      paused: request.paused ?? false,
+    };
+  });
 }
 
 function requireSameRequest(task: Task, requestSha256: string): Task {
@@ -76,17 +160,34 @@ async function checkRequest(
   return checked && 'specs' in checked ? checked.specs : undefined;
 }
 
-/** Refuses, before any is called, if one of the task's agents has no model, or none that a dollar cap could bind. */
+/** Refuses, before any is called, if an agent has no model, or none that its cap in dollars could bind. */
 export async function requireModels(
-  subtasks: readonly Pick<SubtaskSpec, 'agent'>[] | undefined,
-  needsPrices: boolean,
+  names: readonly string[],
+  needsPrice: (agent: string) => boolean,
   { agents, models }: Caller,
 ): Promise<void> {
-  for (const name of new Set(subtasks?.map(({ agent }) => agent) ?? ['planner'])) {
+  for (const name of new Set(names)) {
     const model = models.resolve(await agents.get(name));
-    if (needsPrices && (await models.costUsd(model, { input_tokens: 1, output_tokens: 1 })) === undefined)
+    if (
+      needsPrice(name) &&
+      (await models.costUsd(model, { input_tokens: 1, output_tokens: 1 })) === undefined
+    )
       throw unpricedModel(model);
   }
+}
+
+export async function requireBudgetable(
+  subtasks: readonly Pick<SubtaskSpec, 'agent'>[],
+  cap: Cap,
+  caller: Caller,
+): Promise<void> {
+  const roles = await caller.agents.roles();
+  const capped = Object.keys(cap.agents);
+  const unknown = capped.find((name) => !roles.has(name));
+  if (unknown !== undefined)
+    throw invalidInput([{ field: 'budget.agents', message: unknownAgent(unknown, roles) }]);
+  const needsPrice = (name: string): boolean => (cap.max_usd ?? capOfAgent(cap, name).max_usd) !== null;
+  await requireModels([...subtasks.map(({ agent }) => agent), ...capped], needsPrice, caller);
 }
 
 async function storeFiles(

@@ -1,19 +1,27 @@
 /** What the API accepts. Unknown fields are refused, so that a misspelt one cannot pass for a default. */
 import { z } from 'zod';
 import { checkSchema } from '../domain/checks.js';
+import { ESCALATION_STATUSES } from '../domain/escalation.js';
 import { DEFAULTS, LIMITS } from '../domain/limits.js';
 import { boundedList, plannedSubtaskSchema, prioritySchema } from '../domain/plan.js';
-import { ESCALATION_STATUSES, TASK_STATUSES } from '../domain/task.js';
+import { TASK_STATUSES } from '../domain/task.js';
+import { onExhaustedSchema, projectCapSchema } from '../domain/usage.js';
+
+const tokens = z.int().min(1).max(LIMITS.tokens);
+const dollars = z.number().positive().max(LIMITS.usd);
+const limit = { max_tokens: tokens.nullable().default(null), max_usd: dollars.nullable().default(null) };
+const subtaskIds = boundedList(z.string().max(100), LIMITS.subtasks, 'ids');
 
 const budgetSchema = z.strictObject({
-  max_tokens: z.int().min(1).max(LIMITS.tokens).optional().describe(`Default: ${DEFAULTS.maxTokens}.`),
-  max_usd: z
-    .number()
-    .positive()
-    .max(LIMITS.usd)
-    .nullable()
+  max_tokens: tokens.optional().describe(`Default: ${DEFAULTS.maxTokens}.`),
+  max_usd: dollars.nullable().optional().describe('Default: no cap in dollars.'),
+  on_exhausted: onExhaustedSchema
     .optional()
-    .describe('Default: no cap in dollars.'),
+    .describe('Ask a person, which is the default, or fail the task.'),
+  agents: z
+    .record(z.string(), z.strictObject(limit))
+    .optional()
+    .describe('The share that each named agent may use.'),
 });
 
 const fileSchema = z.strictObject({
@@ -40,6 +48,10 @@ export const taskRequestSchema = z
       .strictObject({
         package: z.boolean().optional().describe('Default: whether files were written.'),
         allow_unchecked: z.boolean().optional().describe('Release code that has no checks, on review alone.'),
+        revise_plan: z
+          .boolean()
+          .optional()
+          .describe('Let the planner revise the plan after a failure. Default: if it wrote it.'),
       })
       .optional(),
     budget: budgetSchema.optional(),
@@ -50,6 +62,31 @@ export const taskRequestSchema = z
       .optional()
       .describe(`Default: ${DEFAULTS.maxParallel}.`),
     paused: z.boolean().optional(),
+    priority: prioritySchema.optional(),
+    stop_before: subtaskIds.optional().describe('Pause before these subtasks.'),
+    approvals: z
+      .array(z.enum(['plan', 'package']))
+      .max(2)
+      .optional()
+      .describe('What a person must approve.'),
+    escalations: z
+      .strictObject({
+        coordinator: z
+          .boolean()
+          .optional()
+          .describe("Give the coordinator the first try at agents' questions."),
+        deadline_seconds: z
+          .number()
+          .positive()
+          .max(LIMITS.deadlineSeconds)
+          .optional()
+          .describe('Default: none.'),
+        default_action: z
+          .enum(['dismiss', 'cancel_task'])
+          .optional()
+          .describe('At the deadline. Default: dismiss.'),
+      })
+      .optional(),
   })
   .meta({ id: 'TaskRequest' });
 
@@ -64,9 +101,44 @@ const personsText = z
   .regex(/\S/, 'is empty; write something for the agent to read');
 
 export const emptyRequestSchema = z.strictObject({});
-export const retryRequestSchema = z.strictObject({ hint: personsText.optional() });
+export const retryRequestSchema = z.strictObject({
+  hint: personsText.optional(),
+  model: z.string().trim().min(1).max(200).optional(),
+});
+export const stopsRequestSchema = z.strictObject({ subtask_ids: subtaskIds });
+export const forkRequestSchema = z.strictObject({
+  paused: z.boolean().optional(),
+  budget: budgetSchema.optional().describe("Default: the source's."),
+});
 export const prioritizeRequestSchema = z.strictObject({ priority: prioritySchema });
-export const resolveRequestSchema = z.strictObject({ answer: personsText });
+export const resolveRequestSchema = z.strictObject({
+  answer: personsText,
+  override: z
+    .boolean()
+    .optional()
+    .describe('For a shut gate: release the files as they are. The answer is the reason.'),
+});
+
+export const planEditRequestSchema = z.strictObject({
+  subtasks: boundedList(plannedSubtaskSchema, LIMITS.subtasks, 'subtasks')
+    .optional()
+    .describe('Each is added, or replaces the one with its id.'),
+  remove: subtaskIds.optional(),
+});
+
+export const projectBudgetRequestSchema = z.strictObject({
+  ...limit,
+  period: projectCapSchema.shape.period,
+  on_exhausted: onExhaustedSchema.default('block'),
+});
+
+export const spendQuerySchema = z.strictObject({
+  by: z.enum(['task', 'agent', 'model', 'day']).default('day'),
+  from: z.iso.date().optional().describe('Default: the first of the month.'),
+  to: z.iso.date().optional().describe('Included. Default: today, in UTC.'),
+});
+
+export const fileQuerySchema = z.strictObject({ path: z.string().max(LIMITS.pathBytes) });
 
 const pageQuerySchema = z.strictObject({
   cursor: z.base64url().max(400).optional().describe("The last page's `next_cursor`."),
@@ -89,3 +161,8 @@ export const eventQuerySchema = z.strictObject({
 
 export type TaskRequest = z.input<typeof taskRequestSchema>;
 export type BudgetRequest = z.input<typeof budgetRequestSchema>;
+export type ForkRequest = z.input<typeof forkRequestSchema>;
+export type PlanEditRequest = z.input<typeof planEditRequestSchema>;
+export type ProjectBudgetRequest = z.input<typeof projectBudgetRequestSchema>;
+export type ResolveRequest = z.input<typeof resolveRequestSchema>;
+export type RetryRequest = z.input<typeof retryRequestSchema>;

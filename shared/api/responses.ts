@@ -1,10 +1,17 @@
 /** What the API answers. The OpenAPI document and the SDK's types both come from here. */
 import { z } from 'zod';
+import {
+  defaultActionSchema,
+  ESCALATION_KINDS,
+  ESCALATION_STATUSES,
+  escalationPrioritySchema,
+  historyEntrySchema,
+} from '../domain/escalation.js';
 import { assuranceSchema } from '../domain/evidence.js';
 import { subtaskSpecSchema } from '../domain/plan.js';
 import { STAGES, SUBTASK_STATUSES } from '../domain/subtask.js';
-import { ESCALATION_KINDS, ESCALATION_STATUSES, TASK_STATUSES } from '../domain/task.js';
-import { capSchema } from '../domain/usage.js';
+import { TASK_STATUSES } from '../domain/task.js';
+import { capSchema, projectCapSchema } from '../domain/usage.js';
 
 const time = z.iso.datetime();
 
@@ -93,9 +100,17 @@ export const escalationSchema = z
   .object({
     id: z.string(),
     task_id: z.string(),
-    subtask_id: z.string(),
+    subtask_id: z.string().nullable().describe('Null for the approval of a plan.'),
     kind: z.enum(ESCALATION_KINDS),
+    scope: z.enum(['task', 'agent', 'project']).nullable().describe('Which budget is spent, if one is.'),
     question: z.string(),
+    priority: escalationPrioritySchema,
+    options: z.array(z.string()).describe('Suggested answers. Any other is accepted too.'),
+    deadline: time.nullable(),
+    default_action: defaultActionSchema.describe('What happens at the deadline.'),
+    assignee: z.enum(['coordinator', 'person']),
+    acknowledged: z.boolean(),
+    history: z.array(historyEntrySchema),
     status: z.enum(ESCALATION_STATUSES),
     answer: z.string().nullable(),
     created_at: time,
@@ -116,6 +131,9 @@ export const taskSchema = taskSummarySchema
     error: z.string().nullable(),
     budget: capSchema,
     max_parallel: z.int(),
+    priority: z.int(),
+    stop_before: z.array(z.string()).describe('The stops that the task has yet to reach.'),
+    forked_from: z.object({ task_id: z.string(), subtask_id: z.string() }).nullable(),
     models: z.array(z.string()).describe('The models that have run.'),
     result: resultSchema.nullable().describe('Null until the task has completed.'),
     subtasks: z.array(subtaskSchema),
@@ -138,6 +156,32 @@ export const problemSchema = z
   })
   .meta({ id: 'Problem' });
 
+export const fileSchema = z.object({
+  path: z.string(),
+  sha256: z.string(),
+  bytes: z.int(),
+  executable: z.boolean(),
+});
+export const fileContentSchema = fileSchema.extend({ content: z.string() });
+
+export const projectBudgetSchema = z
+  .object({
+    budget: projectCapSchema.nullable(),
+    spent: z.object({ tokens: z.int(), cost_usd: z.number() }).nullable().describe('In the current period.'),
+    renews_at: time.nullable(),
+  })
+  .meta({ id: 'ProjectBudget' });
+
+export const spendReportSchema = z
+  .object({
+    from: z.iso.date(),
+    to: z.iso.date(),
+    total: usageSchema,
+    items: z.array(z.object({ key: z.string(), usage: usageSchema })),
+    next_cursor: z.null(),
+  })
+  .meta({ id: 'SpendReport' });
+
 export const healthSchema = z.object({ status: z.literal('ok') });
 
 export interface Page<Item> {
@@ -157,3 +201,7 @@ export type ExecutionView = z.infer<typeof executionDetailSchema>;
 export type EscalationView = z.infer<typeof escalationSchema>;
 export type EventView = z.infer<typeof eventSchema>;
 export type ProblemView = z.infer<typeof problemSchema>;
+export type ProjectBudgetView = z.infer<typeof projectBudgetSchema>;
+export type SpendReportView = z.infer<typeof spendReportSchema>;
+export type FileView = z.infer<typeof fileSchema>;
+export type FileContentView = z.infer<typeof fileContentSchema>;

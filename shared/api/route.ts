@@ -22,7 +22,7 @@ type ParameterNames<Path extends string> = Path extends `${string}{${infer Name}
   : never;
 
 interface RouteSpec<Path extends string, Query, Body, Result> {
-  readonly method: 'get' | 'post';
+  readonly method: 'get' | 'post' | 'put';
   readonly path: Path;
   /** The operation's id in OpenAPI, and the method's name in the SDK. */
   readonly name: string;

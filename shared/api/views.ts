@@ -1,11 +1,11 @@
 import { blobKey, type Contents } from '../core/contents.js';
 import type { Page as RowPage, TaskRow } from '../core/listings.js';
 import { publicUsage } from '../core/public-events.js';
-import { modelsOf } from '../domain/dispatch.js';
+import { taskIdOfEscalation, type Escalation } from '../domain/escalation.js';
 import { finalSubtasks } from '../domain/graph.js';
 import { LIMITS } from '../domain/limits.js';
 import type { Execution, Subtask } from '../domain/subtask.js';
-import { openEscalations, taskIdOfEscalation, type Escalation, type Task } from '../domain/task.js';
+import { modelsOf, openEscalations, type Task } from '../domain/task.js';
 import type {
   EscalationView,
   Page,
@@ -35,6 +35,12 @@ export async function taskView(task: Task, caller: Caller): Promise<TaskView> {
     error: task.error,
     budget: task.budget.cap,
     max_parallel: task.max_parallel,
+    priority: task.priority,
+    stop_before: [...task.stop_before],
+    forked_from: task.forked_from && {
+      task_id: task.forked_from.task_id,
+      subtask_id: task.forked_from.subtask_id,
+    },
     models: modelsOf(task),
     result: task.status === 'completed' ? await resultView(task, caller) : null,
     subtasks: task.graph.subtasks.map(subtaskView),
@@ -126,18 +132,15 @@ export async function subtaskDetailView(subtask: Subtask, contents: Contents): P
   };
 }
 
-export function escalationView(escalation: Escalation): EscalationView {
-  const { id, subtask_id, kind, question, status, answer, created_at, finished_at } = escalation;
+export function escalationView({ id, request_id, options, history, ...rest }: Escalation): EscalationView {
+  const acknowledged = history.some(({ action }) => action === 'acknowledged');
   return {
     id,
     task_id: taskIdOfEscalation(id),
-    subtask_id,
-    kind,
-    question,
-    status,
-    answer,
-    created_at,
-    finished_at,
+    ...rest,
+    options: [...options],
+    acknowledged,
+    history: [...history],
   };
 }
 

@@ -2,6 +2,8 @@ import { messageOf } from '../errors.js';
 import type { Ports } from '../ports/index.js';
 import type { QueueName } from '../topology.js';
 import { ContentStore } from './contents.js';
+import { keys } from './keys.js';
+import { readLease } from './lease.js';
 import { isMalformed, readDispatch, reportMessage } from './messages.js';
 
 /** Fails the subtask of a dispatch that no worker could take, so that its task does not wait for ever. */
@@ -18,7 +20,9 @@ export function createDeadLetterHandler(ports: Ports): (queue: QueueName, body: 
       const { task, dispatch } = await readDispatch(contents, body);
       const { subtask_id, execution_id, generation } = dispatch;
       ports.logger.error('A dispatch could not be run', { task_id: task.task_id, subtask_id, execution_id });
-      const report = { type: 'undeliverable', subtask_id, execution_id, generation } as const;
+      const lease = await readLease(ports.records, keys.lease(task.project, execution_id));
+      const error = (lease !== 'revoked' && lease?.error) || 'no worker could take it. See the logs.';
+      const report = { type: 'undeliverable', subtask_id, execution_id, generation, error } as const;
       await ports.queues.send('reports', [await reportMessage(contents, task, report)]);
     } catch (error) {
       if (!isMalformed(error)) throw error;

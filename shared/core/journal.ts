@@ -17,6 +17,11 @@ export type JournalEntry =
   /** A dispatch ended here without completing. Taking up a step also shuts out any stale worker. */
   | { type: 'end'; generation: number; outcome: Outcome };
 
+export interface Bill {
+  readonly usage: Usage;
+  readonly model: string | null;
+}
+
 /** Another worker wrote this step first. */
 export class JournalConflict extends Error {}
 
@@ -47,12 +52,16 @@ export class Journal {
     return this.written;
   }
 
-  /** What the calls that have a result cost. It only ever grows. */
-  get usage(): Usage {
-    return this.written.reduce(
-      (sum, entry) => (entry.type === 'result' ? addUsage(sum, entry.usage) : sum),
-      NO_USAGE,
-    );
+  /** What the calls that have a result cost, which only ever grows, and the model behind the latest. */
+  get bill(): Bill {
+    let bill: Bill = { usage: NO_USAGE, model: null };
+    let model: string | null = null;
+    for (const entry of this.written) {
+      if (entry.type === 'call') model = entry.model;
+      if (entry.type === 'result' && entry.usage.calls > 0)
+        bill = { usage: addUsage(bill.usage, entry.usage), model };
+    }
+    return bill;
   }
 
   get workedMs(): number {
@@ -81,15 +90,15 @@ export async function sealJournal(
   contents: Contents,
   project: string,
   executionId: string,
-): Promise<Usage> {
+): Promise<Bill> {
   for (;;) {
     try {
       const journal = await Journal.open(records, contents, project, executionId);
       const last = journal.entries.at(-1);
-      if (last?.type === 'end' && last.outcome.kind === 'stopped') return journal.usage;
+      if (last?.type === 'end' && last.outcome.kind === 'stopped') return journal.bill;
       await journal.writeOffOpenCall();
       await journal.append({ type: 'end', generation: 0, outcome: { kind: 'stopped' } });
-      return journal.usage;
+      return journal.bill;
     } catch (error) {
       if (!(error instanceof JournalConflict)) throw error;
     }

@@ -27,6 +27,17 @@ export const keys = {
     sort: 'lease',
   }),
   journal: (project: string, executionId: string): string => `${project}#${executionId}#j`,
+  projectCap: (project: string): RecordKey => ({ partition: `${project}#budget`, sort: 'cap' }),
+  projectCounter: (project: string, period: string, epoch: number): RecordKey => ({
+    partition: `${project}#budget`,
+    sort: `${period}#${epoch}`,
+  }),
+  spend: (project: string): string => `${project}#spend`,
+  endpoint: (project: string, model: string): RecordKey => ({
+    partition: `${project}#endpoints`,
+    sort: model,
+  }),
+  endpointSlots: (project: string, model: string): string => `${project}#slots#${model}`,
   tasks: (project: string): string => `${project}#tasks`,
   escalations: (project: string): string => `${project}#escalations`,
   openEscalations: (project: string): string => `${project}#open-escalations`,

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { excerpt } from '../domain/stored-text.js';
 import type { Ports } from '../ports/index.js';
 import type { RecordKey, Records } from '../ports/storage.js';
 import { decodeRecord, encodeRecord } from './versions.js';
@@ -12,6 +13,8 @@ export interface LeaseState {
   readonly generation: number;
   readonly owner: string;
   readonly expires_ms: number;
+  /** Why the worker gave the lease up, for whoever finds its dispatch among the dead letters. */
+  readonly error?: string | undefined;
 }
 
 export async function readLease(
@@ -67,15 +70,16 @@ export class Lease {
   }
 
   /** Lets a redelivery in at once. The sweeper still gives the worker's report time to arrive. */
-  async release(): Promise<void> {
-    await this.#write(0);
+  async release(error: string): Promise<void> {
+    await this.#write(0, excerpt(error, 1_000));
   }
 
-  async #write(durationMs = LEASE_MS): Promise<boolean> {
+  async #write(durationMs = LEASE_MS, error?: string): Promise<boolean> {
     const state: LeaseState = {
       generation: this.generation,
       owner: this.#owner,
       expires_ms: this.ports.clock.now() + durationMs,
+      error,
     };
     const version = this.#version + 1;
     if (!(await this.ports.records.put({ ...this.key, version, body: encodeRecord(state) }))) return false;

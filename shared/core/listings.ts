@@ -1,6 +1,7 @@
 /** Rows that let a project's tasks and escalations be listed without reading ledgers. Each carries its commit's number. */
+import type { Escalation } from '../domain/escalation.js';
 import { excerpt } from '../domain/stored-text.js';
-import type { Escalation, Task } from '../domain/task.js';
+import type { Task } from '../domain/task.js';
 import type { Records } from '../ports/storage.js';
 import type { Contents } from './contents.js';
 import { keys } from './keys.js';
@@ -45,7 +46,7 @@ export async function writeEscalationRow(
   escalation: Escalation,
 ): Promise<void> {
   const sort = `${escalation.created_at}#${escalation.id}`;
-  const body = await contents.pack(versioned(escalation));
+  const body = await contents.pack(versioned({ escalation }));
   await records.put({ partition: keys.escalations(task.project), sort, version: seq, body });
   // A slow writer may bring this pointer back, so readers trust only the row that it points to.
   const pointer = { partition: keys.openEscalations(task.project), sort };
@@ -76,7 +77,9 @@ export function listEscalations(
   const byPointer = query.status === 'open';
   return readPage(records, byPointer ? keys.openEscalations(project) : partition, query, async (record) => {
     const row = byPointer ? await records.get({ partition, sort: record.sort }) : record;
-    return row && (readable(await contents.unpack(row.body), 'record') as Escalation);
+    return (
+      row && (readable(await contents.unpack(row.body), 'record') as { escalation: Escalation }).escalation
+    );
   });
 }
 

@@ -9,6 +9,7 @@ import { keys } from './keys.js';
 import { revokeLease } from './lease.js';
 import { writeEscalationRow, writeTaskRow } from './listings.js';
 import { dispatchMessage, reportMessage } from './messages.js';
+import { writeSpendRows } from './spend.js';
 import type { Head } from './task-log.js';
 import { encodeRecord } from './versions.js';
 
@@ -35,6 +36,8 @@ export class Outbox {
         writeEscalationRow(records, this.contents.of(task.project), head, escalation),
       ),
       effects.listingChanged && writeTaskRow(records, head),
+      // Between changes of status, the relay alone keeps these up, off the busy path.
+      effects.listingChanged && writeSpendRows(records, head),
       effects.capChanged && this.shareCap(task),
     ]);
     if (effects.cameToRest) await records.delete(keys.liveMarker(task, task.life));

@@ -73,10 +73,17 @@ function dataOf(event: TaskEvent): object {
       return {
         subtask_id: event.subtask_id,
         execution_id: event.execution_id,
+        model: event.model,
         usage: publicUsage(event.usage),
       };
     case 'budget.warning':
-      return { tokens: event.spent.tokens, cost_usd: event.spent.nano_usd / NANO_PER_USD, budget: event.cap };
+      return {
+        scope: event.scope,
+        agent: event.agent,
+        tokens: event.spent.tokens,
+        cost_usd: event.spent.nano_usd / NANO_PER_USD,
+        budget: event.cap,
+      };
     case 'gate.validated': {
       const { assurance, findings, checks } = event.validation;
       const results = checks.map(({ name, passed, reason, tests, isolation }) => ({
@@ -101,15 +108,18 @@ function dataOf(event: TaskEvent): object {
       };
     case 'gate.extended':
       return { last_round: event.last_round };
-    case 'escalation.opened':
-      return {
-        escalation_id: event.escalation_id,
-        kind: event.kind,
-        subtask_id: event.subtask_id,
-        question: event.question,
-      };
+    case 'gate.overridden':
+      return { reason: short(event.override.reason) };
+    case 'plan.edited':
+      return { by: event.by, ...someOf([...event.subtasks.map(({ id }) => id), ...event.removed]) };
+    case 'task.rolled_back':
+      return { subtask_id: event.subtask_id, ...someOf(event.reset) };
+    case 'escalation.opened': {
+      const { escalation_id, kind, subtask_id, question, priority, options, deadline, assignee } = event;
+      return { escalation_id, kind, subtask_id, question, priority, options, deadline, assignee };
+    }
     case 'escalation.resolved':
-      return { escalation_id: event.escalation_id, answer: short(event.answer) };
+      return { escalation_id: event.escalation_id, by: event.by, answer: short(event.note ?? '') };
     default: {
       const { type, ...data } = event;
       return 'subtask_ids' in data ? { ...data, ...someOf(data.subtask_ids) } : data;

@@ -1,22 +1,22 @@
 import type { Ports } from '../ports/index.js';
 import type { LedgerEntry } from '../ports/storage.js';
 import { publicEvents } from './public-events.js';
+import { writeSpendRows } from './spend.js';
 import { cacheKey } from './task-log.js';
 import type { TaskStore } from './task-store.js';
 
 /** Follows the ledger's stream. It makes good whatever a writer's crash left undone, and tells the bus. */
 export function createRelay(
   tasks: TaskStore,
-  { bus }: Ports,
+  { bus, records }: Ports,
 ): (entries: readonly LedgerEntry[]) => Promise<void> {
   async function relayTask(entries: readonly [LedgerEntry, ...LedgerEntry[]]): Promise<void> {
     const [{ project, task_id }] = entries;
     const commits = await Promise.all(entries.map((entry) => tasks.log.open(entry)));
     const head = await tasks.require({ project, task_id });
-    await tasks.outbox.perform(
-      head,
-      commits.flatMap(({ events }) => events),
-    );
+    const recorded = commits.flatMap(({ events }) => events);
+    await tasks.outbox.perform(head, recorded);
+    if (recorded.some(({ type }) => type === 'execution.charged')) await writeSpendRows(records, head);
 
     const events = commits.flatMap((commit) => publicEvents(task_id, commit));
     await bus.publish(

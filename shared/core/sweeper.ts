@@ -1,3 +1,4 @@
+import { pendingWakeUps } from '../domain/effects.js';
 import type { Report } from '../domain/report.js';
 import { isActive, type Subtask } from '../domain/subtask.js';
 import { isAtRest, type RevokedExecution, type Task } from '../domain/task.js';
@@ -35,8 +36,8 @@ export function createSweeper(tasks: TaskStore, ports: Ports): (options?: SweepO
 
   async function close(task: Task, { subtask_id, execution_id }: RevokedExecution): Promise<Report> {
     await revokeLease(records, keys.lease(task.project, execution_id));
-    const usage = await sealJournal(records, tasks.contents.of(task.project), task.project, execution_id);
-    return { type: 'ended', subtask_id, execution_id, generation: 0, usage, outcome: { kind: 'stopped' } };
+    const bill = await sealJournal(records, tasks.contents.of(task.project), task.project, execution_id);
+    return { type: 'ended', subtask_id, execution_id, generation: 0, ...bill, outcome: { kind: 'stopped' } };
   }
 
   async function reconcile(task: Task, afterRestart: boolean): Promise<void> {
@@ -48,11 +49,7 @@ export function createSweeper(tasks: TaskStore, ports: Ports): (options?: SweepO
       task,
       active.filter((_, index) => fates[index] === 'unclaimed'),
     );
-    if (afterRestart)
-      await tasks.outbox.wake(
-        task,
-        task.graph.subtasks.flatMap(({ status, not_before }) => (status === 'pending' && not_before) || []),
-      );
+    if (afterRestart) await tasks.outbox.wake(task, pendingWakeUps(task));
 
     const losses = active
       .filter((_, index) => fates[index] === 'lost')

@@ -43,8 +43,9 @@ export class TaskStore {
   /** Resolves to the task with that id, which is an earlier one if the id was taken. */
   async create(newTask: NewTask): Promise<Task> {
     const nowMs = this.#ports.clock.now();
+    const events = decideCreation(newTask, nowMs);
     await this.#markLive(newTask.spec, 1);
-    const head = await this.#commit(newTask.spec, undefined, decideCreation(newTask, nowMs), nowMs);
+    const head = await this.#commit(newTask.spec, undefined, events, nowMs);
     return (head ?? (await this.require(newTask.spec))).task;
   }
 

@@ -1,40 +1,58 @@
 import type { Decision } from './decision.js';
+import { endTask } from './endings.js';
 import { passGate } from './gate.js';
-import { isOutOfBudget, releaseReady } from './schedule.js';
+import { askPlanner, mayRevise } from './plan-changes.js';
+import { awaitsPlanApproval, isMoving, releaseReady } from './schedule.js';
+import { isAuxiliary, isOpen, isPlanned } from './subtask.js';
 import { isFinished, openEscalations, type Task } from './task.js';
 
-/** Whether any subtask is with a worker, or will go to one with no help from a person. */
-export function isMoving(task: Task): boolean {
-  return task.graph.activeCount > 0 || (task.graph.ready.length > 0 && !isOutOfBudget(task));
-}
+const isHalted = (task: Task): boolean => isFinished(task) || task.status === 'paused';
 
 /** Runs after every input, so that an unfinished task is always moving, paused or blocked on an escalation. */
 export function advance(decision: Decision): void {
-  if (isFinished(decision.task) || decision.task.status === 'paused') return;
-  concludeIfIdle(decision);
-  if (isFinished(decision.task)) return;
-  releaseReady(decision);
+  for (const rule of [concludeIfIdle, releaseReady, showStatus]) {
+    if (!isHalted(decision.task)) rule(decision);
+  }
+}
 
+function showStatus(decision: Decision): void {
   const { task } = decision;
-  const isPlanning = task.graph.subtasks.at(-1)?.kind === 'plan';
-  const status = !isMoving(task) ? 'blocked' : isPlanning ? 'planning' : 'running';
+  const [first] = task.graph.subtasks;
+  const status = !isMoving(task)
+    ? 'blocked'
+    : first?.kind === 'plan' && isOpen(first)
+      ? 'planning'
+      : 'running';
   if (status !== task.status) decision.record({ type: `task.${status}` });
 }
 
-/** When nothing can run and nobody is being asked, either fails the task or takes it on through the gate. */
+/** When nothing can run and nobody is being asked: asks for approval, revises, fails, or goes on through the gate. */
 export function concludeIfIdle(decision: Decision): void {
   const { task } = decision;
   if (isMoving(task) || openEscalations(task).length > 0) return;
 
-  const { subtasks } = task.graph;
+  const subtasks = task.graph.subtasks.filter((subtask) => !subtask.retired && !isAuxiliary(subtask));
+  if (awaitsPlanApproval(task) && task.graph.ready.length > 0) {
+    const question = `The plan has ${subtasks.filter(isPlanned).length} subtasks. Answer "approve" to run it, "reject" to end the task, or tell the planner what to change.`;
+    return decision.escalate({
+      kind: 'plan_approval',
+      subtask_id: null,
+      question,
+      options: ['approve', 'reject'],
+    });
+  }
+
   const broken =
     subtasks.find(({ status }) => status === 'failed') ??
     subtasks.find(({ status }) => status === 'cancelled');
   const last = subtasks.at(-1);
-  if (broken) {
-    const fate = broken.status === 'failed' ? `failed: ${broken.last_error ?? ''}` : 'was cancelled.';
-    decision.record({ type: 'task.failed', error: `Subtask "${broken.id}" ${fate}` });
-  } else if (last) {
-    passGate(decision, last);
-  }
+  if (!broken) return last && passGate(decision, last);
+
+  const error = `Subtask "${broken.id}" ${broken.status === 'failed' ? `failed: ${broken.last_error ?? ''}` : 'was cancelled.'}`;
+  const cause = broken.executions.at(-1)?.id ?? '';
+  // What a person cancelled, the planner does not bring back.
+  const isRevisable = broken.kind === 'work' && !subtasks.some(({ status }) => status === 'cancelled');
+  if (isRevisable && mayRevise(task) && !task.plan.revised_for.includes(cause))
+    askPlanner(decision, error, cause);
+  else endTask(decision, { type: 'task.failed', error });
 }

@@ -1,42 +1,80 @@
 /** The ledger's side of the budget. Workers reserve against a counter; this decides what a refusal means. */
 import type { Decision } from './decision.js';
+import { endTask } from './endings.js';
+import type { BudgetScope, Question } from './escalation.js';
+import { subtaskOf } from './graph.js';
 import type { Outcome } from './report.js';
-import type { Subtask } from './subtask.js';
-import type { Task } from './task.js';
+import { isActive, type Subtask } from './subtask.js';
+import { openEscalations, type Task } from './task.js';
 import {
+  capOfAgent,
   fitsWithin,
+  isNearCap,
   NANO_PER_USD,
   remainder,
-  spendOf,
+  spentIn,
   subtractUsage,
+  type Limit,
   type Spend,
   type Usage,
 } from './usage.js';
 
-const WARNING_SHARE = 0.8;
-const REVOKED_WAIT_MS = 500;
+type Starved = Extract<Outcome, { kind: 'starved' }>;
 
-function isNearCap({ usage, budget: { cap } }: Task): boolean {
-  const spent = spendOf(usage);
-  const dollars = spent.nano_usd / NANO_PER_USD;
-  return (
-    spent.tokens >= cap.max_tokens * WARNING_SHARE || dollars >= (cap.max_usd ?? Infinity) * WARNING_SHARE
-  );
+const RECOUNT_WAIT_MS = 500;
+
+/** The task's own budget where `agent` is null, or else that agent's share of it. */
+function accountOf({ budget, spend }: Task, agent: string | null): { cap: Limit; spent: Spend } {
+  return { cap: agent === null ? budget.cap : capOfAgent(budget.cap, agent), spent: spentIn(spend, agent) };
+}
+
+export function slotsOf({ budget }: Task, agent: string | null): number {
+  return budget.throttles.find((throttle) => throttle.agent === agent)?.slots ?? Infinity;
+}
+
+export function activeCountOf({ graph }: Task, agent: string | null): number {
+  return agent === null
+    ? graph.activeCount
+    : graph.subtasks.filter((subtask) => subtask.agent === agent && isActive(subtask)).length;
+}
+
+/** The agents whose budget is spent. Null stands for all of them. */
+export function agentsOutOfBudget(task: Task): (string | null)[] {
+  return openEscalations(task).flatMap(({ scope, subtask_id }) => {
+    if (scope === null) return [];
+    return [scope === 'agent' ? subtaskOf(task.graph, subtask_id ?? '').agent : null];
+  });
 }
 
 /** Charges whatever part of an execution's total is new. */
-export function charge(decision: Decision, subtask: Subtask, executionId: string, total: Usage): void {
-  const charged = subtask.executions.find(({ id }) => id === executionId)?.usage;
+export function charge(
+  decision: Decision,
+  subtask: Subtask,
+  execution_id: string,
+  total: Usage,
+  model: string | null,
+): void {
+  const before = decision.task;
+  const charged = subtask.executions.find(({ id }) => id === execution_id)?.usage;
   if (!charged || total.calls <= charged.calls) return;
+  decision.record({
+    type: 'execution.charged',
+    subtask_id: subtask.id,
+    execution_id,
+    model: model ?? '',
+    usage: subtractUsage(total, charged),
+  });
 
-  const wasNearCap = isNearCap(decision.task);
-  const usage = subtractUsage(total, charged);
-  decision.record({ type: 'execution.charged', subtask_id: subtask.id, execution_id: executionId, usage });
-  if (!wasNearCap && isNearCap(decision.task)) {
+  for (const agent of [null, subtask.agent]) {
+    const { cap, spent } = accountOf(decision.task, agent);
+    if (!isNearCap(cap, spent) || isNearCap(cap, accountOf(before, agent).spent)) continue;
+    const { max_tokens, max_usd } = cap;
     decision.record({
       type: 'budget.warning',
-      spent: spendOf(decision.task.usage),
-      cap: decision.task.budget.cap,
+      scope: agent === null ? 'task' : 'agent',
+      agent,
+      spent,
+      cap: { max_tokens, max_usd },
     });
   }
 }
@@ -46,12 +84,8 @@ export function charge(decision: Decision, subtask: Subtask, executionId: string
  * run at once. With nothing else open the ledger's total is exact: either the budget really is spent, or
  * a crash left the counter too high and a new one is started from that total.
  */
-export function decideStarved(
-  decision: Decision,
-  subtask: Subtask,
-  { needed, budget_revision }: Extract<Outcome, { kind: 'starved' }>,
-): void {
-  const { graph, budget, usage, revoked } = decision.task;
+export function decideStarved(decision: Decision, subtask: Subtask, starved: Starved): void {
+  const { task } = decision;
   const defer = (not_before: string | null): void =>
     decision.record({
       type: 'subtask.deferred',
@@ -59,28 +93,59 @@ export function decideStarved(
       reason: 'Waiting for budget.',
       not_before,
     });
-  if (budget_revision < budget.revision) return defer(null);
+  const isAsked = agentsOutOfBudget(task).some((agent) => agent === null || agent === subtask.agent);
+  if (isAsked || starved.budget_revision < task.budget.revision) return defer(null);
+  if (starved.project) return exhaustProject(decision, subtask, starved.needed, starved.project);
 
-  const others = graph.activeCount - 1;
-  const isExact = others === 0 && revoked.length === 0;
-
-  if (isExact && !fitsWithin(needed, remainder(budget.cap, spendOf(usage)))) {
-    decision.record({ type: 'subtask.blocked', subtask_id: subtask.id });
-    const question = describeShortfall(decision.task, needed);
-    decision.escalate({ kind: 'budget', subtask_id: subtask.id, request_id: null, question });
-    return;
+  const agent = starved.scope === 'agent' ? subtask.agent : null;
+  const { cap, spent } = accountOf(task, agent);
+  const others = activeCountOf(task, agent) - 1;
+  if (others === 0 && task.revoked.length === 0 && !fitsWithin(starved.needed, remainder(cap, spent))) {
+    const question = describeShortfall(
+      agent === null ? 'The budget' : `The budget of the agent "${agent}"`,
+      cap,
+      spent,
+      starved.needed,
+    );
+    return exhaust(decision, subtask, task.budget.cap.on_exhausted, { scope: starved.scope, question });
   }
 
-  defer(others === 0 && !isExact ? decision.timeIn(REVOKED_WAIT_MS) : null);
+  const canRecount = task.graph.activeCount === 1 && task.revoked.length === 0;
   const slots = Math.max(1, others);
-  if (slots !== budget.slots) decision.record({ type: 'budget.throttled', slots });
-  if (isExact) decision.record({ type: 'budget.recounted' });
+  defer(others === 0 && !canRecount ? decision.timeIn(RECOUNT_WAIT_MS) : null);
+  if (slots !== slotsOf(task, agent)) decision.record({ type: 'budget.throttled', agent, slots });
+  if (canRecount) decision.record({ type: 'budget.recounted' });
 }
 
-function describeShortfall({ usage, budget: { cap } }: Task, needed: Spend): string {
-  const spent = spendOf(usage);
+function exhaustProject(
+  decision: Decision,
+  subtask: Subtask,
+  needed: Spend,
+  project: NonNullable<Starved['project']>,
+): void {
+  const { cap, spent, renews_ms } = project;
+  exhaust(decision, subtask, cap.on_exhausted, {
+    scope: 'project',
+    question: describeShortfall(`The project's budget for the ${cap.period}`, cap, spent, needed),
+    deadline: new Date(renews_ms).toISOString(),
+    default_action: { type: 'answer', answer: `A new ${cap.period} has begun.` },
+  });
+}
+
+function exhaust(
+  decision: Decision,
+  subtask: Subtask,
+  action: 'block' | 'abort',
+  asked: { scope: BudgetScope; question: string } & Partial<Question>,
+): void {
+  decision.record({ type: 'subtask.blocked', subtask_id: subtask.id });
+  if (action === 'abort') return endTask(decision, { type: 'task.failed', error: asked.question });
+  decision.escalate({ kind: 'budget', subtask_id: subtask.id, ...asked });
+}
+
+function describeShortfall(name: string, cap: Limit, spent: Spend, needed: Spend): string {
   const dollars = (nanoUsd: number): string => `$${(nanoUsd / NANO_PER_USD).toFixed(4)}`;
-  return spent.tokens + needed.tokens > cap.max_tokens
-    ? `The budget is spent: ${spent.tokens} of ${cap.max_tokens} tokens are used, and the next call could take ${needed.tokens}. Raise max_tokens, or cancel the task.`
-    : `The budget is spent: ${dollars(spent.nano_usd)} of $${cap.max_usd ?? 0} is used, and the next call could cost ${dollars(needed.nano_usd)}. Raise max_usd, or cancel the task.`;
+  return cap.max_usd === null || needed.tokens > remainder(cap, spent).tokens
+    ? `${name} is spent: ${spent.tokens} of ${cap.max_tokens ?? 0} tokens are used, and the next call could take ${needed.tokens}. Raise max_tokens to go on.`
+    : `${name} is spent: ${dollars(spent.nano_usd)} of $${cap.max_usd} is used, and the next call could cost ${dollars(needed.nano_usd)}. Raise max_usd to go on.`;
 }

@@ -1,34 +1,51 @@
 /** What people can tell a task. Repeating a command changes nothing; one that cannot apply names the state. */
-import { MusterError } from '../errors.js';
+import { invalidInput } from '../errors.js';
 import { concludeIfIdle } from './advance.js';
+import { acknowledge, dismiss, overrideGate, resolve } from './answers.js';
 import type { Decision } from './decision.js';
-import { cancelSubtasks, skipDependants } from './endings.js';
-import { currentRound } from './gate.js';
-import { descendantsOf, findSubtask, subtaskOf } from './graph.js';
-import { DEFAULTS } from './limits.js';
+import { cancelSubtasks, endTask, reconcileSkips } from './endings.js';
+import { subtaskOf } from './graph.js';
+import { requireEscalation, requireOpen, requireSubtask, requireUnfinished, wrongState } from './guards.js';
+import { editPlan, type PlanEdit } from './plan-changes.js';
+import { rollBack } from './rewind.js';
 import { releaseReady } from './schedule.js';
-import { isDeadEnd, isOpen, type Subtask } from './subtask.js';
-import { isFinished, openEscalations, type Escalation, type Task } from './task.js';
+import { isAuxiliary, isDeadEnd, isOpen, isPlanned, type Subtask } from './subtask.js';
+import { openEscalations } from './task.js';
 import type { Cap } from './usage.js';
 
-export type Command =
-  | { readonly type: 'cancel' | 'pause' | 'resume' | 'step' }
-  | { readonly type: 'change_budget'; readonly cap: Partial<Cap> }
-  | { readonly type: 'resolve'; readonly escalation_id: string; readonly answer: string }
-  | { readonly type: 'retry_subtask'; readonly subtask_id: string; readonly hint: string | null }
-  | { readonly type: 'cancel_subtask'; readonly subtask_id: string }
-  | { readonly type: 'prioritize_subtask'; readonly subtask_id: string; readonly priority: number };
+type TaskCommand =
+  | { type: 'cancel' | 'pause' | 'resume' | 'step' | 'redrive' }
+  | { type: 'change_budget'; cap: Partial<Cap> }
+  | { type: 'prioritize'; priority: number }
+  | { type: 'stop_before'; subtask_ids: readonly string[] }
+  | { type: 'edit_plan'; edit: PlanEdit };
+
+export type SubtaskCommand = { subtask_id: string } & (
+  | { type: 'retry_subtask'; hint?: string | undefined; model?: string | undefined }
+  | { type: 'cancel_subtask' | 'roll_back' }
+  | { type: 'prioritize_subtask'; priority: number }
+);
+
+export type EscalationCommand = { escalation_id: string } & (
+  { type: 'resolve' | 'override'; answer: string } | { type: 'acknowledge' | 'dismiss' }
+);
+
+export type Command = TaskCommand | SubtaskCommand | EscalationCommand;
 
 export function decideCommand(decision: Decision, command: Command): void {
+  if ('subtask_id' in command)
+    steerSubtask(decision, requireSubtask(decision.task, command.subtask_id), command);
+  else if ('escalation_id' in command) answer(decision, command);
+  else steerTask(decision, command);
+}
+
+function steerTask(decision: Decision, command: TaskCommand): void {
   const { task } = decision;
   switch (command.type) {
     case 'cancel':
       if (task.status === 'cancelled') return;
       requireUnfinished(task, 'cancelled');
-      cancelSubtasks(decision, task.graph.subtasks.filter(isOpen), 'Its task was cancelled.');
-      for (const { id } of openEscalations(decision.task))
-        decision.record({ type: 'escalation.closed', escalation_id: id });
-      return decision.record({ type: 'task.cancelled' });
+      return endTask(decision, { type: 'task.cancelled' });
     case 'pause':
       requireUnfinished(task, 'paused');
       if (task.status !== 'paused') decision.record({ type: 'task.paused' });
@@ -40,112 +57,120 @@ export function decideCommand(decision: Decision, command: Command): void {
     case 'step':
       if (task.status !== 'paused') throw wrongState(`The task is ${task.status}. Pause it before stepping.`);
       concludeIfIdle(decision);
-      return releaseReady(decision, 1);
+      return releaseReady(decision);
+    case 'redrive':
+      for (const subtask of task.graph.subtasks) {
+        if (subtask.status === 'failed' && subtask.dead_lettered && !isAuxiliary(subtask))
+          retry(decision, subtask, {});
+      }
+      return;
     case 'change_budget':
       return changeBudget(decision, { ...task.budget.cap, ...command.cap });
-    case 'resolve':
-      return resolve(decision, requireEscalation(task, command.escalation_id), command.answer);
+    case 'prioritize':
+      if (task.priority === command.priority) return;
+      requireUnfinished(task, 'prioritized');
+      return decision.record({ type: 'task.prioritized', priority: command.priority });
+    case 'stop_before':
+      return setStops(decision, command.subtask_ids);
+    case 'edit_plan':
+      return editPlan(decision, command.edit, 'person');
+  }
+}
+
+function steerSubtask(decision: Decision, subtask: Subtask, command: SubtaskCommand): void {
+  switch (command.type) {
     case 'retry_subtask':
-      return retry(decision, requireSubtask(task, command.subtask_id), command.hint);
+      return retry(decision, subtask, command);
     case 'cancel_subtask':
-      return cancelSubtask(decision, requireSubtask(task, command.subtask_id));
+      if (subtask.status === 'cancelled') return;
+      requireOpen(subtask, 'cancelled');
+      cancelSubtasks(decision, [subtask], 'A person cancelled it.');
+      return reconcileSkips(decision);
     case 'prioritize_subtask':
-      return prioritize(decision, requireSubtask(task, command.subtask_id), command.priority);
+      if (subtask.priority === command.priority) return;
+      requireOpen(subtask, 'prioritized');
+      return decision.record({
+        type: 'subtask.prioritized',
+        subtask_id: subtask.id,
+        priority: command.priority,
+      });
+    case 'roll_back':
+      return rollBack(decision, subtask);
+  }
+}
+
+function answer(decision: Decision, command: EscalationCommand): void {
+  const escalation = requireEscalation(decision.task, command.escalation_id);
+  switch (command.type) {
+    case 'resolve':
+      return resolve(decision, escalation, command.answer, 'person');
+    case 'override':
+      return overrideGate(decision, escalation, command.answer);
+    case 'acknowledge':
+      return acknowledge(decision, escalation);
+    case 'dismiss':
+      return dismiss(decision, escalation, 'person');
   }
 }
 
 function changeBudget(decision: Decision, cap: Cap): void {
   const { task } = decision;
-  if (cap.max_tokens === task.budget.cap.max_tokens && cap.max_usd === task.budget.cap.max_usd) return;
-  requireUnfinished(task, 'given a budget');
+  if (JSON.stringify(cap) === JSON.stringify(task.budget.cap)) return;
+  // A task that its budget aborted needs a larger one before a retry can help.
+  if (task.status !== 'failed') requireUnfinished(task, 'given a budget');
   decision.record({ type: 'budget.changed', cap });
   for (const escalation of openEscalations(task)) {
-    if (escalation.kind === 'budget') resolve(decision, escalation, 'The budget was changed.');
+    if (escalation.scope === 'task' || escalation.scope === 'agent')
+      resolve(decision, escalation, 'The budget was changed.', 'person');
   }
 }
 
-function resolve(decision: Decision, escalation: Escalation, answer: string): void {
-  const { id, kind, status, subtask_id, request_id } = escalation;
-  if (status === 'resolved' && escalation.answer === answer) return;
-  if (status === 'resolved') throw wrongState('The escalation is resolved already, with another answer.');
-  if (status === 'closed') throw wrongState('The escalation is closed: its subtask or task was cancelled.');
-
-  decision.record({ type: 'escalation.resolved', escalation_id: id, answer });
-  if (kind === 'gate') {
-    const last_round = currentRound(decision.task) + DEFAULTS.gateRounds;
-    decision.record({ type: 'gate.extended', last_round, guidance: answer });
-  } else {
-    decision.record({
-      type: 'subtask.unblocked',
-      subtask_id,
-      answer: request_id === null ? null : { request_id, text: answer },
-    });
-  }
-}
-
-function retry(decision: Decision, subtask: Subtask, hint: string | null): void {
+/** Until there is a plan any id is taken. So are those that the core may add later, such as `_package`. */
+export function setStops(decision: Decision, ids: readonly string[], field = 'subtask_ids'): void {
   const { task } = decision;
-  if (subtask.manual && isOpen(subtask)) return;
+  const subtask_ids = [...new Set(ids)];
+  if (subtask_ids.join() === task.stop_before.join()) return;
+  requireUnfinished(task, 'given stops');
+  const unknown = subtask_ids.find((id) => !id.startsWith('_') && !task.graph.positions.has(id));
+  if (unknown !== undefined && task.graph.subtasks.some(isPlanned)) {
+    throw invalidInput([
+      { field, message: `${JSON.stringify(unknown)} is an unknown subtask; give ids from the plan` },
+    ]);
+  }
+  decision.record({ type: 'task.stops_set', subtask_ids });
+}
+
+function retry(
+  decision: Decision,
+  subtask: Subtask,
+  { hint, model }: { hint?: string | undefined; model?: string | undefined },
+): void {
+  const { task } = decision;
+  const { id, status } = subtask;
+  const isRepeat =
+    subtask.manual &&
+    isOpen(subtask) &&
+    (hint ?? subtask.hint) === subtask.hint &&
+    (model ?? subtask.model) === subtask.model;
+  if (isRepeat) return;
   if (task.status === 'cancelled')
     throw wrongState('The task is cancelled, so its subtasks cannot be retried.');
-  if (subtask.status !== 'failed' && subtask.status !== 'cancelled') {
-    throw wrongState(
-      `Subtask "${subtask.id}" is ${subtask.status}. Only a failed or cancelled one can be retried.`,
-    );
-  }
-  const obstacle = subtask.depends_on.map((id) => subtaskOf(task.graph, id)).find(isDeadEnd);
+  if (status !== 'failed' && status !== 'cancelled')
+    throw wrongState(`Subtask "${id}" is ${status}. Only a failed or cancelled one can be retried.`);
+  if (isAuxiliary(subtask))
+    throw wrongState(`Subtask "${id}" is ${status}, and the task has gone on without it.`);
+  const obstacle = subtask.depends_on.map((other) => subtaskOf(task.graph, other)).find(isDeadEnd);
   if (obstacle)
     throw wrongState(
-      `Subtask "${subtask.id}" depends on "${obstacle.id}", which is ${obstacle.status}. Mend that first.`,
+      `Subtask "${id}" depends on "${obstacle.id}", which is ${obstacle.status}. Mend that first.`,
     );
 
   if (task.status === 'failed') decision.record({ type: 'task.reopened' });
-  decision.record({ type: 'subtask.retried', subtask_id: subtask.id, hint });
-
-  const { graph } = decision.task;
-  const isSkipped = ({ status }: Subtask): boolean => status === 'skipped';
-  const stillBroken = graph.subtasks
-    .filter((other) => isDeadEnd(other) && !isSkipped(other))
-    .map(({ id }) => id);
-  const stillDoomed = descendantsOf(graph, stillBroken, isSkipped);
-  const subtask_ids = [...descendantsOf(graph, [subtask.id], isSkipped)].filter((id) => !stillDoomed.has(id));
-  if (subtask_ids.length > 0) decision.record({ type: 'subtasks.reopened', subtask_ids });
-}
-
-function cancelSubtask(decision: Decision, subtask: Subtask): void {
-  if (subtask.status === 'cancelled') return;
-  requireOpen(subtask, 'cancelled');
-  cancelSubtasks(decision, [subtask], 'A person cancelled it.');
-  skipDependants(decision, subtask, 'was cancelled');
-}
-
-function prioritize(decision: Decision, subtask: Subtask, priority: number): void {
-  if (subtask.priority === priority) return;
-  requireOpen(subtask, 'prioritized');
-  decision.record({ type: 'subtask.prioritized', subtask_id: subtask.id, priority });
-}
-
-function wrongState(message: string): MusterError {
-  return new MusterError('wrong_state', message);
-}
-
-function requireUnfinished(task: Task, action: string): void {
-  if (isFinished(task)) throw wrongState(`The task is ${task.status}, so it cannot be ${action}.`);
-}
-
-function requireOpen(subtask: Subtask, action: string): void {
-  if (!isOpen(subtask))
-    throw wrongState(`Subtask "${subtask.id}" is ${subtask.status}, so it cannot be ${action}.`);
-}
-
-export function requireSubtask(task: Task, id: string): Subtask {
-  const subtask = findSubtask(task.graph, id);
-  if (!subtask) throw new MusterError('not_found', `The task has no subtask ${JSON.stringify(id)}.`);
-  return subtask;
-}
-
-export function requireEscalation(task: Task, id: string): Escalation {
-  const escalation = task.escalations.find((candidate) => candidate.id === id);
-  if (!escalation) throw new MusterError('not_found', `There is no escalation ${JSON.stringify(id)}.`);
-  return escalation;
+  decision.record({
+    type: 'subtask.retried',
+    subtask_id: id,
+    hint: hint ?? subtask.hint,
+    model: model ?? subtask.model,
+  });
+  reconcileSkips(decision);
 }

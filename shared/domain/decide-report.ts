@@ -1,24 +1,38 @@
+import { MusterError } from '../errors.js';
+import { resolve } from './answers.js';
 import { charge, decideStarved } from './budget.js';
 import type { Decision } from './decision.js';
 import { failAttempt, revoke } from './endings.js';
+import { coordinatorOf } from './escalation.js';
 import { isVerified } from './evidence.js';
 import { recordStage } from './gate.js';
 import { findSubtask } from './graph.js';
+import { editPlan, revisionOf } from './plan-changes.js';
 import type { SubtaskSpec } from './plan.js';
 import type { Completed, Outcome, Report } from './report.js';
 import { dispatch } from './schedule.js';
-import { isActive, type Subtask } from './subtask.js';
+import { isActive, isAuxiliary, isPlanned, type Subtask } from './subtask.js';
+import { openEscalations } from './task.js';
 
 /** Work that kills its worker every time must not be recovered for ever. */
 const MAX_CRASHES = 10;
 
 export function decideReport(decision: Decision, report: Report): void {
   if (report.type === 'woken') return;
+  if (report.type === 'project_warning') {
+    return decision.record({
+      type: 'budget.warning',
+      scope: 'project',
+      agent: null,
+      spent: report.spent,
+      cap: report.cap,
+    });
+  }
   const { subtask_id, execution_id } = report;
   const subtask = findSubtask(decision.task.graph, subtask_id);
   if (!subtask) return;
 
-  if ('usage' in report) charge(decision, subtask, execution_id, report.usage);
+  if ('usage' in report) charge(decision, subtask, execution_id, report.usage, report.model);
   if (isLastWord(report) && decision.task.revoked.some((revoked) => revoked.execution_id === execution_id)) {
     decision.record({ type: 'execution.closed', subtask_id, execution_id });
   }
@@ -57,12 +71,8 @@ export function decideReport(decision: Decision, report: Report): void {
       return dispatch(decision, subtask);
     case 'undeliverable':
       revoke(decision, subtask);
-      return failAttempt(
-        decision,
-        subtask,
-        'Its worker threw on every delivery of the dispatch. See the logs.',
-        false,
-      );
+      decision.record({ type: 'subtask.dead_lettered', subtask_id });
+      return failAttempt(decision, subtask, `Its dispatch failed on every delivery: ${report.error}`, false);
   }
 }
 
@@ -78,11 +88,8 @@ function decideOutcome(decision: Decision, subtask: Subtask, outcome: Outcome): 
       return complete(decision, subtask, outcome);
     case 'failed':
       return failAttempt(decision, subtask, outcome.error, outcome.retryable);
-    case 'escalated': {
-      const { reason: kind, request_id, question } = outcome;
-      decision.record({ type: 'subtask.blocked', subtask_id });
-      return decision.escalate({ kind, subtask_id, request_id, question });
-    }
+    case 'escalated':
+      return escalate(decision, subtask, outcome);
     case 'deferred': {
       const not_before = outcome.until_ms > decision.nowMs ? new Date(outcome.until_ms).toISOString() : null;
       return decision.record({ type: 'subtask.deferred', subtask_id, reason: outcome.reason, not_before });
@@ -94,21 +101,70 @@ function decideOutcome(decision: Decision, subtask: Subtask, outcome: Outcome): 
   }
 }
 
+function escalate(
+  decision: Decision,
+  subtask: Subtask,
+  outcome: Extract<Outcome, { kind: 'escalated' }>,
+): void {
+  const { reason: kind, request_id, question, options = [], priority = 'normal', fallback } = outcome;
+  // A helper's trouble is not worth a person's time: the task goes on without it.
+  if (isAuxiliary(subtask)) return failAttempt(decision, subtask, question, false);
+
+  const { coordinator, deadline_seconds } = decision.task.escalation_policy;
+  const assignee = coordinator && kind !== 'refusal' ? 'coordinator' : 'person';
+  // The user's own deadline, and what is to happen at it, come before the agent's.
+  const assumption = fallback &&
+    deadline_seconds === null && {
+      deadline: decision.timeIn(fallback.after_seconds * 1_000),
+      default_action: { type: 'answer', answer: fallback.answer } as const,
+    };
+  decision.record({ type: 'subtask.blocked', subtask_id: subtask.id });
+  decision.escalate({
+    kind,
+    subtask_id: subtask.id,
+    request_id,
+    question,
+    options,
+    priority,
+    assignee,
+    ...assumption,
+  });
+}
+
+function settle(decision: Decision, subtaskId: string, { answer, output }: Completed): void {
+  const escalation = openEscalations(decision.task).find(({ id }) => coordinatorOf(id) === subtaskId);
+  if (!escalation) return;
+  if (answer !== undefined) return resolve(decision, escalation, answer, 'coordinator');
+  const note = typeof output === 'string' ? output : null;
+  decision.record({ type: 'escalation.passed_on', escalation_id: escalation.id, by: 'coordinator', note });
+}
+
+function revise(decision: Decision, specs: readonly SubtaskSpec[]): void {
+  try {
+    editPlan(decision, revisionOf(decision.task.graph.subtasks.filter(isPlanned), specs), 'planner');
+  } catch (error) {
+    // A person has steered the task since the planner saw it, and their word stands.
+    if (!(error instanceof MusterError)) throw error;
+  }
+}
+
 function complete(decision: Decision, { id: subtask_id, kind }: Subtask, result: Completed): void {
   const { output, workspace, wrote_files } = result;
   decision.record({ type: 'subtask.completed', subtask_id, output, workspace, wrote_files });
 
   if (kind === 'plan' && result.plan) acceptPlan(decision, result.plan);
+  if (kind === 'replan' && result.plan) revise(decision, result.plan);
+  if (kind === 'coordinate') settle(decision, subtask_id, result);
   if (kind === 'work' && wrote_files)
     decision.record({ type: 'work.implemented', subtask_ids: [subtask_id] });
   // A change voids the evidence for every author's work.
   if (kind === 'mend') recordStage(decision, 'implemented');
   if (kind === 'validate' && result.validation) {
-    decision.record({ type: 'gate.validated', validation: result.validation });
+    decision.record({ type: 'gate.validated', subtask_id, validation: result.validation });
     if (isVerified(result.validation)) recordStage(decision, 'verified');
   }
   if (kind === 'review' && result.review) {
-    decision.record({ type: 'gate.reviewed', review: result.review });
+    decision.record({ type: 'gate.reviewed', subtask_id, review: result.review });
     recordStage(decision, 'reviewed');
   }
   if (kind === 'package' && result.package)

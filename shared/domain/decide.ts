@@ -1,29 +1,31 @@
 /** Every rule of a task, as pure functions from its state, an input and the time to the events that follow. */
 import { advance } from './advance.js';
-import { decideCommand, type Command } from './decide-command.js';
+import { tendEscalations } from './answers.js';
+import { decideCommand, setStops, type Command } from './decide-command.js';
 import { acceptPlan, decideReport } from './decide-report.js';
 import { Decision } from './decision.js';
 import type { TaskCreated, TaskEvent } from './events.js';
 import { evolve } from './evolve.js';
-import { addCoreSubtask } from './gate.js';
 import type { SubtaskSpec } from './plan.js';
 import type { Report } from './report.js';
-import type { Task, TaskSpec } from './task.js';
-import type { Cap } from './usage.js';
+import { inherit } from './rewind.js';
+import type { Subtask } from './subtask.js';
+import type { Task } from './task.js';
 
-export interface NewTask {
-  readonly spec: TaskSpec;
-  readonly cap: Cap;
-  /** Without one, the planner is asked. */
-  readonly plan: SubtaskSpec[] | undefined;
+export interface NewTask extends Omit<TaskCreated, 'type'> {
+  /** A plan, or the task and the point that it is forked from. With neither, the planner is asked. */
+  readonly start: SubtaskSpec[] | { readonly source: Task; readonly point: Subtask } | undefined;
+  readonly stop_before: readonly string[];
   readonly paused: boolean;
 }
 
-export function decideCreation({ spec, cap, plan, paused }: NewTask, nowMs: number): TaskEvent[] {
-  const created: TaskCreated = { type: 'task.created', spec, cap };
+export function decideCreation({ start, stop_before, paused, ...rest }: NewTask, nowMs: number): TaskEvent[] {
+  const created: TaskCreated = { type: 'task.created', ...rest };
   const decision = new Decision(evolve(undefined, created, new Date(nowMs).toISOString()), nowMs);
-  if (plan) acceptPlan(decision, plan);
-  else addCoreSubtask(decision, { id: '_plan', kind: 'plan', role: 'planner' });
+  if (!start) decision.addSubtask({ id: '_plan', kind: 'plan', role: 'planner' });
+  else if ('source' in start) inherit(decision, start.source, start.point);
+  else acceptPlan(decision, start);
+  setStops(decision, stop_before, 'stop_before');
   if (paused) decision.record({ type: 'task.paused' });
   advance(decision);
   return [created, ...decision.events];
@@ -31,11 +33,12 @@ export function decideCreation({ spec, cap, plan, paused }: NewTask, nowMs: numb
 
 export type Input = { readonly command: Command } | { readonly reports: readonly Report[] };
 
-/** Throws `wrong_state` or `not_found` for a command that cannot apply. Reports never throw. */
+/** Throws `wrong_state`, `not_found` or `invalid_input` for a command that cannot apply. Reports never throw. */
 export function decide(task: Task, input: Input, nowMs: number): TaskEvent[] {
   const decision = new Decision(task, nowMs);
   if ('command' in input) decideCommand(decision, input.command);
   else for (const report of input.reports) decideReport(decision, report);
+  tendEscalations(decision);
   advance(decision);
   return decision.events;
 }

@@ -1,13 +1,15 @@
 import { z } from 'zod';
+import { slotsOf } from './budget.js';
 import { checkSchema } from './checks.js';
-import { reviewSchema, validationSchema } from './evidence.js';
+import { overrideSchema, reviewSchema, validationSchema } from './evidence.js';
 import { evidenceOf } from './gate.js';
 import { subtaskOf } from './graph.js';
+import { mayRevise } from './plan-changes.js';
 import { subtaskSpecSchema } from './plan.js';
 import { storedTextSchema } from './stored-text.js';
-import { isAuthor, type Subtask } from './subtask.js';
-import type { Task } from './task.js';
-import { capSchema, spendSchema, usageSchema } from './usage.js';
+import { isAuthor, isAuxiliary, isPlanned, specOf, SUBTASK_STATUSES, type Subtask } from './subtask.js';
+import { modelsOf, type Task } from './task.js';
+import { capSchema, spendSchema, spentIn, usageSchema } from './usage.js';
 
 export const dispatchSchema = z.object({
   ...subtaskSpecSchema.pick({
@@ -24,9 +26,17 @@ export const dispatchSchema = z.object({
   manual: z.boolean(),
   last_error: z.string().nullable(),
   hint: z.string().nullable(),
-  answer: z.object({ request_id: z.int(), text: z.string() }).nullable(),
+  answer: z.object({ request_id: z.int(), text: z.string().nullable() }).nullable(),
+  model: z.string().nullable(),
 
   goal: z.string(),
+  task_priority: z.int(),
+  /** Whether the planner would revise the plan if this subtask found it wrong. */
+  revisable: z.boolean(),
+  /** For the planner's revision and the coordinator: the plan as it stands. */
+  plan: z
+    .array(subtaskSpecSchema.extend({ status: z.enum(SUBTASK_STATUSES), retired: z.boolean() }))
+    .nullable(),
   inputs: z.array(z.object({ subtask_id: z.string(), output: storedTextSchema })),
   /** The workspaces whose merge the subtask starts from. */
   workspaces: z.array(z.string()),
@@ -40,9 +50,9 @@ export const dispatchSchema = z.object({
     cap: capSchema,
     revision: z.int(),
     epoch: z.int(),
-    baseline: spendSchema,
-    /** Nothing else is running, so a call may shrink to fit what is left. */
-    alone: z.boolean(),
+    baseline: z.object({ task: spendSchema, agent: spendSchema }),
+    /** Whether nothing else draws on a budget, so that a call may shrink to fit what is left of it. */
+    alone: z.object({ task: z.boolean(), agent: z.boolean() }),
   }),
   /** For packaging: all that the manifest records. */
   release: z
@@ -50,6 +60,8 @@ export const dispatchSchema = z.object({
       validation: validationSchema.nullable(),
       review: reviewSchema.nullable(),
       authors: z.array(z.string()).readonly(),
+      override: overrideSchema.nullable(),
+      approved_by_person: z.boolean(),
       models: z.array(z.string()),
       usage: usageSchema,
     })
@@ -64,7 +76,7 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
     subtask;
   const dependencies = subtask.depends_on.map((id) => subtaskOf(task.graph, id));
   const parents = dependencies.length > 0 ? dependencies.map(({ workspace }) => workspace) : [task.supplied];
-  const { slots, ...budget } = task.budget;
+
   return {
     kind,
     agent,
@@ -79,7 +91,11 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
     last_error,
     hint: subtask.hint ?? (kind === 'mend' ? task.gate.guidance : null),
     answer,
+    model: subtask.model,
     goal: task.goal,
+    task_priority: task.priority,
+    revisable: kind === 'work' && mayRevise(task),
+    plan: isAuxiliary(subtask) ? planOf(task) : null,
     inputs: dependencies.map(({ id, output }) => ({ subtask_id: id, output: output ?? '' })),
     workspaces: [...new Set(parents.filter((id) => id !== null))],
     supplied: task.supplied,
@@ -88,16 +104,45 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
     save_inputs:
       kind === 'validate' &&
       task.package === true &&
-      !task.gate.validation &&
+      !evidenceOf(task).validation &&
       !task.graph.subtasks.some(isAuthor),
-    budget: { ...budget, alone: Math.min(slots ?? Infinity, task.max_parallel) === 1 },
-    release: kind === 'package' ? { ...evidenceOf(task), models: modelsOf(task), usage: task.usage } : null,
+    budget: budgetOf(task, agent),
+    release: kind === 'package' ? releaseOf(task) : null,
   };
 }
 
-export function modelsOf({ graph }: Task): string[] {
-  const executions = graph.subtasks.flatMap((subtask) => subtask.executions);
-  return [
-    ...new Set(executions.flatMap(({ model, usage }) => (model !== null && usage.calls > 0 ? [model] : []))),
-  ].sort();
+function budgetOf(task: Task, agent: string): Dispatch['budget'] {
+  const { cap, revision, epoch, baseline } = task.budget;
+  const isAlone = Math.min(slotsOf(task, null), task.max_parallel) === 1;
+  return {
+    cap,
+    revision,
+    epoch,
+    baseline: { task: spentIn(baseline, null), agent: spentIn(baseline, agent) },
+    alone: { task: isAlone, agent: isAlone || slotsOf(task, agent) === 1 },
+  };
+}
+
+function planOf({ graph }: Task): Dispatch['plan'] {
+  const work = graph.subtasks.filter(({ kind }) => kind === 'work');
+  return work.map((subtask) => ({
+    ...specOf(subtask),
+    status: subtask.status,
+    retired: !isPlanned(subtask),
+  }));
+}
+
+function releaseOf(task: Task): Dispatch['release'] {
+  const evidence = evidenceOf(task);
+  const approved_by_person = task.gate.approved === evidence.validation?.files_sha256;
+  return { ...evidence, approved_by_person, models: modelsOf(task), usage: task.usage };
+}
+
+/** What a report needs to say which dispatch it is about. */
+export function addressOf({
+  subtask_id,
+  execution_id,
+  generation,
+}: Dispatch): Pick<Dispatch, 'subtask_id' | 'execution_id' | 'generation'> {
+  return { subtask_id, execution_id, generation };
 }

@@ -1,7 +1,8 @@
+import type { Escalation } from './escalation.js';
 import { isAbout, type TaskEvent } from './events.js';
 import { subtaskOf } from './graph.js';
 import type { Subtask } from './subtask.js';
-import { isAtRest, type Escalation, type Task } from './task.js';
+import { isAtRest, openEscalations, type Task } from './task.js';
 
 /** What must happen outside the ledger because of a commit. Doing any of it twice is harmless. */
 export interface Effects {
@@ -24,6 +25,7 @@ export function effectsOf(task: Task, events: readonly TaskEvent[]): Effects {
   const escalationIds = new Set<string>();
 
   for (const event of events) {
+    if (event.type === 'escalation.opened' && event.deadline !== null) wakeUps.add(event.deadline);
     if (isAbout(event, 'escalation')) escalationIds.add(event.escalation_id);
     else if (event.type === 'execution.revoked') revocations.push(event.execution_id);
     else if (event.type === 'subtask.queued') {
@@ -44,7 +46,18 @@ export function effectsOf(task: Task, events: readonly TaskEvent[]): Effects {
     // The sweeper stops looking at a task that is at rest, so this is the last chance to repair a row.
     escalations: task.escalations.filter(({ id }) => cameToRest || escalationIds.has(id)),
     listingChanged: cameToRest || events.some((event) => isAbout(event, 'task')),
+
     capChanged: events.some(({ type }) => type === 'budget.changed'),
     cameToRest,
   };
+}
+
+/** Every time at which the task is waiting to be looked at. */
+export function pendingWakeUps(task: Task): string[] {
+  const backoffs = task.graph.subtasks.map(({ status, not_before }) =>
+    status === 'pending' ? not_before : null,
+  );
+  return [...new Set([...backoffs, ...openEscalations(task).map(({ deadline }) => deadline)])].filter(
+    (time) => time !== null,
+  );
 }

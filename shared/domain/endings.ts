@@ -1,8 +1,10 @@
 /** The ways in which a subtask ends without a result, and what each does to those around it. */
 import type { Decision } from './decision.js';
-import { descendantsOf } from './graph.js';
+import { coordinatorOf, type Escalation } from './escalation.js';
+import type { TaskEnded } from './events.js';
+import { descendantsOf, findSubtask } from './graph.js';
 import { excerpt } from './stored-text.js';
-import { isActive, openExecution, type Subtask } from './subtask.js';
+import { isActive, isOpen, openExecution, type Subtask } from './subtask.js';
 import { openEscalations } from './task.js';
 
 const FIRST_BACKOFF_MS = 250;
@@ -17,7 +19,7 @@ export function failAttempt(decision: Decision, subtask: Subtask, cause: string,
     decision.record({ type: 'subtask.retrying', subtask_id: subtask.id, error, not_before });
   } else {
     decision.record({ type: 'subtask.failed', subtask_id: subtask.id, error });
-    skipDependants(decision, subtask, 'failed');
+    skipDependants(decision, { id: subtask.id, status: 'failed' });
   }
 }
 
@@ -32,18 +34,50 @@ export function cancelSubtasks(decision: Decision, subtasks: readonly Subtask[],
   if (subtasks.length === 0) return;
   const ids = new Set(subtasks.map(({ id }) => id));
   for (const subtask of subtasks) revoke(decision, subtask);
-  for (const { id, subtask_id } of openEscalations(decision.task)) {
-    if (ids.has(subtask_id)) decision.record({ type: 'escalation.closed', escalation_id: id });
-  }
   decision.record({ type: 'subtasks.cancelled', subtask_ids: [...ids], reason });
+  closeEscalations(
+    decision,
+    openEscalations(decision.task).filter(({ subtask_id }) => ids.has(subtask_id ?? '')),
+  );
 }
 
-export function skipDependants(decision: Decision, { id }: Subtask, fate: 'failed' | 'was cancelled'): void {
-  const doomed = descendantsOf(decision.task.graph, [id], ({ status }) => status === 'pending');
+export function closeEscalations(decision: Decision, escalations: readonly Escalation[]): void {
+  for (const { id } of escalations)
+    decision.record({ type: 'escalation.closed', escalation_id: id, by: 'muster', note: null });
+  const coordinators = escalations.flatMap(
+    ({ id }) => findSubtask(decision.task.graph, coordinatorOf(id)) ?? [],
+  );
+  cancelSubtasks(decision, coordinators.filter(isOpen), 'The escalation has ended.');
+}
+
+/** Ends a task without a result, and everything in it that is still open. */
+export function endTask(decision: Decision, ending: TaskEnded): void {
+  const reason = ending.type === 'task.cancelled' ? 'Its task was cancelled.' : 'Its task failed.';
+  cancelSubtasks(decision, decision.task.graph.subtasks.filter(isOpen), reason);
+  closeEscalations(decision, openEscalations(decision.task));
+  decision.record(ending);
+}
+
+function skipDependants(decision: Decision, { id, status }: Pick<Subtask, 'id' | 'status'>): void {
+  const doomed = descendantsOf(decision.task.graph, [id], (subtask) => subtask.status === 'pending');
   if (doomed.size === 0) return;
-  decision.record({
-    type: 'subtasks.skipped',
-    subtask_ids: [...doomed],
-    reason: `It depends on "${id}", which ${fate}.`,
-  });
+  const reason = `It depends on "${id}", which ${status === 'failed' ? 'failed' : `was ${status}`}.`;
+  decision.record({ type: 'subtasks.skipped', subtask_ids: [...doomed], reason });
+}
+
+/** After a person's change: skips exactly those subtasks that stand behind a failed or cancelled one. */
+export function reconcileSkips(decision: Decision): void {
+  const { graph } = decision.task;
+  const broken = graph.subtasks.filter(({ status }) => status === 'failed' || status === 'cancelled');
+  const doomed = descendantsOf(
+    graph,
+    broken.map(({ id }) => id),
+    ({ status }) => status === 'pending' || status === 'skipped',
+  );
+  const skipped = graph.subtasks.filter(({ status, retired }) => status === 'skipped' && !retired);
+
+  const subtask_ids = skipped.map(({ id }) => id).filter((id) => !doomed.has(id));
+  if (subtask_ids.length > 0) decision.record({ type: 'subtasks.reopened', subtask_ids });
+  for (const subtask of [...broken, ...skipped.filter(({ id }) => doomed.has(id))])
+    skipDependants(decision, subtask);
 }

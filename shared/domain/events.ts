@@ -1,23 +1,36 @@
 /** The facts that a ledger records. They are stored, so a change to one needs a new commit version. */
-import type { Package, Review, Validation } from './evidence.js';
+import type { Actor, BudgetScope, Question } from './escalation.js';
+import type { Override, Package, Review, Validation } from './evidence.js';
 import type { SubtaskSpec } from './plan.js';
 import type { StoredText } from './stored-text.js';
 import type { Stage } from './subtask.js';
-import type { Escalation, TaskSpec } from './task.js';
-import type { Cap, Spend, Usage } from './usage.js';
+import type { TaskSpec } from './task.js';
+import type { Cap, Limit, Spend, Usage } from './usage.js';
 
 export interface TaskCreated {
   type: 'task.created';
   spec: TaskSpec;
   cap: Cap;
+  priority: number;
 }
 
+export type TaskEnded = { type: 'task.cancelled' } | { type: 'task.failed'; error: string };
+
 export type LifecycleEvent =
+  | TaskEnded
   | { type: 'task.planning' | 'task.running' | 'task.paused' | 'task.blocked' | 'task.resumed' }
-  | { type: 'task.reopened' | 'task.completed' | 'task.cancelled' }
-  | { type: 'task.failed'; error: string };
+  | { type: 'task.reopened' | 'task.completed' }
+  | { type: 'task.prioritized'; priority: number }
+  | { type: 'task.stops_set'; subtask_ids: string[] }
+  | { type: 'task.stop_reached'; subtask_id: string }
+  | { type: 'task.rolled_back'; subtask_id: string; reset: string[]; retired: string[]; last_round: number };
 
 export type PlanEvent =
+  | { type: 'plan.edited'; subtasks: SubtaskSpec[]; removed: string[]; by: 'person' | 'planner' }
+  | { type: 'plan.revision_requested'; cause: string | null }
+  | { type: 'plan.approved' };
+
+export type SubtasksEvent =
   | { type: 'subtasks.added'; subtasks: SubtaskSpec[] }
   | { type: 'subtasks.skipped' | 'subtasks.cancelled'; subtask_ids: string[]; reason: string }
   | { type: 'subtasks.reopened' | `work.${Stage}`; subtask_ids: string[] };
@@ -28,42 +41,49 @@ export type SubtaskEvent = { subtask_id: string } & (
   | { type: 'subtask.completed'; output: StoredText; workspace: string | null; wrote_files: boolean }
   | { type: 'subtask.failed'; error: string }
   | { type: 'subtask.retrying'; error: string; not_before: string }
-  | { type: 'subtask.retried'; hint: string | null }
+  | { type: 'subtask.retried'; hint: string | null; model: string | null }
+  | { type: 'subtask.dead_lettered' }
   | { type: 'subtask.deferred'; reason: string; not_before: string | null }
   | { type: 'subtask.recovered'; crashed: boolean }
   | { type: 'subtask.blocked' }
-  | { type: 'subtask.unblocked'; answer: { request_id: number; text: string } | null }
+  | { type: 'subtask.unblocked'; answer: { request_id: number; text: string | null } | null }
   | { type: 'subtask.prioritized'; priority: number }
 );
 
 export type ExecutionEvent = { subtask_id: string; execution_id: string } & (
-  | { type: 'execution.charged'; usage: Usage }
+  | { type: 'execution.charged'; model: string; usage: Usage }
   | { type: 'execution.progressed'; activity: string }
   | { type: 'execution.revoked' | 'execution.closed' }
 );
 
 export type BudgetEvent =
   | { type: 'budget.changed'; cap: Cap }
-  | { type: 'budget.throttled'; slots: number }
-  | { type: 'budget.warning'; spent: Spend; cap: Cap }
+  | { type: 'budget.throttled'; agent: string | null; slots: number }
+  | { type: 'budget.warning'; scope: BudgetScope; agent: string | null; spent: Spend; cap: Limit }
   | { type: 'budget.recounted' };
 
 export type GateEvent =
-  | { type: 'gate.validated'; validation: Validation }
-  | { type: 'gate.reviewed'; review: Review }
-  | { type: 'gate.extended'; last_round: number; guidance: string }
+  | { type: 'gate.validated'; subtask_id: string; validation: Validation }
+  | { type: 'gate.reviewed'; subtask_id: string; review: Review }
+  | { type: 'gate.extended'; last_round: number; guidance: string | null }
+  | { type: 'gate.approved'; files_sha256: string }
+  | { type: 'gate.overridden'; override: Override }
   | { type: 'package.released'; package: Package };
 
 export type EscalationEvent = { escalation_id: string } & (
-  | ({ type: 'escalation.opened' } & Pick<Escalation, 'kind' | 'subtask_id' | 'request_id' | 'question'>)
-  | { type: 'escalation.resolved'; answer: string }
-  | { type: 'escalation.closed' }
+  | ({ type: 'escalation.opened' } & Question)
+  | {
+      type: `escalation.${'acknowledged' | 'passed_on' | 'resolved' | 'dismissed' | 'closed'}`;
+      by: Actor;
+      note: string | null;
+    }
 );
 
 export type TaskEvent =
   | TaskCreated
   | LifecycleEvent
   | PlanEvent
+  | SubtasksEvent
   | SubtaskEvent
   | ExecutionEvent
   | BudgetEvent

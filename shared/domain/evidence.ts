@@ -35,6 +35,11 @@ export const reviewSchema = z.object({
 
 export type Review = z.infer<typeof reviewSchema>;
 
+export const overrideSchema = z.object({ files_sha256: z.string(), reason: z.string() });
+
+/** A person's decision to release these files although the gate was shut. */
+export type Override = z.infer<typeof overrideSchema>;
+
 interface Judged {
   readonly assurance: Assurance;
   readonly findings: readonly Finding[];
@@ -51,13 +56,15 @@ export interface Evidence {
   readonly review: Review | null;
   /** The agents that wrote the files. */
   readonly authors: readonly string[];
+  readonly override: Override | null;
 }
 
 /** The rule of the gate: why these files may not be released on this evidence, or undefined if they may. */
 export function objectionTo(
   filesSha256: string,
-  { validation, review, authors }: Evidence,
+  { validation, review, authors, override }: Evidence,
 ): string | undefined {
+  if (override) return override.files_sha256 === filesSha256 ? undefined : 'the override is for other files';
   if (validation?.files_sha256 !== filesSha256) return 'these files have not been validated';
   if (!isVerified(validation)) return 'the validation did not pass';
   if (review?.files_sha256 !== filesSha256) return 'these files have not been reviewed';

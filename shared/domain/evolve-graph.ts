@@ -1,9 +1,11 @@
-import type { PlanEvent, SubtaskEvent } from './events.js';
+import type { PlanEvent, SubtaskEvent, SubtasksEvent } from './events.js';
 import { buildGraph, subtaskOf, updateSubtask, updateSubtasks, type Graph } from './graph.js';
-import { newSubtask, openExecution, type Execution, type Stage, type Subtask } from './subtask.js';
+import type { SubtaskSpec } from './plan.js';
+import { newSubtask, openExecution, specOf, type Execution, type Stage, type Subtask } from './subtask.js';
+import type { Task } from './task.js';
 import { NO_USAGE } from './usage.js';
 
-export function evolvePlan(graph: Graph, event: PlanEvent, at: string): Graph {
+export function evolveSubtasks(graph: Graph, event: SubtasksEvent, at: string): Graph {
   switch (event.type) {
     case 'subtasks.added':
       return buildGraph([...graph.subtasks, ...event.subtasks.map((spec) => newSubtask(spec, at))]);
@@ -32,8 +34,58 @@ export function evolvePlan(graph: Graph, event: PlanEvent, at: string): Graph {
   }
 }
 
-export function evolveSubtask(graph: Graph, event: SubtaskEvent, at: string): Graph {
-  return updateSubtask(graph, event.subtask_id, changeOf(subtaskOf(graph, event.subtask_id), event, at));
+/** The subtask as if it had never run, but for the record of its executions. */
+function afresh(subtask: Subtask, spec: SubtaskSpec = subtask): Subtask {
+  const { generation, executions, retry_count, created_at } = subtask;
+  return { ...newSubtask(specOf(spec), created_at), stage: 'designed', generation, executions, retry_count };
+}
+
+function retire(subtask: Subtask, reason: string): Subtask {
+  const last_error =
+    subtask.status === 'failed' ? `${reason} It had failed: ${subtask.last_error ?? ''}` : reason;
+  return {
+    ...afresh(subtask),
+    status: 'skipped',
+    stage: null,
+    retired: true,
+    depends_on: [],
+    last_error,
+    finished_at: subtask.finished_at,
+  };
+}
+
+export function editGraph(
+  graph: Graph,
+  { subtasks: specs, removed }: Extract<PlanEvent, { type: 'plan.edited' }>,
+  at: string,
+): Graph {
+  const replacements = new Map(specs.map((spec) => [spec.id, spec]));
+  const gone = new Set(removed);
+  const staying = graph.subtasks.flatMap((subtask) => {
+    if (gone.has(subtask.id))
+      return subtask.generation === 0 ? [] : [retire(subtask, 'It was removed from the plan.')];
+    const spec = replacements.get(subtask.id);
+    return [spec ? afresh(subtask, spec) : subtask];
+  });
+  return buildGraph([
+    ...staying,
+    ...specs.filter(({ id }) => !graph.positions.has(id)).map((spec) => newSubtask(spec, at)),
+  ]);
+}
+
+export function rewindGraph(graph: Graph, reset: readonly string[], retired: readonly string[]): Graph {
+  const rewound = updateSubtasks(graph, reset, (subtask) => afresh(subtask));
+  return updateSubtasks(rewound, retired, (subtask) => retire(subtask, 'It was rolled back.'));
+}
+
+export function evolveSubtask({ graph, completions }: Task, event: SubtaskEvent, at: string): Partial<Task> {
+  const change = changeOf(subtaskOf(graph, event.subtask_id), event, at);
+  if (event.type !== 'subtask.completed') return { graph: updateSubtask(graph, event.subtask_id, change) };
+  const completion = completions + 1;
+  return {
+    completions: completion,
+    graph: updateSubtask(graph, event.subtask_id, { ...change, completion }),
+  };
 }
 
 function changeOf(subtask: Subtask, event: SubtaskEvent, at: string): Partial<Subtask> {
@@ -75,7 +127,9 @@ function changeOf(subtask: Subtask, event: SubtaskEvent, at: string): Partial<Su
         retry_count: subtask.retry_count + 1,
         attempts_left: subtask.max_attempts,
         manual: true,
-        hint: event.hint ?? subtask.hint,
+        hint: event.hint,
+        model: event.model,
+        dead_lettered: false,
         not_before: null,
         finished_at: null,
       };
@@ -83,6 +137,8 @@ function changeOf(subtask: Subtask, event: SubtaskEvent, at: string): Partial<Su
       return { status: 'pending', not_before: event.not_before };
     case 'subtask.recovered':
       return { crashes: subtask.crashes + Number(event.crashed) };
+    case 'subtask.dead_lettered':
+      return { dead_lettered: true };
     case 'subtask.blocked':
       return { status: 'blocked' };
     case 'subtask.unblocked':

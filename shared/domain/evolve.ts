@@ -2,18 +2,21 @@ import { MusterError } from '../errors.js';
 import {
   isAbout,
   type BudgetEvent,
-  type EscalationEvent,
   type ExecutionEvent,
   type GateEvent,
   type LifecycleEvent,
+  type PlanEvent,
   type TaskCreated,
   type TaskEvent,
 } from './events.js';
-import { evolvePlan, evolveSubtask } from './evolve-graph.js';
+import { evolveEscalations } from './evolve-escalations.js';
+import { editGraph, evolveSubtask, evolveSubtasks, rewindGraph } from './evolve-graph.js';
 import { buildGraph, subtaskOf, updateSubtask } from './graph.js';
 import { DEFAULTS } from './limits.js';
-import type { Budget, Escalation, Task } from './task.js';
-import { addUsage, NO_USAGE, spendOf } from './usage.js';
+import type { Budget, Task } from './task.js';
+import { addSpendLine, addUsage, NO_USAGE } from './usage.js';
+
+const NOTHING_DECIDED = { guidance: null, approved: null, override: null };
 
 /** Folds one event, recorded at the time `at`, into a task. It decides nothing and changes no argument. */
 export function evolve(task: Task | undefined, event: TaskEvent, at: string): Task {
@@ -21,25 +24,32 @@ export function evolve(task: Task | undefined, event: TaskEvent, at: string): Ta
   if (!task)
     throw new MusterError('unreadable_data', `A ledger begins with ${event.type}, not task.created.`);
 
-  if (isAbout(event, 'subtask')) return { ...task, graph: evolveSubtask(task.graph, event, at) };
-  if (isAbout(event, 'execution')) return { ...task, ...evolveExecution(task, event) };
-  if (isAbout(event, 'subtasks', 'work')) return { ...task, graph: evolvePlan(task.graph, event, at) };
+  if (isAbout(event, 'subtask')) return { ...task, ...evolveSubtask(task, event, at) };
+  if (isAbout(event, 'execution')) return { ...task, ...evolveExecution(task, event, at) };
+  if (isAbout(event, 'subtasks', 'work')) return { ...task, graph: evolveSubtasks(task.graph, event, at) };
+  if (isAbout(event, 'plan')) return { ...task, ...evolvePlan(task, event, at) };
   if (isAbout(event, 'budget')) return { ...task, budget: evolveBudget(task, event) };
   if (isAbout(event, 'gate', 'package')) return { ...task, ...evolveGate(task, event) };
-  if (isAbout(event, 'escalation')) return { ...task, escalations: evolveEscalations(task, event, at) };
+  if (isAbout(event, 'escalation'))
+    return { ...task, escalations: evolveEscalations(task.escalations, event, at) };
   return { ...task, ...evolveLifecycle(task, event, at) };
 }
 
-function newTask({ spec, cap }: TaskCreated, at: string): Task {
+function newTask({ spec, cap, priority }: TaskCreated, at: string): Task {
   return {
     ...spec,
     status: 'planning',
     life: 1,
     error: null,
+    priority,
+    stop_before: [],
     graph: buildGraph([]),
+    completions: 0,
+    plan: { approved: false, edited_by_person: false, revised_for: [] },
     usage: NO_USAGE,
-    budget: { cap, revision: 0, epoch: 0, baseline: spendOf(NO_USAGE), slots: null },
-    gate: { validation: null, review: null, last_round: DEFAULTS.gateRounds, guidance: null },
+    spend: [],
+    budget: { cap, revision: 0, epoch: 0, baseline: [], throttles: [] },
+    gate: { ...NOTHING_DECIDED, last_round: DEFAULTS.gateRounds },
     escalations: [],
     revoked: [],
     released: null,
@@ -67,20 +77,46 @@ function evolveLifecycle(task: Task, event: LifecycleEvent, at: string): Partial
       return { status: 'cancelled', finished_at: at };
     case 'task.failed':
       return { status: 'failed', error: event.error, finished_at: at };
+    case 'task.prioritized':
+      return { priority: event.priority };
+    case 'task.stops_set':
+      return { stop_before: event.subtask_ids };
+    case 'task.stop_reached':
+      return { stop_before: task.stop_before.filter((id) => id !== event.subtask_id) };
+    case 'task.rolled_back': {
+      const gate = { ...NOTHING_DECIDED, last_round: event.last_round };
+      return { graph: rewindGraph(task.graph, event.reset, event.retired), gate, released: null };
+    }
   }
 }
 
-function evolveExecution(task: Task, event: ExecutionEvent): Partial<Task> {
+function evolvePlan({ graph, plan }: Task, event: PlanEvent, at: string): Partial<Task> {
+  switch (event.type) {
+    case 'plan.edited': {
+      const change = event.by === 'person' ? { edited_by_person: true } : { approved: false };
+      return { graph: editGraph(graph, event, at), plan: { ...plan, ...change } };
+    }
+    case 'plan.revision_requested':
+      return { plan: { ...plan, revised_for: plan.revised_for.concat(event.cause ?? []) } };
+    case 'plan.approved':
+      return { plan: { ...plan, approved: true } };
+  }
+}
+
+function evolveExecution(task: Task, event: ExecutionEvent, at: string): Partial<Task> {
   const { subtask_id, execution_id } = event;
   switch (event.type) {
     case 'execution.charged': {
-      const executions = subtaskOf(task.graph, subtask_id).executions.map((execution) =>
+      const { model, usage } = event;
+      const subtask = subtaskOf(task.graph, subtask_id);
+      const executions = subtask.executions.map((execution) =>
         execution.id === execution_id
-          ? { ...execution, usage: addUsage(execution.usage, event.usage) }
+          ? { ...execution, model, usage: addUsage(execution.usage, usage) }
           : execution,
       );
       return {
-        usage: addUsage(task.usage, event.usage),
+        usage: addUsage(task.usage, usage),
+        spend: addSpendLine(task.spend, { day: at.slice(0, 10), agent: subtask.agent, model, usage }),
         graph: updateSubtask(task.graph, subtask_id, { executions }),
       };
     }
@@ -93,45 +129,37 @@ function evolveExecution(task: Task, event: ExecutionEvent): Partial<Task> {
   }
 }
 
-function evolveBudget({ budget, usage }: Task, event: BudgetEvent): Budget {
+function evolveBudget({ budget, spend }: Task, event: BudgetEvent): Budget {
   switch (event.type) {
     case 'budget.changed':
-      return { ...budget, cap: event.cap, revision: budget.revision + 1, slots: null };
-    case 'budget.throttled':
-      return { ...budget, slots: event.slots };
+      return { ...budget, cap: event.cap, revision: budget.revision + 1, throttles: [] };
+    case 'budget.throttled': {
+      const { agent, slots } = event;
+      return {
+        ...budget,
+        throttles: [...budget.throttles.filter((other) => other.agent !== agent), { agent, slots }],
+      };
+    }
     case 'budget.warning':
       return budget;
     case 'budget.recounted':
-      return { ...budget, epoch: budget.epoch + 1, baseline: spendOf(usage) };
+      return { ...budget, epoch: budget.epoch + 1, baseline: spend };
   }
 }
 
-function evolveGate({ gate }: Task, event: GateEvent): Partial<Task> {
+function evolveGate({ gate, graph }: Task, event: GateEvent): Partial<Task> {
   switch (event.type) {
     case 'gate.validated':
-      return { gate: { ...gate, validation: event.validation, review: null } };
+      return { graph: updateSubtask(graph, event.subtask_id, { validation: event.validation }) };
     case 'gate.reviewed':
-      return { gate: { ...gate, review: event.review } };
+      return { graph: updateSubtask(graph, event.subtask_id, { review: event.review }) };
     case 'gate.extended':
       return { gate: { ...gate, last_round: event.last_round, guidance: event.guidance } };
+    case 'gate.approved':
+      return { gate: { ...gate, approved: event.files_sha256 } };
+    case 'gate.overridden':
+      return { gate: { ...gate, override: event.override } };
     case 'package.released':
       return { released: event.package };
   }
-}
-
-function evolveEscalations({ escalations }: Task, event: EscalationEvent, at: string): Escalation[] {
-  if (event.type === 'escalation.opened') {
-    const { type, escalation_id: id, ...asked } = event;
-    return [
-      ...escalations,
-      { id, ...asked, status: 'open', answer: null, created_at: at, finished_at: null },
-    ];
-  }
-  const ending =
-    event.type === 'escalation.resolved'
-      ? ({ status: 'resolved', answer: event.answer } as const)
-      : ({ status: 'closed' } as const);
-  return escalations.map((escalation) =>
-    escalation.id === event.escalation_id ? { ...escalation, ...ending, finished_at: at } : escalation,
-  );
 }

@@ -1,37 +1,33 @@
 /** What follows once every subtask has completed: validation, review, mending, the package, or the end. */
 import type { Decision } from './decision.js';
-import { describeFinding, isVerified, objectionTo, type Evidence } from './evidence.js';
+import { describeFinding, isVerified, objectionTo, type Evidence, type Validation } from './evidence.js';
 import { finalSubtasks } from './graph.js';
-import { DEFAULTS } from './limits.js';
-import type { SubtaskSpec } from './plan.js';
 import { excerpt } from './stored-text.js';
 import { isAuthor, type Stage, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
 
-type CoreSubtask = Pick<SubtaskSpec, 'id' | 'kind' | 'role'> & Partial<SubtaskSpec>;
-
-/** Adds a subtask of the core's own. Unless told otherwise, it goes to its role's built-in agent. */
-export function addCoreSubtask(decision: Decision, subtask: CoreSubtask): void {
-  const defaults = {
-    agent: subtask.role,
-    instructions: '',
-    depends_on: [],
-    priority: 0,
-    timeout_seconds: null,
+/** The latest validation, and the review that followed it. */
+export function evidenceOf({
+  gate,
+  graph: { subtasks },
+}: Task): Omit<Evidence, 'validation'> & { validation: Validation | null } {
+  return {
+    validation: subtasks.findLast(({ validation }) => validation)?.validation ?? null,
+    review: subtasks.findLast(({ validation, review }) => validation ?? review)?.review ?? null,
+    authors: [...new Set(subtasks.filter(isAuthor).map(({ agent }) => agent))],
+    override: gate.override,
   };
-  decision.record({
-    type: 'subtasks.added',
-    subtasks: [{ ...defaults, max_attempts: DEFAULTS.maxAttempts, ...subtask }],
-  });
 }
 
-export function evidenceOf({ gate, graph }: Task): Evidence & Pick<Task['gate'], 'validation'> {
-  const authors = [...new Set(graph.subtasks.filter(isAuthor).map(({ agent }) => agent))];
-  return { validation: gate.validation, review: gate.review, authors };
-}
-
+/** Rounds that were rolled back still count, so that no id is used twice. */
 export function currentRound({ graph }: Task): number {
-  return graph.subtasks.filter(({ kind }) => kind === 'validate').length;
+  return Number(graph.subtasks.findLast(({ kind }) => kind === 'validate')?.id.split('-')[1] ?? 0);
+}
+
+function nextId({ graph }: Task, base: string): string {
+  let id = base;
+  for (let count = 2; graph.positions.has(id); count++) id = `${base}-${count}`;
+  return id;
 }
 
 export function recordStage(decision: Decision, stage: Stage): void {
@@ -45,55 +41,61 @@ export function passGate(decision: Decision, last: Subtask): void {
   const round = currentRound(task);
   const hasFiles = task.package === true || task.graph.subtasks.some(isAuthor);
   const evidence = evidenceOf(task);
-  const { validation } = evidence;
+  const { validation, override } = evidence;
   const depends_on = last.kind === 'work' ? finalSubtasks(task.graph).map(({ id }) => id) : [last.id];
 
-  switch (last.kind) {
-    case 'plan':
-    case 'work':
-    case 'mend':
-      // A user's checks must pass even if nothing was written: "it already works" is a claim too.
-      if (!hasFiles && task.checks.length === 0) break;
-      return addCoreSubtask(decision, {
-        id: `_validate-${round + 1}`,
-        kind: 'validate',
-        role: 'validator',
-        depends_on,
-      });
-    case 'validate':
-      if (!validation || !isVerified(validation)) return sendBack(decision, last);
-      if (!hasFiles) break;
-      return addCoreSubtask(decision, {
-        id: `_review-${round}`,
+  if (last.kind === 'work' || last.kind === 'mend') {
+    // A user's checks must pass even if nothing was written: "it already works" is a claim too.
+    if (!hasFiles && task.checks.length === 0) return decision.record({ type: 'task.completed' });
+    return decision.addSubtask({
+      id: `_validate-${round + 1}`,
+      kind: 'validate',
+      role: 'validator',
+      depends_on,
+    });
+  }
+  if (last.kind === 'package') return decision.record({ type: 'task.completed' });
+
+  if (!override) {
+    if (!validation || !isVerified(validation)) return sendBack(decision, last);
+    if (hasFiles && last.kind === 'validate') {
+      return decision.addSubtask({
+        id: nextId(task, `_review-${round}`),
         kind: 'review',
         role: 'reviewer',
         depends_on,
       });
-    case 'review':
-      if (!validation || objectionTo(validation.files_sha256, evidence)) return sendBack(decision, last);
-      recordStage(decision, 'approved');
-      if (task.package === false) break;
-      return addCoreSubtask(decision, { id: '_package', kind: 'package', role: 'publisher', depends_on });
-    case 'package':
-      break;
+    }
+    if (hasFiles && objectionTo(validation.files_sha256, evidence)) return sendBack(decision, last);
+    if (hasFiles && task.approvals.includes('package') && task.gate.approved !== validation.files_sha256) {
+      const question = `The files of "${last.id}" passed the gate (${validation.assurance}). Answer "approve" to release them, "reject" to end the task, or say what to change.`;
+      return decision.escalate({
+        kind: 'package_approval',
+        subtask_id: last.id,
+        question,
+        options: ['approve', 'reject'],
+      });
+    }
+    recordStage(decision, 'approved');
   }
-  decision.record({ type: 'task.completed' });
+  if (!hasFiles || task.package === false) return decision.record({ type: 'task.completed' });
+  decision.addSubtask({ id: nextId(task, '_package'), kind: 'package', role: 'publisher', depends_on });
 }
 
 /** Returns the files to their latest author, with the judge's output, or asks a person once the rounds are used. */
-function sendBack(decision: Decision, judge: Subtask): void {
+export function sendBack(decision: Decision, judge: Subtask): void {
   const { task } = decision;
   const round = currentRound(task);
   if (round >= task.gate.last_round) {
-    const question = `The gate is still shut after ${round} rounds. ${excerpt(describeObjections(task), 1_500)} Answer with guidance for the author, or cancel the task.`;
-    return decision.escalate({ kind: 'gate', subtask_id: judge.id, request_id: null, question });
+    const question = `The gate is still shut after ${round} rounds. ${excerpt(describeObjections(task), 1_500)} Answer with guidance for the author, override the gate, or cancel the task.`;
+    return decision.escalate({ kind: 'gate', subtask_id: judge.id, question });
   }
   const author = task.graph.subtasks.findLast(isAuthor) ?? finalSubtasks(task.graph).at(-1);
   // A subtask that wrote nothing may belong to an agent that cannot.
   const { agent, role } = author?.wrote_files ? author : ({ agent: 'code', role: 'code' } as const);
   const instructions = author?.instructions ?? '';
-  addCoreSubtask(decision, {
-    id: `_mend-${round}`,
+  decision.addSubtask({
+    id: nextId(task, `_mend-${round}`),
     kind: 'mend',
     agent,
     role,
@@ -102,7 +104,8 @@ function sendBack(decision: Decision, judge: Subtask): void {
   });
 }
 
-function describeObjections({ gate: { validation, review } }: Task): string {
+function describeObjections(task: Task): string {
+  const { validation, review } = evidenceOf(task);
   const failedChecks = (validation?.checks ?? []).filter(({ passed }) => !passed);
   return [
     ...failedChecks.map(({ name, reason }) => `The check "${name}" failed: ${reason ?? 'see its output.'}`),

@@ -1,6 +1,6 @@
 import { MusterError } from '../errors.js';
 import { dependantsOf, dependencyOrder } from './plan.js';
-import { isActive, type Subtask } from './subtask.js';
+import { isActive, isPlanned, type Subtask } from './subtask.js';
 
 /**
  * A task's subtasks, with the indexes that let one decision avoid a walk over the whole plan.
@@ -131,6 +131,7 @@ export function descendantsOf(
 
 /** The plan's last subtasks, in plan order. Their outputs are the task's. */
 export function finalSubtasks(graph: Graph): Subtask[] {
-  const isWork = (id: string): boolean => subtaskOf(graph, id).kind === 'work';
-  return graph.subtasks.filter(({ id, kind }) => kind === 'work' && !graph.dependants.get(id)?.some(isWork));
+  const isFinal = ({ id }: Subtask): boolean =>
+    !graph.dependants.get(id)?.some((next) => isPlanned(subtaskOf(graph, next)));
+  return graph.subtasks.filter((subtask) => isPlanned(subtask) && isFinal(subtask));
 }

@@ -9,6 +9,7 @@ export const LIMITS = {
   parallel: 1_000,
   attempts: 20,
   timeoutSeconds: 86_400,
+  deadlineSeconds: 30 * 86_400,
   tokens: 1e12,
   usd: 1e6,
   files: 5_000,
@@ -24,4 +25,6 @@ export const DEFAULTS = {
   maxAttempts: 3,
   /** How often the gate judges the files before it asks a person. */
   gateRounds: 3,
+  /** How often the planner may revise a plan unasked. */
+  planRevisions: 2,
 } as const;

@@ -47,7 +47,7 @@ export type PlannedSubtask = z.infer<typeof plannedSubtaskSchema>;
 export const subtaskSpecSchema = z.object({
   id: z.string(),
   /** `work` comes from a plan; the core adds the others. */
-  kind: z.enum(['plan', 'work', 'validate', 'mend', 'review', 'package']),
+  kind: z.enum(['plan', 'work', 'validate', 'mend', 'review', 'package', 'replan', 'coordinate']),
   agent: z.string(),
   role: z.enum(ROLES),
   instructions: z.string(),
@@ -62,65 +62,91 @@ export type SubtaskSpec = z.infer<typeof subtaskSpecSchema>;
 
 export type PlanCheck = { readonly specs: SubtaskSpec[] } | { readonly problems: Problem[] };
 
-/** Checks all that a schema cannot: ids, agents, dependencies and cycles. `roles` maps each agent to its role. */
-export function checkPlan(subtasks: readonly PlannedSubtask[], roles: ReadonlyMap<string, Role>): PlanCheck {
+type Node = Pick<SubtaskSpec, 'id' | 'depends_on'>;
+
+/** Fills in the defaults, and checks the agents. `roles` maps each agent that there is to its role. */
+export function specsOf(subtasks: readonly PlannedSubtask[], roles: ReadonlyMap<string, Role>): PlanCheck {
   const problems: Problem[] = [];
-  const report = (field: string, message: string): void =>
-    void problems.push({ field: `subtasks${field}`, message });
-  if (subtasks.length === 0) report('', 'is empty; give at least one subtask');
-  if (subtasks.reduce((sum, { depends_on = [] }) => sum + depends_on.length, 0) > LIMITS.dependencies) {
-    report('', `has more than ${LIMITS.dependencies} dependencies in all; join them through fewer subtasks`);
-    return { problems };
-  }
-
-  const ids = new Set(subtasks.map(({ id }) => id));
-  const seen = new Set<string>();
   const specs: SubtaskSpec[] = [];
-  for (const [index, subtask] of subtasks.entries()) {
-    const { id, agent, instructions } = subtask;
-    if (seen.has(id)) report(`[${index}].id`, `"${id}" is repeated; give each subtask its own id`);
-    seen.add(id);
-    const depends_on = [...new Set(subtask.depends_on)];
-    for (const missing of depends_on.filter((other) => !ids.has(other))) {
-      report(
-        `[${index}].depends_on`,
-        `${JSON.stringify(missing)} is an unknown subtask; add it or remove the dependency`,
-      );
-    }
+  for (const [index, { id, agent, instructions, ...rest }] of subtasks.entries()) {
+    const { priority = 0, max_attempts = DEFAULTS.maxAttempts, timeout_seconds = null } = rest;
+    const depends_on = [...new Set(rest.depends_on)];
     const role = roles.get(agent);
-    if (!role) {
-      report(
-        `[${index}].agent`,
-        `${JSON.stringify(agent)} is an unknown agent; use one of ${[...roles.keys()].join(', ')}`,
-      );
-      continue;
-    }
-    const { priority = 0, max_attempts = DEFAULTS.maxAttempts, timeout_seconds = null } = subtask;
-    specs.push({
-      id,
-      kind: 'work',
-      agent,
-      role,
-      instructions,
-      depends_on,
-      priority,
-      max_attempts,
-      timeout_seconds,
-    });
-  }
-
-  const cycle = problems.length === 0 && findCycle(specs);
-  if (cycle) {
-    const index = specs.findIndex(({ id }) => id === cycle[0]);
-    report(
-      `[${index}].depends_on`,
-      `makes a cycle (${excerpt(cycle.join(' -> '), 300)}); remove one of these dependencies`,
-    );
+    if (role)
+      specs.push({
+        id,
+        kind: 'work',
+        agent,
+        role,
+        instructions,
+        depends_on,
+        priority,
+        max_attempts,
+        timeout_seconds,
+      });
+    else problems.push({ field: `subtasks[${index}].agent`, message: unknownAgent(agent, roles) });
   }
   return problems.length > 0 ? { problems } : { specs };
 }
 
-type Node = Pick<SubtaskSpec, 'id' | 'depends_on'>;
+export function unknownAgent(agent: string, roles: ReadonlyMap<string, Role>): string {
+  return `${JSON.stringify(agent)} is an unknown agent; use one of ${[...roles.keys()].join(', ')}`;
+}
+
+/** Checks ids, dependencies and cycles. `fieldOf` names a node in the problems. */
+export function graphProblems(
+  nodes: readonly Node[],
+  fieldOf = (index: number): string => `subtasks[${index}]`,
+): Problem[] {
+  if (nodes.length === 0) return [{ field: 'subtasks', message: 'is empty; give at least one subtask' }];
+  if (nodes.reduce((sum, { depends_on }) => sum + depends_on.length, 0) > LIMITS.dependencies) {
+    return [
+      {
+        field: 'subtasks',
+        message: `has more than ${LIMITS.dependencies} dependencies in all; join them through fewer subtasks`,
+      },
+    ];
+  }
+
+  const problems: Problem[] = [];
+  const report = (index: number, field: string, message: string): void =>
+    void problems.push({ field: `${fieldOf(index)}.${field}`, message });
+  const ids = new Set(nodes.map(({ id }) => id));
+  const seen = new Set<string>();
+  for (const [index, { id, depends_on }] of nodes.entries()) {
+    if (seen.has(id)) report(index, 'id', `"${id}" is repeated; give each subtask its own id`);
+    seen.add(id);
+    for (const missing of depends_on.filter((other) => !ids.has(other))) {
+      report(
+        index,
+        'depends_on',
+        `${JSON.stringify(missing)} is an unknown subtask; add it or remove the dependency`,
+      );
+    }
+  }
+
+  const cycle = problems.length === 0 && findCycle(nodes);
+  if (cycle) {
+    const index = nodes.findIndex(({ id }) => id === cycle[0]);
+    report(
+      index,
+      'depends_on',
+      `makes a cycle (${excerpt(cycle.join(' -> '), 300)}); remove one of these dependencies`,
+    );
+  }
+  return problems;
+}
+
+/** Checks all that a schema cannot, and reports every problem at once. */
+export function checkPlan(subtasks: readonly PlannedSubtask[], roles: ReadonlyMap<string, Role>): PlanCheck {
+  const checked = specsOf(subtasks, roles);
+  const problems = graphProblems(
+    subtasks.map(({ id, depends_on }) => ({ id, depends_on: [...new Set(depends_on)] })),
+  );
+  return problems.length === 0
+    ? checked
+    : { problems: problems.concat('problems' in checked ? checked.problems : []) };
+}
 
 export function dependantsOf(nodes: readonly Node[]): Map<string, string[]> {
   const dependants = new Map<string, string[]>(nodes.map(({ id }) => [id, []]));

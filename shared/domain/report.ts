@@ -1,9 +1,10 @@
 /** What workers, timers and the sweeper tell the orchestrator. */
 import { z } from 'zod';
+import { escalationPrioritySchema } from './escalation.js';
 import { packageSchema, reviewSchema, validationSchema } from './evidence.js';
 import { subtaskSpecSchema } from './plan.js';
 import { storedTextSchema } from './stored-text.js';
-import { spendSchema, usageSchema } from './usage.js';
+import { limitSchema, projectCapSchema, spendSchema, usageSchema } from './usage.js';
 
 const completedSchema = z.object({
   kind: z.literal('completed'),
@@ -14,6 +15,8 @@ const completedSchema = z.object({
   validation: validationSchema.optional(),
   review: reviewSchema.optional(),
   package: packageSchema.optional(),
+  /** The coordinator's answer to its escalation. Without one, it passes the escalation on. */
+  answer: z.string().optional(),
 });
 
 export type Completed = z.infer<typeof completedSchema>;
@@ -26,11 +29,21 @@ const outcomeSchema = z.discriminatedUnion('kind', [
     reason: z.enum(['question', 'refusal', 'stalled']),
     request_id: z.int(),
     question: z.string(),
+    options: z.array(z.string()).optional(),
+    priority: escalationPrioritySchema.optional(),
+    /** What to assume, and after how long, if nobody answers. */
+    fallback: z.object({ answer: z.string(), after_seconds: z.number() }).optional(),
   }),
   /** The execution goes on in a later dispatch. */
   z.object({ kind: z.literal('deferred'), reason: z.string(), until_ms: z.number() }),
   /** The next call's reservation did not fit. `needed` is the least that would do. */
-  z.object({ kind: z.literal('starved'), needed: spendSchema, budget_revision: z.int() }),
+  z.object({
+    kind: z.literal('starved'),
+    scope: z.enum(['task', 'agent', 'project']),
+    needed: spendSchema,
+    budget_revision: z.int(),
+    project: z.object({ cap: projectCapSchema, spent: spendSchema, renews_ms: z.number() }).optional(),
+  }),
   /** The execution was revoked, and will make no more calls. */
   z.object({ kind: z.literal('stopped') }),
 ]);
@@ -38,16 +51,19 @@ const outcomeSchema = z.discriminatedUnion('kind', [
 /** How one dispatch ended. */
 export type Outcome = z.infer<typeof outcomeSchema>;
 
+// `usage` is the execution's total so far, which makes a repeated or late report harmless.
+const bill = { usage: usageSchema, model: z.string().nullable() };
 const aboutDispatch = { subtask_id: z.string(), execution_id: z.string(), generation: z.int() };
 
 export const reportSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('started'), ...aboutDispatch, model: z.string().nullable() }),
-  // `usage` is the execution's total so far, which makes a repeated or late report harmless.
-  z.object({ type: z.literal('progressed'), ...aboutDispatch, usage: usageSchema, activity: z.string() }),
-  z.object({ type: z.literal('ended'), ...aboutDispatch, usage: usageSchema, outcome: outcomeSchema }),
+  z.object({ type: z.literal('progressed'), ...aboutDispatch, ...bill, activity: z.string() }),
+  z.object({ type: z.literal('ended'), ...aboutDispatch, ...bill, outcome: outcomeSchema }),
   /** No worker has the dispatch any more. `crashed` is false when the whole deployment was down. */
   z.object({ type: z.literal('lost'), ...aboutDispatch, crashed: z.boolean() }),
-  z.object({ type: z.literal('undeliverable'), ...aboutDispatch }),
+  z.object({ type: z.literal('undeliverable'), ...aboutDispatch, error: z.string() }),
+  /** One of the task's calls took the project near its cap. */
+  z.object({ type: z.literal('project_warning'), spent: spendSchema, cap: limitSchema }),
   /** Time has passed. */
   z.object({ type: z.literal('woken') }),
 ]);

@@ -1,8 +1,9 @@
 import { derivedId } from '../hash.js';
+import { activeCountOf, agentsOutOfBudget, slotsOf } from './budget.js';
 import type { Decision } from './decision.js';
 import { readySubtasks } from './graph.js';
 import { openExecution, type Subtask } from './subtask.js';
-import { openEscalations, type Task } from './task.js';
+import type { Task } from './task.js';
 
 /** Starts the subtask's next generation: in its open execution if it has one, or else in a new one. */
 export function dispatch(decision: Decision, subtask: Subtask): void {
@@ -13,19 +14,50 @@ export function dispatch(decision: Decision, subtask: Subtask): void {
   decision.record({ type: 'subtask.queued', subtask_id: subtask.id, execution_id, generation });
 }
 
-export function isOutOfBudget(task: Task): boolean {
-  return openEscalations(task).some(({ kind }) => kind === 'budget');
+export function awaitsPlanApproval({ approvals, plan }: Task): boolean {
+  return approvals.includes('plan') && !plan.approved;
 }
 
-/** Dispatches the most urgent ready subtasks, as many as there are free slots and at most `limit`. */
-export function releaseReady(decision: Decision, limit = Infinity): void {
-  const { graph, max_parallel, budget } = decision.task;
-  if (isOutOfBudget(decision.task)) return;
+/** The ready subtasks, most urgent first, but for those that wait for a person to approve or to pay. */
+function* releasable(task: Task): Generator<Subtask> {
+  const broke = agentsOutOfBudget(task);
+  if (broke.includes(null)) return;
+  for (const subtask of readySubtasks(task.graph)) {
+    if (
+      !broke.includes(subtask.agent) &&
+      ((subtask.role === 'planner' && subtask.kind !== 'work') || !awaitsPlanApproval(task))
+    )
+      yield subtask;
+  }
+}
 
-  let free = Math.min(limit, Math.min(max_parallel, budget.slots ?? Infinity) - graph.activeCount);
-  for (const subtask of readySubtasks(graph)) {
+/** Whether any subtask is with a worker, or will go to one with no help from a person. */
+export function isMoving(task: Task): boolean {
+  return task.graph.activeCount > 0 || !releasable(task).next().done;
+}
+
+/** Fills the free slots. A paused task that is stepped fills one, and passes its stops. */
+export function releaseReady(decision: Decision): void {
+  const { task } = decision;
+  const isStep = task.status === 'paused';
+  let free = Math.min(
+    isStep ? 1 : Infinity,
+    Math.min(task.max_parallel, slotsOf(task, null)) - task.graph.activeCount,
+  );
+  const fullAgents = new Set<string>();
+
+  for (const subtask of releasable(task)) {
+    const { id, agent, not_before } = subtask;
     if (free <= 0) return;
-    if (subtask.not_before !== null && subtask.not_before > decision.at) continue;
+    if ((not_before !== null && not_before > decision.at) || fullAgents.has(agent)) continue;
+    if (slotsOf(task, agent) !== Infinity && activeCountOf(decision.task, agent) >= slotsOf(task, agent)) {
+      fullAgents.add(agent);
+      continue;
+    }
+    if (task.stop_before.includes(id) && !openExecution(subtask)) {
+      decision.record({ type: 'task.stop_reached', subtask_id: id });
+      if (!isStep) return decision.record({ type: 'task.paused' });
+    }
     dispatch(decision, subtask);
     free -= 1;
   }

@@ -1,3 +1,4 @@
+import type { Review, Validation } from './evidence.js';
 import type { SubtaskSpec } from './plan.js';
 import type { StoredText } from './stored-text.js';
 import type { Usage } from './usage.js';
@@ -44,13 +45,23 @@ export interface Subtask extends SubtaskSpec {
   readonly last_error: string | null;
   /** What a person told the agent when sending the subtask back. */
   readonly hint: string | null;
-  /** The answer to the current execution's latest question. */
-  readonly answer: { readonly request_id: number; readonly text: string } | null;
+  /** The model that a person chose in place of the agent's. */
+  readonly model: string | null;
+  /** The answer to the current execution's latest question. A null text means that none will come. */
+  readonly answer: { readonly request_id: number; readonly text: string | null } | null;
   readonly not_before: string | null;
   readonly output: StoredText | null;
   /** The files as the subtask left them, or null if there are none. */
   readonly workspace: string | null;
   readonly wrote_files: boolean;
+  readonly validation: Validation | null;
+  readonly review: Review | null;
+  /** Its place in the order in which subtasks completed. */
+  readonly completion: number;
+  /** Whether it failed because its dispatch could not be delivered. */
+  readonly dead_lettered: boolean;
+  /** It was removed from the plan or rolled back, and stays only as a record of its executions. */
+  readonly retired: boolean;
   readonly created_at: string;
   readonly queued_at: string | null;
   readonly finished_at: string | null;
@@ -69,11 +80,17 @@ export function newSubtask(spec: SubtaskSpec, at: string): Subtask {
     manual: false,
     last_error: null,
     hint: null,
+    model: null,
     answer: null,
     not_before: null,
     output: null,
     workspace: null,
     wrote_files: false,
+    validation: null,
+    review: null,
+    completion: 0,
+    dead_lettered: false,
+    retired: false,
     created_at: at,
     queued_at: null,
     finished_at: null,
@@ -101,4 +118,24 @@ export function isAuthor({ kind, wrote_files }: Subtask): boolean {
 export function openExecution({ executions }: Subtask): Execution | undefined {
   const last = executions.at(-1);
   return last?.finished_at === null ? last : undefined;
+}
+
+export function specOf(subtask: SubtaskSpec): SubtaskSpec {
+  const { id, kind, agent, role, instructions, depends_on, priority, max_attempts, timeout_seconds } =
+    subtask;
+  return { id, kind, agent, role, instructions, depends_on, priority, max_attempts, timeout_seconds };
+}
+
+/** Whether the subtask is part of the plan as it now stands. */
+export function isPlanned({ kind, retired }: Subtask): boolean {
+  return kind === 'work' && !retired;
+}
+
+export function isGateStep({ kind, retired }: Subtask): boolean {
+  return !retired && (kind === 'validate' || kind === 'mend' || kind === 'review' || kind === 'package');
+}
+
+/** Whether the subtask only helps the task along, so that the task does not fail with it. */
+export function isAuxiliary({ kind }: Subtask): boolean {
+  return kind === 'replan' || kind === 'coordinate';
 }

@@ -1,7 +1,8 @@
 import type { Check } from './checks.js';
-import type { Package, Review, Validation } from './evidence.js';
+import type { Escalation } from './escalation.js';
+import type { Override, Package } from './evidence.js';
 import type { Graph } from './graph.js';
-import type { Cap, Spend, Usage } from './usage.js';
+import type { Cap, SpendLine, Usage } from './usage.js';
 
 export const TASK_STATUSES = [
   'planning',
@@ -15,25 +16,10 @@ export const TASK_STATUSES = [
 
 export type TaskStatus = (typeof TASK_STATUSES)[number];
 
-export const ESCALATION_KINDS = ['question', 'refusal', 'stalled', 'budget', 'gate'] as const;
-
-export type EscalationKind = (typeof ESCALATION_KINDS)[number];
-
-export const ESCALATION_STATUSES = ['open', 'resolved', 'closed'] as const;
-
-export interface Escalation {
-  /** The task's id, a hyphen and a number. */
-  readonly id: string;
-  readonly kind: EscalationKind;
-  readonly subtask_id: string;
-  /** The step of the execution's journal that waits for the answer, if one does. */
-  readonly request_id: number | null;
-  readonly question: string;
-  /** `closed` means that it needs no answer any more. */
-  readonly status: (typeof ESCALATION_STATUSES)[number];
-  readonly answer: string | null;
-  readonly created_at: string;
-  readonly finished_at: string | null;
+export interface EscalationPolicy {
+  readonly coordinator: boolean;
+  readonly deadline_seconds: number | null;
+  readonly default_action: 'dismiss' | 'cancel_task';
 }
 
 /** What the user asked for. It never changes. */
@@ -49,7 +35,17 @@ export interface TaskSpec {
   /** Null means: if files were written. */
   readonly package: boolean | null;
   readonly allow_unchecked: boolean;
+  /** Whether the planner may revise the plan. Null means: if it wrote it, and no person has edited it. */
+  readonly revise_plan: boolean | null;
+  readonly approvals: readonly ('plan' | 'package')[];
+  readonly escalation_policy: EscalationPolicy;
   readonly max_parallel: number;
+  /** `models` are those behind the work that a fork inherits. */
+  readonly forked_from: {
+    readonly task_id: string;
+    readonly subtask_id: string;
+    readonly models: readonly string[];
+  } | null;
 }
 
 export interface Budget {
@@ -59,18 +55,26 @@ export interface Budget {
   /** Names the counter that reservations go to. Each recount starts a new one. */
   readonly epoch: number;
   /** What had been spent when that counter started. */
-  readonly baseline: Spend;
-  /** How many executions the rest of the budget can carry at once, or null while it carries all. */
-  readonly slots: number | null;
+  readonly baseline: readonly SpendLine[];
+  /** How many executions the rest of a budget can carry at once: the task's, where `agent` is null, or an agent's. */
+  readonly throttles: readonly { readonly agent: string | null; readonly slots: number }[];
 }
 
 export interface Gate {
-  readonly validation: Validation | null;
-  readonly review: Review | null;
   /** The last round that may run before a person is asked. */
   readonly last_round: number;
   /** What that person answered. */
   readonly guidance: string | null;
+  /** The hash of the files whose release a person approved. */
+  readonly approved: string | null;
+  readonly override: Override | null;
+}
+
+export interface PlanHistory {
+  readonly approved: boolean;
+  readonly edited_by_person: boolean;
+  /** The failed executions over which the planner was asked to revise the plan. */
+  readonly revised_for: readonly string[];
 }
 
 export interface RevokedExecution {
@@ -80,11 +84,19 @@ export interface RevokedExecution {
 
 export interface Task extends TaskSpec {
   readonly status: TaskStatus;
-  /** Counts how often the task was opened: once when created, and once for each retry after it failed. */
+  /** Counts how often the task was opened: once when created, and once each time it is reopened. */
   readonly life: number;
   readonly error: string | null;
+  readonly priority: number;
+  /** Subtasks before which the task pauses. */
+  readonly stop_before: readonly string[];
   readonly graph: Graph;
+  /** How many subtasks have completed so far, counting those that were rolled back. */
+  readonly completions: number;
+  readonly plan: PlanHistory;
   readonly usage: Usage;
+  /** The same usage, by day, agent and model. */
+  readonly spend: readonly SpendLine[];
   readonly budget: Budget;
   readonly gate: Gate;
   readonly escalations: readonly Escalation[];
@@ -108,6 +120,7 @@ export function openEscalations({ escalations }: Task): Escalation[] {
   return escalations.filter(({ status }) => status === 'open');
 }
 
-export function taskIdOfEscalation(escalationId: string): string {
-  return escalationId.replace(/-\d+$/, '');
+/** Every model whose work the task holds. */
+export function modelsOf({ spend, forked_from }: Task): string[] {
+  return [...new Set([...(forked_from?.models ?? []), ...spend.map(({ model }) => model)])].sort();
 }

@@ -1,7 +1,7 @@
 import type { Contents } from '../core/contents.js';
 import type { Journal, JournalEntry, StepName } from '../core/journal.js';
-import type { Dispatch } from '../domain/dispatch.js';
-import type { Outcome } from '../domain/report.js';
+import { addressOf, type Dispatch } from '../domain/dispatch.js';
+import type { Outcome, Report } from '../domain/report.js';
 import { excerpt } from '../domain/stored-text.js';
 import { MusterError } from '../errors.js';
 import type { Clock } from '../ports/clock.js';
@@ -28,7 +28,7 @@ export interface ExecutionContext {
   readonly signal: AbortSignal;
   /** Whether the worker is too near its end to begin anything long. */
   readonly isClosing: () => boolean;
-  readonly reportProgress: (activity: string) => Promise<void>;
+  readonly report: (report: Report) => Promise<void>;
 }
 
 /**
@@ -54,6 +54,16 @@ export class Execution {
     return this.#position < this.#recorded.length;
   }
 
+  /** How many dispatches in a row have ended in a wait, with nothing done. */
+  get deferrals(): number {
+    const { entries } = this.#context.journal;
+    return (
+      entries.length -
+      1 -
+      entries.findLastIndex((entry) => entry.type !== 'end' || entry.outcome.kind !== 'deferred')
+    );
+  }
+
   /** The value must survive JSON. If `produce` throws, nothing is recorded. */
   async step<Value>(name: StepName, produce: () => Promise<Value>): Promise<Value> {
     const recorded = this.replay('step');
@@ -69,15 +79,15 @@ export class Execution {
     return value;
   }
 
-  /** Inside a step: gives a person's answer to this question, or halts until there is one. */
-  answerTo(reason: Extract<Outcome, { kind: 'escalated' }>['reason'], question: string): string {
+  /** Inside a step: gives the answer to this question, or null if none will come. Until then it halts. */
+  answerTo(asked: Omit<Extract<Outcome, { kind: 'escalated' }>, 'kind' | 'request_id'>): string | null {
     const { answer } = this.dispatch;
     if (answer?.request_id === this.#position) return answer.text;
     throw new Halt({
       kind: 'escalated',
-      reason,
+      ...asked,
       request_id: this.#position,
-      question: excerpt(question, MAX_QUESTION_CHARACTERS),
+      question: excerpt(asked.question, MAX_QUESTION_CHARACTERS),
     });
   }
 
@@ -95,8 +105,18 @@ export class Execution {
     if (this.#context.isClosing()) throw new Halt(HANDOVER);
   }
 
+  report(report: Report): Promise<void> {
+    return this.#context.report(report);
+  }
+
   async reportProgress(activity: string): Promise<void> {
-    if (!this.isReplaying) await this.#context.reportProgress(activity);
+    if (!this.isReplaying)
+      await this.report({
+        type: 'progressed',
+        ...addressOf(this.dispatch),
+        ...this.#context.journal.bill,
+        activity,
+      });
   }
 
   /** The next recorded entry, or undefined once the execution is live. */

@@ -8,6 +8,8 @@ export type Reply = Pick<ModelReply, 'message' | 'finish'>;
 export interface Fault {
   readonly fault: ModelFault;
   readonly error: string;
+  /** Whether the endpoint as a whole was down. */
+  readonly outage: boolean;
   readonly at_ms: number;
   readonly retry_after_ms: number | null;
 }

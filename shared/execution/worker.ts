@@ -1,13 +1,12 @@
 import type { AgentCatalog } from '../agents/catalog.js';
 import { ContentStore } from '../core/contents.js';
-import { Journal, JournalConflict, sealJournal } from '../core/journal.js';
+import { Journal, JournalConflict, sealJournal, type Bill } from '../core/journal.js';
 import { keys } from '../core/keys.js';
 import { Lease } from '../core/lease.js';
 import { readDispatch, reportMessage } from '../core/messages.js';
-import type { Dispatch } from '../domain/dispatch.js';
+import { addressOf, type Dispatch } from '../domain/dispatch.js';
 import type { Outcome, Report } from '../domain/report.js';
-import type { Usage } from '../domain/usage.js';
-import { MusterError } from '../errors.js';
+import { messageOf, MusterError } from '../errors.js';
 import type { CheckRunner } from '../ports/checks.js';
 import type { Ports } from '../ports/index.js';
 import type { Models } from '../ports/models.js';
@@ -28,9 +27,8 @@ export interface WorkerDependencies {
   readonly leasePollMs?: number;
 }
 
-interface Ending {
+interface Ending extends Bill {
   readonly outcome: Outcome;
-  readonly usage: Usage;
 }
 
 /** Runs dispatches, for any role. It throws only when a redelivery could help. */
@@ -67,9 +65,9 @@ class Delivery {
     supervision.standing = standing;
     try {
       const ending = await this.#runToEnding(supervision);
-      if (ending) await this.#report({ type: 'ended', ...this.#address(), ...ending });
+      if (ending) await this.#report({ type: 'ended', ...addressOf(this.dispatch), ...ending });
     } catch (error) {
-      await lease.release().catch(() => undefined);
+      await lease.release(messageOf(error)).catch(() => undefined);
       throw error;
     } finally {
       supervision.end();
@@ -86,7 +84,7 @@ class Delivery {
       try {
         const journal = await Journal.open(...place);
         const outcome = await this.#resume(journal, supervision);
-        if (outcome) return { outcome, usage: journal.usage };
+        if (outcome) return { outcome, ...journal.bill };
       } catch (error) {
         if (!(error instanceof JournalConflict)) throw error;
         // Either this worker is stale, or one that is has just written a step, which is as good as its own.
@@ -94,7 +92,7 @@ class Delivery {
       }
     }
     return supervision.standing === 'revoked'
-      ? { outcome: { kind: 'stopped' }, usage: await sealJournal(...place) }
+      ? { outcome: { kind: 'stopped' }, ...(await sealJournal(...place)) }
       : undefined;
   }
 
@@ -127,10 +125,10 @@ class Delivery {
     const { ports, models, agents, checks, allowHosts } = this.dependencies;
     const { task, dispatch } = this;
     const agent = await agents.get(dispatch.agent);
-    const modelName = models.resolve(agent);
+    const modelName = models.resolve({ role: agent.role, model: dispatch.model ?? agent.model });
     await this.#report({
       type: 'started',
-      ...this.#address(),
+      ...addressOf(this.dispatch),
       model: dispatch.kind === 'package' ? null : modelName,
     });
 
@@ -151,11 +149,11 @@ class Delivery {
       clock: ports.clock,
       signal: supervision.signal,
       isClosing: supervision.isClosing,
-      reportProgress: (activity) =>
-        this.#report({ type: 'progressed', ...this.#address(), usage: journal.usage, activity }),
+      report: (report) => this.#report(report),
     });
     const copy = await WorkingCopy.open(contents, dispatch.workspaces);
-    const model = new MeteredModel(ports, models, execution, modelName);
+    const fallbacks = (agent.fallback_models ?? models.fallbacks ?? []).filter((name) => name !== modelName);
+    const model = new MeteredModel(ports, models, execution, [modelName, ...fallbacks]);
     const phrase = await agents.phrases();
     const { output, ...products } = await JOBS[dispatch.kind]({
       execution,
@@ -168,11 +166,6 @@ class Delivery {
       allowHosts,
     });
     return { kind: 'completed', output: await contents.putText(output), ...(await copy.save()), ...products };
-  }
-
-  #address(): Pick<Dispatch, 'subtask_id' | 'execution_id' | 'generation'> {
-    const { subtask_id, execution_id, generation } = this.dispatch;
-    return { subtask_id, execution_id, generation };
   }
 
   async #report(report: Report): Promise<void> {

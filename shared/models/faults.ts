@@ -5,6 +5,8 @@ import type { Endpoint } from './endpoint.js';
 
 const MAX_COMPLAINT_LENGTH = 4000;
 const MAX_QUOTE_LENGTH = 400;
+/** Bad gateway, unavailable, gateway timeout, and Anthropic's overloaded. */
+const UNAVAILABLE_STATUSES = [502, 503, 504, 529];
 
 /** Anything shorter is a placeholder, such as `x` or `ollama`, and hiding it would garble the message. */
 const SHORTEST_KEY = 7;
@@ -124,6 +126,7 @@ export function toModelError(error: unknown, endpoint: Endpoint): ModelError {
       {
         fault,
         rejected: error.status !== undefined,
+        symptom: UNAVAILABLE_STATUSES.includes(error.status ?? 0) ? 'unavailable' : undefined,
         retryAfterMs: retryAfterMs(error.headers),
       },
     );
@@ -138,5 +141,10 @@ export function toModelError(error: unknown, endpoint: Endpoint): ModelError {
   const message = rejected
     ? `Cannot reach ${endpoint.url} (${reason}). Start the server, or correct ${endpoint.provider.urlSetting}.`
     : `The connection to ${endpoint.url} failed (${reason}).`;
-  return new ModelError(message, { fault: 'transient', rejected, cause });
+  return new ModelError(message, {
+    fault: 'transient',
+    rejected,
+    symptom: rejected ? 'unreachable' : undefined,
+    cause,
+  });
 }

@@ -7,6 +7,7 @@ export function createModels(settings: ModelSettings): Models {
   let completing: Promise<Models['complete']> | undefined;
 
   return {
+    fallbacks: settings.MODEL_FALLBACKS?.split(',').flatMap((name) => name.trim() || []),
     resolve: (agent) => resolveModel(agent, settings),
     costUsd: createPricing(settings),
     async complete(request, signal) {

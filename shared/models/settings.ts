@@ -61,6 +61,7 @@ const secrets = z.object({
 const plain = z.object({
   MODEL_DEFAULT: name,
   ...(roleModels as Record<RoleSetting, typeof name>),
+  MODEL_FALLBACKS: name,
   GEMINI_MODEL: name,
   OPENAI_BASE_URL: baseUrl,
   GEMINI_BASE_URL: baseUrl,

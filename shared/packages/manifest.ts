@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { checkResultSchema } from '../domain/checks.js';
-import { assuranceSchema, reviewSchema } from '../domain/evidence.js';
+import { assuranceSchema, findingSchema, overrideSchema, reviewSchema } from '../domain/evidence.js';
 
 export const MANIFEST_PATH = '.muster/manifest.json';
 export const MANIFEST_VERSION = 1;
@@ -14,7 +14,11 @@ export const manifestSchema = z.object({
   files_sha256: z.string(),
   files: z.array(z.object({ path: z.string(), sha256: z.string(), bytes: z.int(), executable: z.boolean() })),
   checks: z.array(checkResultSchema.omit({ duration_ms: true }).extend({ files_sha256: z.string() })),
-  review: reviewSchema,
+  /** Null only if a person overrode the gate before any review of these files. */
+  review: reviewSchema.nullable(),
+  /** The person's reason, and what the validator had found wrong with the files. */
+  override: overrideSchema.extend({ findings: z.array(findingSchema) }).nullable(),
+  approved_by_person: z.boolean(),
   authors: z.array(z.string()),
   models: z.array(z.string()),
   usage: z.object({

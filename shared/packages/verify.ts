@@ -56,15 +56,18 @@ function compareFiles(manifest: Manifest, files: Unpacked['files']): string[] {
 }
 
 function checkEvidence(
-  { files_sha256, assurance, checks, review, authors }: Manifest,
+  { files_sha256, assurance, checks, review, authors, override }: Manifest,
   actual: string,
 ): string[] {
   if (checks.some((check) => check.files_sha256 !== actual))
     return ['The checks ran on other files than these.'];
+  if ((assurance === 'overridden') !== (override !== null))
+    return ['The assurance does not say whether the gate was overridden.'];
   const objection = objectionTo(actual, {
     validation: { files_sha256, assurance, checks, findings: [] },
     review,
     authors,
+    override,
   });
   return objection ? [`The evidence does not hold: ${objection}.`] : [];
 }

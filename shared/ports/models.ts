@@ -67,6 +67,8 @@ export interface ModelErrorOptions {
   readonly fault: ModelFault;
   /** True when the provider certainly did no work. Otherwise the call is charged its reservation. */
   readonly rejected: boolean;
+  /** Signs of an outage: the endpoint said that it is down or overloaded, or took no connection. */
+  readonly symptom?: 'unavailable' | 'unreachable' | undefined;
   readonly retryAfterMs?: number | undefined;
   readonly cause?: unknown;
 }
@@ -74,17 +76,21 @@ export interface ModelErrorOptions {
 export class ModelError extends MusterError {
   readonly fault: ModelFault;
   readonly rejected: boolean;
+  readonly symptom: ModelErrorOptions['symptom'];
   readonly retryAfterMs: number | undefined;
 
-  constructor(message: string, { fault, rejected, retryAfterMs, cause }: ModelErrorOptions) {
+  constructor(message: string, { fault, rejected, symptom, retryAfterMs, cause }: ModelErrorOptions) {
     super('model_failed', message, { cause, retryable: fault !== 'permanent' });
     this.fault = fault;
     this.rejected = rejected;
+    this.symptom = symptom;
     this.retryAfterMs = retryAfterMs;
   }
 }
 
 export interface Models {
+  /** The models to turn to, in order, when an agent's own is down. Default: none. */
+  readonly fallbacks?: readonly string[];
   /** The model that an agent runs on. Needs no key and no network. Throws `no_model`, with the remedy. */
   resolve(agent: { readonly role: Role; readonly model?: string | undefined }): string;
   /** What these tokens cost, or undefined if the model has no known price. Never falls as tokens rise. */

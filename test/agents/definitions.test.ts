@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { createAgentCatalog } from '../../shared/agents/catalog.js';
 import { toolSpecs } from '../../shared/agents/tools/index.js';
 import { ROLES } from '../../shared/domain/roles.js';
+import { COORDINATION_FORMAT } from '../../shared/execution/jobs/coordinate.js';
 import { planFormat } from '../../shared/execution/jobs/plan.js';
 import { REVIEW_FORMAT } from '../../shared/execution/jobs/review.js';
 import { strictProblems } from '../models/strict-rules.js';
@@ -17,7 +18,9 @@ describe('the built-in agents', () => {
   });
 
   it('answer in shapes that strict mode accepts', () => {
-    expect([planFormat(['code', 'analysis']), REVIEW_FORMAT].flatMap(strictProblems)).toEqual([]);
+    expect(
+      [planFormat(['code', 'analysis']), REVIEW_FORMAT, COORDINATION_FORMAT].flatMap(strictProblems),
+    ).toEqual([]);
   });
 
   it('fill a phrase with values that stay text', async () => {

@@ -6,7 +6,7 @@ import { DONE, FAILED, node, Story } from './story.js';
 
 const FATAL = { ...FAILED, retryable: false };
 const starved = (tokens: number) =>
-  ({ kind: 'starved', needed: { tokens, nano_usd: 0 }, budget_revision: 0 }) as const;
+  ({ kind: 'starved', scope: 'task', needed: { tokens, nano_usd: 0 }, budget_revision: 0 }) as const;
 
 describe('scheduling', () => {
   it('releases by priority, then by longest remaining path, then in plan order', () => {
@@ -42,7 +42,7 @@ describe('scheduling', () => {
     const moves = fc.array(
       fc.tuple(
         fc.nat(),
-        fc.constantFrom('done', 'fail', 'cancel_subtask', 'retry_subtask', 'prioritize_subtask'),
+        fc.constantFrom('done', 'fail', 'cancel_subtask', 'retry_subtask', 'prioritize_subtask', 'roll_back'),
       ),
       { size: 'medium' },
     );
@@ -57,10 +57,11 @@ describe('scheduling', () => {
           const subtask_id = `s${number % plan.length}`;
           try {
             if (move === 'done' || move === 'fail') story.end(subtask_id, move === 'done' ? DONE : FATAL);
-            else story.when({ command: { type: move, subtask_id, hint: null, priority: number % 3 } });
+            else story.when({ command: { type: move, subtask_id, priority: number % 3 } });
           } catch (error) {
             expect(error).toMatchObject({ code: 'wrong_state' });
           }
+          if (story.task.status === 'paused') story.when({ command: { type: 'resume' } });
           const { graph, status } = story.task;
           expect(graph).toEqual(buildGraph(graph.subtasks));
           expect(graph.activeCount === 2 || graph.ready.length === 0).toBe(true);
@@ -100,9 +101,9 @@ describe('a failed attempt', () => {
     const story = new Story([node('a'), node('b'), node('join', ['a', 'b'])]);
     story.tell(story.ending('a', FATAL), story.ending('b', FATAL));
 
-    story.when({ command: { type: 'retry_subtask', subtask_id: 'a', hint: null } });
+    story.when({ command: { type: 'retry_subtask', subtask_id: 'a' } });
     expect(story.subtask('join').status).toBe('skipped');
-    story.when({ command: { type: 'retry_subtask', subtask_id: 'b', hint: null } });
+    story.when({ command: { type: 'retry_subtask', subtask_id: 'b' } });
 
     expect(story.subtask('join').status).toBe('pending');
     expect(story.dispatch('b')).toMatchObject({ attempt: 2, manual: true });
@@ -149,7 +150,11 @@ describe('a call that does not fit the budget', () => {
 
     story.end('a', starved(500), 300);
 
-    expect(story.dispatch('a').budget).toMatchObject({ epoch: 1, baseline: { tokens: 300 }, alone: true });
+    expect(story.dispatch('a').budget).toMatchObject({
+      epoch: 1,
+      baseline: { task: { tokens: 300 } },
+      alone: { task: true },
+    });
   });
 
   it('blocks the task when that total has none', () => {

@@ -42,14 +42,20 @@ export class Story {
       checks: [],
       package: null,
       allow_unchecked: false,
+      revise_plan: null,
+      approvals: [],
+      escalation_policy: { coordinator: false, deadline_seconds: null, default_action: 'dismiss' } as const,
       max_parallel: 16,
+      forked_from: null,
     };
     this.#record(
       decideCreation(
         {
           spec: { ...defaults, ...spec },
-          cap: { max_tokens: 1_000, max_usd: null },
-          plan: checked.specs,
+          cap: { max_tokens: 1_000, max_usd: null, on_exhausted: 'block', agents: {} },
+          priority: 0,
+          stop_before: [],
+          start: checked.specs,
           paused: false,
         },
         0,
@@ -83,6 +89,7 @@ export class Story {
       type: 'ended',
       ...this.address(id),
       outcome,
+      model: 'm',
       usage: { ...NO_USAGE, input_tokens: tokens, calls: tokens ? 1 : 0 },
     };
   }

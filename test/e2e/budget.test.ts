@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { call, deferred, planned, startMuster, step, turnOf } from '../support/muster.js';
 
 const many = (count: number) => Array.from({ length: count }, (_, index) => step(`s${index}`));
+const tokensOf = (usage: any) => usage.input_tokens + usage.output_tokens;
 const completedIn = (task: any) => task.subtasks.filter(({ status }: any) => status === 'completed').length;
 
 /** A model that counts what it bills, and writes as much as it is allowed, up to `output` tokens. */
@@ -87,5 +88,102 @@ describe('a budget in dollars', () => {
     expect(task.usage.cost_usd).toBeCloseTo(dollars, 9);
     expect(dollars).toBeLessThanOrEqual(0.1);
     expect(dollars).toBeGreaterThanOrEqual(0.08);
+  });
+});
+
+describe('a budget that is set to abort', () => {
+  it('fails the task instead of asking', async () => {
+    const muster = await startMuster(meter(300, 2_700).script);
+
+    const task = await muster.run(
+      planned(many(10), { budget: { max_tokens: 10_000, on_exhausted: 'abort' } }),
+    );
+
+    expect(task).toMatchObject({
+      status: 'failed',
+      error: expect.stringMatching(/^The budget is spent/),
+      open_escalations: [],
+    });
+  });
+});
+
+describe("an agent's share of a budget", () => {
+  it('holds that agent, and no other', async () => {
+    const muster = await startMuster(meter(300, 2_700).script);
+    const others = [step('r1', [], { agent: 'research' }), step('r2', ['r1'], { agent: 'research' })];
+
+    const task = await muster.run(
+      planned([...many(20), ...others], { budget: { agents: { analysis: { max_tokens: 20_000 } } } }),
+    );
+
+    expect(task.open_escalations).toMatchObject([
+      { scope: 'agent', question: expect.stringContaining('"analysis"') },
+    ]);
+    const { items } = await muster.get('/spend?by=agent');
+    expect(items).toMatchObject([{ key: 'analysis' }, { key: 'research', usage: { calls: 2 } }]);
+    expect(tokensOf(items[0].usage)).toBeLessThanOrEqual(20_000);
+    expect(tokensOf(items[0].usage)).toBeGreaterThanOrEqual(16_000);
+    await muster.post(`/tasks/${task.id}/budget`, { agents: {} });
+    expect(completedIn(await muster.settled(task.id))).toBe(22);
+  });
+
+  it('is refused for an agent that does not exist', async () => {
+    const muster = await startMuster(() => 'unused');
+
+    const { body } = await muster.request('POST', '/tasks', {
+      goal: 'x',
+      budget: { agents: { constructor: { max_tokens: 1 } } },
+    });
+
+    expect(body).toMatchObject({ status: 400, errors: [{ field: 'budget.agents' }] });
+  });
+});
+
+describe("a project's budget", () => {
+  it('holds all tasks together, counts what was spent before it was set, warns once, and resumes them when raised', async () => {
+    const { billed, script } = meter(300, 2_700);
+    const muster = await startMuster(script);
+    await muster.run(planned(many(2)));
+    await muster.request('PUT', '/budget', { period: 'month', max_tokens: 40_000 });
+
+    const tasks = await Promise.all([1, 2].map(() => muster.run(planned(many(15)))));
+
+    expect(tasks.map(({ open_escalations }) => open_escalations)).toMatchObject(
+      [1, 2].map(() => [{ scope: 'project', deadline: expect.stringMatching(/-01T00:00:00/) }]),
+    );
+    expect(billed.input + billed.output).toBeLessThanOrEqual(40_000);
+    expect(billed.input + billed.output).toBeGreaterThanOrEqual(32_000);
+    expect((await muster.get('/budget')).spent.tokens).toBe(billed.input + billed.output);
+    const events = (await Promise.all(tasks.map(({ id }) => muster.events(id)))).flat();
+    expect(events.filter(({ type }) => type === 'budget.warning')).toMatchObject([
+      { data: { scope: 'project' } },
+    ]);
+
+    expect((await muster.request('PUT', '/budget', { period: 'month' })).body.budget).toBeNull();
+    for (const { id } of tasks) expect(completedIn(await muster.settled(id))).toBe(15);
+  });
+});
+
+describe('spend', () => {
+  it('is reported by task, agent, model and day', async () => {
+    const muster = await startMuster(meter(100, 10).script, {
+      MODEL_RESEARCH: 'small',
+      MODEL_PRICES: 'small=1/1,test-model=10/10',
+    });
+    const first = await muster.run(planned([step('a'), step('b', [], { agent: 'research' })]));
+    const second = await muster.run(planned([step('a')]));
+    const dollarsBy = async (by: string) =>
+      Object.fromEntries(
+        (await muster.get(`/spend?by=${by}&from=2020-01-01`)).items.map(({ key, usage }: any) => [
+          key,
+          usage.cost_usd,
+        ]),
+      );
+
+    expect(await dollarsBy('task')).toEqual({ [first.id]: 0.00121, [second.id]: 0.0011 });
+    expect(await dollarsBy('agent')).toEqual({ analysis: 0.0022, research: 0.00011 });
+    expect(await dollarsBy('model')).toEqual({ 'test-model': 0.0022, small: 0.00011 });
+    expect(await dollarsBy('day')).toHaveProperty(second.finished_at.slice(0, 10));
+    expect((await muster.get('/spend?from=2020-01-01&to=2020-12-31')).items).toEqual([]);
   });
 });

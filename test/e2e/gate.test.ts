@@ -172,6 +172,22 @@ describe('review', () => {
     });
   });
 
+  it("releases nothing that does not fit in the reviewer's context", async () => {
+    const overflow = {
+      status: 400,
+      json: { error: { message: 'The maximum context length is 2048 tokens.' } },
+    };
+    const muster = await startMuster((request) => {
+      if (request.agent === 'reviewer') return lastMessage(request).length > 8_000 ? overflow : APPROVE;
+      return turnOf(request) > 0 ? 'Done.' : write({ 'a.md': 'word '.repeat(2_000) });
+    });
+
+    expect(await muster.run(planned(WRITE))).toMatchObject({
+      status: 'failed',
+      error: expect.stringContaining('larger context'),
+    });
+  });
+
   it('gives the reviewer no way to change the files', async () => {
     const muster = await startMuster((request) => {
       if (turnOf(request) === 0) return write({ 'a.md': `By ${request.agent}.` });

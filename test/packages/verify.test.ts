@@ -41,6 +41,8 @@ function manifestFor(files: typeof FILES): Manifest {
     })),
     checks: [{ ...check, files_sha256 }],
     review: { files_sha256, reviewer: 'reviewer', model: 'm', verdict: 'approve', findings: [] },
+    override: null,
+    approved_by_person: false,
     authors: ['code'],
     models: ['m'],
     usage: { input_tokens: 1, output_tokens: 1, cost_usd: 0, unpriced_calls: 0 },
@@ -84,6 +86,18 @@ describe('verifying a package', () => {
       /asked for changes/,
     ],
     ['a review by the author', { authors: ['reviewer'] }, FILES, /one of the authors/],
+    [
+      'an override that the assurance hides',
+      { override: { files_sha256: GOOD.files_sha256, reason: 'x', findings: [] } },
+      FILES,
+      /overridden/,
+    ],
+    [
+      'an override of other files',
+      { assurance: 'overridden', override: { files_sha256, reason: 'x', findings: [] } },
+      FILES,
+      /for other files/,
+    ],
     ['a later format', { version: 2 as 1 }, FILES, /upgrade Muster/],
   ])('refuses %s', async (_, change, contents, problem) => {
     expect(await verifyPackage(zipPackage({ ...GOOD, ...change }, contents))).toEqual({

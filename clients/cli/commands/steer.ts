@@ -1,5 +1,5 @@
 /** The commands that change a task, and `watch`, which with no server has to run the task that it follows. */
-import { taskIdOfEscalation } from '../../../shared/domain/task.js';
+import { taskIdOfEscalation } from '../../../shared/domain/escalation.js';
 import { MusterError } from '../../../shared/errors.js';
 import type { MusterClient } from '../../sdk/index.js';
 import { withConnection, type ClientFlags } from '../connection.js';

@@ -9,21 +9,29 @@ export const ASSURANCES: Readonly<Record<Assurance, string>> = {
   overridden: 'a person overrode the gate',
 };
 
+function describeCheck({ passed, tests }: Manifest['checks'][number]): string {
+  if (!passed) return 'FAILED';
+  return tests ? `${count(tests.passed, 'test')} passed` : 'exit 0';
+}
+
+function describeReview(review: Manifest['review']): string {
+  if (!review) return 'none';
+  return `${review.verdict === 'approve' ? 'approved' : 'NOT approved'} by ${review.reviewer} on ${review.model}`;
+}
+
 /** What a verified package holds, and why it was released. */
 export function describeEvidence(name: string, manifest: Manifest): string {
-  const { goal, assurance, files, checks, review, authors, models, usage } = manifest;
+  const { goal, assurance, files, checks, review, override, authors, models, usage } = manifest;
   const rows = columns([
     ['Goal', shorten(goal, 100)],
     ['Files', `${files.length}: ${shorten(files.map(({ path }) => path).join(', '), 100)}`],
     ['Assurance', `${assurance}: ${ASSURANCES[assurance]}`],
-    ...checks.map(({ command, tests, isolation }) => [
+    ...(override ? [['Override', shorten(override.reason, 100)]] : []),
+    ...checks.map((check) => [
       'Check',
-      `${command.join(' ')}: ${tests ? `${count(tests.passed, 'test')} passed` : 'exit 0'}, isolated by ${isolation}`,
+      `${check.command.join(' ')}: ${describeCheck(check)}, isolated by ${check.isolation}`,
     ]),
-    [
-      'Review',
-      `approved by ${review.reviewer} on ${review.model}; written by ${authors.join(', ') || 'nobody'}`,
-    ],
+    ['Review', `${describeReview(review)}; written by ${authors.join(', ') || 'nobody'}`],
     ['Models', `${models.join(', ')} (${describeUsage(usage)})`],
   ]);
   return `Verified ${name}: its files match its manifest, and the evidence is for those files.\n${indent(rows.join('\n'))}`;

@@ -2,7 +2,7 @@ import { excerpt } from '../../domain/stored-text.js';
 import type { ToolCall, ToolSpec } from '../../ports/models.js';
 import type { AgentContext } from '../context.js';
 import { cutMiddle } from '../shrink.js';
-import { escalate } from './escalate.js';
+import { escalate, rejectPlan } from './escalate.js';
 import { fetchUrl } from './fetch-url.js';
 import { listFiles, readFile, searchFiles } from './read-files.js';
 import { runChecks } from './run-checks.js';
@@ -11,9 +11,18 @@ import { deleteFile, editFile, writeFile } from './write-files.js';
 
 /** Every tool. An agent's definition grants them by name. */
 const TOOLS = new Map(
-  [listFiles, readFile, searchFiles, writeFile, editFile, deleteFile, runChecks, fetchUrl, escalate].map(
-    (tool) => [tool.spec.name, tool],
-  ),
+  [
+    listFiles,
+    readFile,
+    searchFiles,
+    writeFile,
+    editFile,
+    deleteFile,
+    runChecks,
+    fetchUrl,
+    escalate,
+    rejectPlan,
+  ].map((tool) => [tool.spec.name, tool]),
 );
 
 const MAX_RESULT_CHARACTERS = 40_000;

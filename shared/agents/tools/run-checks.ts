@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { MusterError } from '../../errors.js';
 import { loadFiles } from '../../workspace/workspace.js';
-import { checksFor, describeCheck } from '../project-checks.js';
+import { checksFor, describeCheck, suppliedVersions } from '../project-checks.js';
 import { defineTool, ToolError } from './tool.js';
 
 export const runChecks = defineTool({
@@ -15,10 +15,11 @@ export const runChecks = defineTool({
     if (checks.length === 0) throw new ToolError(phrase('no_checks'));
 
     execution.yieldIfClosing();
+    const supplied = [...(await suppliedVersions(context)).keys()];
     const reports: string[] = [];
     for (const check of checks) {
       const result = await context.checks
-        .run({ task: execution.task, check, files }, execution.signal)
+        .run({ task: execution.task, check, files, supplied }, execution.signal)
         .catch((error: unknown) => {
           throw error instanceof MusterError && error.code === 'sandbox_unavailable'
             ? new ToolError(error.message)

@@ -1,10 +1,27 @@
 import { listEscalations } from '../../core/listings.js';
-import { requireEscalation } from '../../domain/decide-command.js';
-import { taskIdOfEscalation } from '../../domain/task.js';
-import { escalationQuerySchema, resolveRequestSchema } from '../requests.js';
-import { escalationSchema, pageSchema } from '../responses.js';
-import { route, type Route } from '../route.js';
+import type { EscalationCommand } from '../../domain/decide-command.js';
+import { taskIdOfEscalation } from '../../domain/escalation.js';
+import { requireEscalation } from '../../domain/guards.js';
+import { emptyRequestSchema, escalationQuerySchema, resolveRequestSchema } from '../requests.js';
+import { escalationSchema, pageSchema, type EscalationView } from '../responses.js';
+import { route, type Caller, type Route } from '../route.js';
 import { decodeCursor, escalationView, pageView } from '../views.js';
+
+async function steer(command: EscalationCommand, { tasks, project }: Caller): Promise<EscalationView> {
+  const task = await tasks.update(
+    { project, task_id: taskIdOfEscalation(command.escalation_id) },
+    { command },
+  );
+  return escalationView(requireEscalation(task, command.escalation_id));
+}
+
+const PLAIN_COMMANDS = [
+  ['acknowledge', 'Show that a person has seen an escalation; it stays open'],
+  [
+    'dismiss',
+    'End an escalation with no answer; an agent goes on without one, and other work that waited fails',
+  ],
+] as const;
 
 export const escalationRoutes: readonly Route[] = [
   route({
@@ -38,10 +55,18 @@ export const escalationRoutes: readonly Route[] = [
     summary: 'Answer an escalation; the work that waited for it goes on',
     body: resolveRequestSchema,
     response: escalationSchema,
-    async handle({ params: { id }, body: { answer } }, { tasks, project }) {
-      const command = { type: 'resolve', escalation_id: id, answer } as const;
-      const task = await tasks.update({ project, task_id: taskIdOfEscalation(id) }, { command });
-      return escalationView(requireEscalation(task, id));
-    },
+    handle: ({ params, body: { answer, override } }, caller) =>
+      steer({ type: override ? 'override' : 'resolve', escalation_id: params.id, answer }, caller),
   }),
+  ...PLAIN_COMMANDS.map(([type, summary]) =>
+    route({
+      method: 'post',
+      path: `/escalations/{id}/${type}`,
+      name: `${type}Escalation`,
+      summary,
+      body: emptyRequestSchema,
+      response: escalationSchema,
+      handle: ({ params }, caller) => steer({ type, escalation_id: params.id }, caller),
+    }),
+  ),
 ];

@@ -1,7 +1,17 @@
 import type { Route } from '../route.js';
+import { budgetRoutes } from './budget.js';
 import { escalationRoutes } from './escalations.js';
+import { inspectionRoutes } from './inspection.js';
+import { steeringRoutes } from './steering.js';
 import { subtaskRoutes } from './subtasks.js';
 import { taskRoutes } from './tasks.js';
 
 /** Every route that needs a key. */
-export const ROUTES: readonly Route[] = [...taskRoutes, ...subtaskRoutes, ...escalationRoutes];
+export const ROUTES: readonly Route[] = [
+  ...taskRoutes,
+  ...steeringRoutes,
+  ...subtaskRoutes,
+  ...inspectionRoutes,
+  ...escalationRoutes,
+  ...budgetRoutes,
+];

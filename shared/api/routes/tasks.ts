@@ -1,30 +1,11 @@
-import { z } from 'zod';
 import { listTasks, taskRow } from '../../core/listings.js';
 import { publicEvents } from '../../core/public-events.js';
 import { isFinished } from '../../domain/task.js';
-import { createTask, requireModels } from '../create-task.js';
-import { parseInput } from '../parse.js';
-import {
-  budgetRequestSchema,
-  emptyRequestSchema,
-  eventQuerySchema,
-  taskQuerySchema,
-  taskRequestSchema,
-} from '../requests.js';
+import { createTask, idempotencyHeaders } from '../create-task.js';
+import { eventQuerySchema, taskQuerySchema, taskRequestSchema } from '../requests.js';
 import { eventSchema, pageSchema, taskSchema, taskSummarySchema } from '../responses.js';
 import { route, type Route } from '../route.js';
 import { decodeCursor, pageView, taskSummaryView, taskView } from '../views.js';
-
-const headersSchema = z.object({
-  'idempotency-key': z.string().min(1).max(255).optional().describe('The same key gives the same task.'),
-});
-
-const COMMANDS = [
-  ['cancel', 'Cancel a task, and stop its running agents'],
-  ['pause', 'Start no more subtasks; those that are running finish'],
-  ['resume', 'Resume a paused task'],
-  ['step', 'Run one subtask of a paused task, and stay paused'],
-] as const;
 
 export const taskRoutes: readonly Route[] = [
   route({
@@ -32,14 +13,11 @@ export const taskRoutes: readonly Route[] = [
     path: '/tasks',
     name: 'createTask',
     summary: 'Start a task',
-    headers: headersSchema,
+    headers: idempotencyHeaders,
     body: taskRequestSchema,
     status: 202,
     response: taskSchema,
-    async handle({ body }, caller) {
-      const headers = parseInput(headersSchema, Object.fromEntries(caller.request.headers));
-      return taskView(await createTask(body, headers['idempotency-key'], caller), caller);
-    },
+    handle: async ({ body }, caller) => taskView(await createTask(body, caller), caller),
   }),
   route({
     method: 'get',
@@ -88,44 +66,6 @@ export const taskRoutes: readonly Route[] = [
         items,
         next_cursor: after + items.length < head.event_count ? String(after + items.length) : null,
       };
-    },
-  }),
-  ...COMMANDS.map(([type, summary]) =>
-    route({
-      method: 'post',
-      path: `/tasks/{task_id}/${type}`,
-      name: `${type}Task`,
-      summary,
-      body: emptyRequestSchema,
-      response: taskSchema,
-      async handle({ params: { task_id } }, caller) {
-        return taskView(
-          await caller.tasks.update({ project: caller.project, task_id }, { command: { type } }),
-          caller,
-        );
-      },
-    }),
-  ),
-  route({
-    method: 'post',
-    path: '/tasks/{task_id}/budget',
-    name: 'changeBudget',
-    summary: "Raise or lower a task's budget; a task that it had blocked resumes",
-    body: budgetRequestSchema,
-    response: taskSchema,
-    async handle({ params: { task_id }, body: cap }, caller) {
-      const { tasks, project } = caller;
-      const { task } = await tasks.require({ project, task_id });
-      if (cap.max_usd)
-        await requireModels(
-          task.graph.subtasks.filter(({ kind }) => kind !== 'package'),
-          true,
-          caller,
-        );
-      return taskView(
-        await tasks.update({ project, task_id }, { command: { type: 'change_budget', cap } }),
-        caller,
-      );
     },
   }),
 ];

@@ -1,10 +1,13 @@
 import type { SubtaskSpec } from '../../domain/plan.js';
+import { coordinate } from './coordinate.js';
 import type { Job } from './job.js';
 import { release } from './package.js';
 import { plan } from './plan.js';
 import { review } from './review.js';
-import { validate } from './validate.js';
 import { work } from './work.js';
+
+/** Its parsers take a while to load, and only the validator needs them. */
+const validate: Job = async (context) => (await import('./validate.js')).validate(context);
 
 export const JOBS: Readonly<Record<SubtaskSpec['kind'], Job>> = {
   plan,
@@ -13,4 +16,6 @@ export const JOBS: Readonly<Record<SubtaskSpec['kind'], Job>> = {
   mend: work,
   review,
   package: release,
+  replan: plan,
+  coordinate,
 };

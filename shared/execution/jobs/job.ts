@@ -1,7 +1,7 @@
 import type { AgentContext } from '../../agents/context.js';
 import type { Completed } from '../../domain/report.js';
 
-export interface JobResult extends Pick<Completed, 'plan' | 'validation' | 'review' | 'package'> {
+export interface JobResult extends Pick<Completed, 'plan' | 'validation' | 'review' | 'package' | 'answer'> {
   readonly output: string;
 }
 

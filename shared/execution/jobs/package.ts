@@ -1,5 +1,6 @@
 import { publicUsage } from '../../core/public-events.js';
 import { objectionTo } from '../../domain/evidence.js';
+import { PathSet } from '../../domain/paths.js';
 import { MusterError } from '../../errors.js';
 import { MANIFEST_VERSION, type Manifest } from '../../packages/manifest.js';
 import { hashOfFiles, loadFiles, sortedByPath } from '../../workspace/workspace.js';
@@ -9,15 +10,22 @@ import type { Job } from './job.js';
 export const release: Job = async ({ execution: { dispatch, contents }, copy }) => {
   const files_sha256 = hashOfFiles(copy.files);
   const evidence = dispatch.release;
-  const objection = evidence && objectionTo(files_sha256, evidence);
-  if (!evidence?.validation || !evidence.review || objection) {
+  const paths = new PathSet();
+  // Not even an override releases files that could not be unpacked.
+  const clash = [...copy.files.keys()]
+    .map((path) => paths.add(path))
+    .find((problem) => problem !== undefined);
+  const objection = clash ?? (evidence && objectionTo(files_sha256, evidence));
+  if (!evidence?.validation || objection) {
     throw new MusterError(
       'agent_failed',
       `The files cannot be released: ${objection ?? 'there is no evidence'}.`,
     );
   }
 
-  const { assurance, checks } = evidence.validation;
+  const { validation, override } = evidence;
+  const { checks, findings } = validation;
+  const assurance = override ? 'overridden' : validation.assurance;
   const { input_tokens, output_tokens, cost_usd, unpriced_calls } = publicUsage(evidence.usage);
   const manifest: Manifest = {
     version: MANIFEST_VERSION,
@@ -32,6 +40,8 @@ export const release: Job = async ({ execution: { dispatch, contents }, copy }) 
     })),
     checks: checks.map(({ duration_ms, ...check }) => ({ ...check, files_sha256 })),
     review: evidence.review,
+    override: override && { ...override, findings },
+    approved_by_person: evidence.approved_by_person,
     authors: [...evidence.authors],
     models: evidence.models,
     usage: { input_tokens, output_tokens, cost_usd, unpriced_calls },

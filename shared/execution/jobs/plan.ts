@@ -1,8 +1,25 @@
 import { z } from 'zod';
-import { goalSection, historySections, projectSections } from '../../agents/brief.js';
+import {
+  goalSection,
+  historySections,
+  planSection,
+  projectSections,
+  type Section,
+} from '../../agents/brief.js';
+import type { AgentContext } from '../../agents/context.js';
 import { runAgent, type Reading } from '../../agents/loop.js';
+import type { Dispatch } from '../../domain/dispatch.js';
 import { LIMITS } from '../../domain/limits.js';
-import { boundedList, checkPlan, plannedSubtaskSchema, type SubtaskSpec } from '../../domain/plan.js';
+import { editProblems, revisionOf } from '../../domain/plan-changes.js';
+import {
+  boundedList,
+  checkPlan,
+  plannedSubtaskSchema,
+  specsOf,
+  type PlanCheck,
+  type PlannedSubtask,
+  type SubtaskSpec,
+} from '../../domain/plan.js';
 import type { Role } from '../../domain/roles.js';
 import { describeProblems } from '../../errors.js';
 import { strictJsonSchema } from '../../models/strict-schema.js';
@@ -27,26 +44,61 @@ const replySchema = z.object({
 export function planFormat(agents: readonly string[]): JsonSchema {
   const subtask = z.object({
     id: z.string(),
-    agent: z.enum(agents),
     instructions: z.string(),
+    // After the instructions, so that a small model knows the work by the time that it chooses.
+    agent: z.enum(agents),
     depends_on: z.array(z.string()),
   });
   return strictJsonSchema(z.object({ subtasks: z.array(subtask) }));
 }
 
-function readPlan(text: string, roles: ReadonlyMap<string, Role>): Reading<SubtaskSpec[]> {
+/** A revision must fit in with what has completed. */
+function checkRevision(
+  subtasks: readonly PlannedSubtask[],
+  roles: ReadonlyMap<string, Role>,
+  before: NonNullable<Dispatch['plan']>,
+): PlanCheck {
+  const checked = specsOf(subtasks, roles);
+  if ('problems' in checked) return checked;
+  const current = before.filter(({ retired }) => !retired);
+  const reused = before.filter(({ id, retired }) => retired && subtasks.some((subtask) => subtask.id === id));
+  const problems = [
+    ...reused.map(({ id }) => ({ field: 'subtasks', message: `the id "${id}" is used up; choose another` })),
+    ...editProblems(current, revisionOf(current, checked.specs)),
+  ];
+  return problems.length > 0 ? { problems } : checked;
+}
+
+function readPlan(
+  text: string,
+  roles: ReadonlyMap<string, Role>,
+  before: Dispatch['plan'],
+): Reading<SubtaskSpec[]> {
   const parsed = parseStructured(text, replySchema);
   if (!parsed.ok) return parsed;
-  const checked = checkPlan(parsed.value.subtasks, roles);
+  const checked = before
+    ? checkRevision(parsed.value.subtasks, roles, before)
+    : checkPlan(parsed.value.subtasks, roles);
   return 'specs' in checked
     ? { ok: true, value: checked.specs }
     : { ok: false, problem: describeProblems(checked.problems) };
 }
 
+function revisionSections(context: AgentContext): Section[] {
+  const { execution, phrase } = context;
+  if (!execution.dispatch.plan) return [];
+  return [
+    planSection(context),
+    { title: phrase('title_revision'), text: execution.dispatch.instructions },
+    { title: phrase('title_now'), text: phrase('revise') },
+  ];
+}
+
+/** Writes the plan, or revises it. */
 export const plan: Job = async (context) => {
   const { agents, phrase } = context;
   const roles = await agents.roles();
-  const offered = (await Promise.all([...roles.keys()].map((name) => agents.get(name)))).filter(
+  const offered = (await Promise.all([...roles.keys()].sort().map((name) => agents.get(name)))).filter(
     ({ description }) => description,
   );
   const team = offered.map(({ name, description = '' }) => `- ${name}: ${description}`).join('\n');
@@ -57,10 +109,11 @@ export const plan: Job = async (context) => {
       ...projectSections(context),
       ...historySections(context),
       goalSection(context),
+      ...revisionSections(context),
     ],
     tools: context.agent.tools,
     format: { name: 'plan', schema: planFormat(offered.map(({ name }) => name)) },
-    read: (text) => readPlan(text, roles),
+    read: (text) => readPlan(text, roles, context.execution.dispatch.plan),
   });
   return { output: subtasks.map(({ id, agent }) => `${id} (${agent})`).join('\n'), plan: subtasks };
 };

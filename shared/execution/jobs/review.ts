@@ -87,6 +87,8 @@ export const review: Job = async (context) => {
       ...evidence,
       ...historySections(context),
     ],
+    // An approval of files that the reviewer never saw would prove nothing.
+    keepBrief: true,
     tools: isSmall ? [] : agent.tools,
     format: { name: 'review', schema: REVIEW_FORMAT },
     read: (text) => parseStructured(text, replySchema),

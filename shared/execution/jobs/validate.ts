@@ -61,7 +61,7 @@ async function judge(context: AgentContext): Promise<Validation> {
     results.push(
       await execution.step('check', () => {
         execution.yieldIfClosing();
-        return context.checks.run({ task, check, files }, signal);
+        return context.checks.run({ task, check, files, supplied: [...before.keys()] }, signal);
       }),
     );
   }

@@ -44,10 +44,10 @@ async function brief(context: AgentContext): Promise<Section[]> {
 
 /** A subtask of the plan, or the mending of what the gate sent back. */
 export const work: Job = async (context) => {
-  const { agent, copy, phrase } = context;
+  const { execution, agent, copy, phrase } = context;
   const output = await runAgent<string>(context, {
     brief: () => brief(context),
-    tools: agent.tools,
+    tools: execution.dispatch.revisable ? [...agent.tools, 'reject_plan'] : agent.tools,
     read: (text) =>
       text.trim() !== '' || copy.changes.length > 0
         ? { ok: true, value: text }

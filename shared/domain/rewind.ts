@@ -1,0 +1,67 @@
+/** Going back to the moment when a subtask completed: in the same task, or in a new one. */
+import type { Decision } from './decision.js';
+import { cancelSubtasks, closeEscalations } from './endings.js';
+import { currentRound, recordStage } from './gate.js';
+import { wrongState } from './guards.js';
+import { DEFAULTS } from './limits.js';
+import { isAuxiliary, isOpen, isPlanned, openExecution, specOf, type Subtask } from './subtask.js';
+import { isFinished, openEscalations, type Task } from './task.js';
+
+/** The subtasks that had completed by the time that this one did, in the order in which they did. */
+function completedBy({ graph }: Task, point: Subtask): Subtask[] {
+  if (point.status !== 'completed')
+    throw wrongState(`Subtask "${point.id}" is ${point.status}. Choose one that has completed.`);
+  return graph.subtasks
+    .filter(({ status, completion }) => status === 'completed' && completion <= point.completion)
+    .sort((a, b) => a.completion - b.completion);
+}
+
+/** Leaves the task paused, so that its plan can be edited before it goes on. What was spent stays spent. */
+export function rollBack(decision: Decision, point: Subtask): void {
+  const { task } = decision;
+  const kept = new Set(completedBy(task, point));
+  const hasBegun = (subtask: Subtask): boolean =>
+    subtask.status !== 'pending' || openExecution(subtask) !== undefined;
+  const undone = task.graph.subtasks.filter(
+    (subtask) => !subtask.retired && !kept.has(subtask) && (subtask.kind !== 'work' || hasBegun(subtask)),
+  );
+  if (undone.length === 0 && (task.status === 'completed' || task.status === 'paused') && !task.gate.override)
+    return;
+
+  if (isFinished(task)) decision.record({ type: 'task.reopened' });
+  cancelSubtasks(decision, undone.filter(isOpen), 'It was rolled back.');
+  closeEscalations(decision, openEscalations(decision.task));
+  const idsOf = (subtasks: Subtask[]): string[] => subtasks.map(({ id }) => id);
+  decision.record({
+    type: 'task.rolled_back',
+    subtask_id: point.id,
+    reset: idsOf(undone.filter(isPlanned)),
+    retired: idsOf(undone.filter((subtask) => !isPlanned(subtask))),
+    last_round: currentRound(task) + DEFAULTS.gateRounds,
+  });
+  if (!point.validation && !point.review) recordStage(decision, 'implemented');
+  if (decision.task.status !== 'paused') decision.record({ type: 'task.paused' });
+}
+
+/** Gives a new task the source's plan, and the results that it had at that point. They cost nothing again. */
+export function inherit(decision: Decision, source: Task, point: Subtask): void {
+  // The package is built afresh, since its manifest gives the task's own cost.
+  const results = completedBy(source, point).filter(
+    (subtask) => !isAuxiliary(subtask) && subtask.kind !== 'package',
+  );
+  const kept = new Set(results);
+  const subtasks = source.graph.subtasks.filter((subtask) => isPlanned(subtask) || kept.has(subtask));
+  decision.record({ type: 'subtasks.added', subtasks: subtasks.map(specOf) });
+  decision.record({ type: 'work.designed', subtask_ids: subtasks.filter(isPlanned).map(({ id }) => id) });
+  for (const { id: subtask_id, output, workspace, wrote_files, validation, review } of results) {
+    decision.record({ type: 'subtask.completed', subtask_id, output: output ?? '', workspace, wrote_files });
+    if (validation) decision.record({ type: 'gate.validated', subtask_id, validation });
+    if (review) decision.record({ type: 'gate.reviewed', subtask_id, review });
+  }
+  recordStage(decision, 'implemented');
+  if (source.plan.edited_by_person)
+    decision.record({ type: 'plan.edited', subtasks: [], removed: [], by: 'person' });
+  const round = currentRound(decision.task);
+  if (round > 0)
+    decision.record({ type: 'gate.extended', last_round: round + DEFAULTS.gateRounds, guidance: null });
+}
