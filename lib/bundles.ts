@@ -8,7 +8,7 @@ export type BundleName = FunctionName | 'sandbox';
 
 export const BUNDLE_NAMES: readonly BundleName[] = [...FUNCTION_NAMES, 'sandbox'];
 
-/** The repository, or `dist/` when this file is the compiled one. Both have the same layout. */
+/** The repository. */
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
 /** CommonJS dependencies need `require`, which an ES module lacks. The alias cannot clash with bundled names. */

@@ -1,19 +1,43 @@
-/** Compiles the sources into `dist/`, file for file, and copies the data files that stand beside them. */
-import { chmod, cp } from 'node:fs/promises';
-import { build } from 'esbuild';
+/** Builds `dist/`: the SDK file for file, and the `muster` command as a bundle, which starts in half the time. */
+import { chmod, cp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { build, type Metafile } from 'esbuild';
 
-const FOLDERS = ['bin', 'clients', 'functions', 'lib', 'local', 'shared'];
+const COMMAND = 'dist/bin';
+/** The code finds these beside itself, so they go beside the bundle. */
+const DATA = ['shared/agents/definitions', 'shared/sandbox/runtime', 'local/demo/replies.yaml'];
 
-await build({
-  entryPoints: FOLDERS.map((folder) => `${folder}/**/*.ts`),
-  outdir: 'dist',
-  outbase: '.',
-  platform: 'node',
-  format: 'esm',
-  target: 'node20',
-  logLevel: 'error',
-});
-for (const folder of FOLDERS) {
-  await cp(folder, `dist/${folder}`, { recursive: true, filter: (path) => !path.endsWith('.ts') });
+async function licencesOf({ inputs }: Metafile): Promise<string> {
+  const folders = Object.keys(inputs).flatMap(
+    (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  );
+  const notices = [...new Set(folders)].sort().map(async (folder) => {
+    const { name, license } = JSON.parse(await readFile(`${folder}/package.json`, 'utf8')) as {
+      name: string;
+      license: string;
+    };
+    const file = (await readdir(folder)).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} (${license})\n\n${file ? await readFile(`${folder}/${file}`, 'utf8') : ''}`;
+  });
+  return (await Promise.all(notices)).join('\n\n');
 }
-await chmod('dist/bin/muster.js', 0o755);
+
+const common = { platform: 'node', format: 'esm', target: 'node20', logLevel: 'error' } as const;
+
+await build({ ...common, entryPoints: ['clients/sdk/*.ts'], outdir: 'dist/clients/sdk' });
+
+await rm(COMMAND, { recursive: true, force: true });
+const { metafile } = await build({
+  ...common,
+  entryPoints: ['bin/muster.ts'],
+  outdir: COMMAND,
+  bundle: true,
+  splitting: true,
+  metafile: true,
+  external: ['@photostructure/sqlite'],
+  // Bundled CommonJS packages still require Node's own modules.
+  banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+});
+for (const path of DATA) await cp(path, `${COMMAND}/${basename(path)}`, { recursive: true });
+await writeFile(`${COMMAND}/LICENSES.txt`, await licencesOf(metafile));
+await chmod(`${COMMAND}/muster.js`, 0o755);

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { parse } from 'yaml';
 import { z } from 'zod';
 import { decodeText } from '../decode-text.js';
 import { ROLES, type Role } from '../domain/roles.js';
@@ -44,7 +45,6 @@ export function createAgentCatalog(folder = new URL('./definitions/', import.met
     decodeText(await readFile(new URL(file, folder)), file);
 
   async function readYaml<Value>(file: string, schema: z.ZodType<Value>): Promise<Value> {
-    const { parse } = await import('yaml');
     const { data, error } = schema.safeParse(parse(await readText(file)));
     if (error) throw new MusterError('bad_settings', `${file}: ${describeProblems(problemsOf(error))}`);
     return data;
