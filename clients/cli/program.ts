@@ -112,14 +112,16 @@ function defineSteering(define: Define): void {
       .option('--follow', 'follow the task to its end (always so with no server)')
       .option(...OUT);
 
-  defineMover('answer <task|escalation> <text>', 'answer an open question', handler('answer'));
+  defineMover('answer <task|escalation> <text>', 'answer an open question', handler('answer')).option(
+    '--override',
+    'release the files although the gate is shut; the text is the reason',
+  );
   defineMover('budget <task>', "change a task's budget", handler('budget'))
     .option(...MAX_TOKENS)
     .option(...MAX_USD);
-  defineMover('retry <task> [subtask]', 'retry a subtask, or all that failed', handler('retry')).option(
-    '--hint <text>',
-    'advice for the agent',
-  );
+  defineMover('retry <task> [subtask]', 'retry a subtask, or all that failed', handler('retry'))
+    .option('--hint <text>', 'advice for the agent')
+    .option('--model <name>', 'run it on this model', text);
   define('pause <task>', 'start no more subtasks', handler('pause'));
   defineMover('step <task>', 'run one subtask of a paused task', handler('step'));
   defineMover('resume <task>', 'continue a paused or interrupted task', handler('resume'));

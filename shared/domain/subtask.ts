@@ -136,6 +136,6 @@ export function isGateStep({ kind, retired }: Subtask): boolean {
 }
 
 /** Whether the subtask only helps the task along, so that the task does not fail with it. */
-export function isAuxiliary({ kind }: Subtask): boolean {
+export function isAuxiliary({ kind }: Pick<Subtask, 'kind'>): boolean {
   return kind === 'replan' || kind === 'coordinate';
 }

@@ -20,7 +20,7 @@ test('doubles', () => assert.equal(double(2), 4));
 
 const script: ModelScript = ({ agent, subtask, execution, body }) => {
   const firstOfAgain = models.requests.find((request) => request.subtask === 'again');
-  if (execution === firstOfAgain?.execution) return { status: 503, json: { error: { message: 'Busy.' } } };
+  if (execution === firstOfAgain?.execution) return { status: 500, json: { error: { message: 'Busy.' } } };
 
   const hasUsedTool = body.messages.some(({ role }: { role: string }) => role === 'tool');
   if (agent === 'reviewer') return '{"verdict": "approve", "findings": []}';
@@ -65,7 +65,7 @@ async function create(subtasks: object[], rest = {}): Promise<string> {
   return body.id;
 }
 
-// The last two read what the tasks before them left behind.
+// Some read what the tasks before them left behind.
 describe('the Lambda handlers together', { shuffle: false }, () => {
   it('refuse a key other than the one in Secrets Manager', async () => {
     expect(await aws.request('GET', '/tasks', undefined, 'wrong')).toMatchObject({ status: 401 });
@@ -112,12 +112,17 @@ describe('the Lambda handlers together', { shuffle: false }, () => {
     expect(await aws.run(id)).toMatchObject({ status: 'completed', subtasks: [{ retry_count: 1 }] });
   });
 
-  it('fail a task whose dispatch was dead-lettered', async () => {
+  it('fail a task whose dispatch was dead-lettered, until it is redriven', async () => {
     const id = await create([aSubtask('lost', 'analysis')]);
 
     await aws.deadLetter('analysis');
 
-    expect(await aws.run(id)).toMatchObject({ status: 'failed' });
+    expect(await aws.run(id)).toMatchObject({
+      status: 'failed',
+      error: expect.stringContaining('every delivery'),
+    });
+    await aws.request('POST', `/tasks/${id}/redrive`);
+    expect(await aws.run(id)).toMatchObject({ status: 'completed' });
   });
 
   it("have emitted the dashboard's metrics under the deployment's name", () => {
@@ -126,11 +131,37 @@ describe('the Lambda handlers together', { shuffle: false }, () => {
     expect(Object.keys(emitted).sort()).toEqual(
       Object.keys({ ...EVENT_METRICS, ...USAGE_METRICS, DeadLetters: 0 }).sort(),
     );
-    expect(emitted).toMatchObject({ TasksCreated: 4, TasksCompleted: 3, TasksFailed: 1, DeadLetters: 1 });
+    expect(emitted).toMatchObject({ TasksCreated: 4, TasksCompleted: 4, TasksFailed: 1, DeadLetters: 1 });
     expect(output.find((line) => line._aws)).toMatchObject({
       _aws: { CloudWatchMetrics: [{ Namespace: METRICS_NAMESPACE, Dimensions: [[METRICS_DIMENSION]] }] },
       [METRICS_DIMENSION]: DEPLOYMENT,
     });
+  });
+
+  it('hold a project budget, roll back, edit a plan, fork, and report the spend', async () => {
+    await aws.request('PUT', '/budget', { period: 'month', max_tokens: 1 });
+    const id = await create(
+      [aSubtask('one', 'analysis'), aSubtask('two', 'analysis', { depends_on: ['one'] })],
+      {
+        budget: { agents: { analysis: { max_usd: 1 } } },
+      },
+    );
+    expect(await aws.run(id)).toMatchObject({ status: 'blocked', open_escalations: [{ scope: 'project' }] });
+    await aws.request('PUT', '/budget', { period: 'month', max_usd: 5 });
+    expect(await aws.run(id)).toMatchObject({ status: 'completed' });
+
+    const { body: fork } = await aws.request('POST', `/tasks/${id}/subtasks/one/fork`);
+    expect(await aws.run(fork.id)).toMatchObject({ status: 'completed', usage: { calls: 1 } });
+    await aws.request('POST', `/tasks/${id}/subtasks/one/rollback`);
+    await aws.request('POST', `/tasks/${id}/plan`, {
+      remove: ['two'],
+      subtasks: [aSubtask('three', 'analysis', { depends_on: ['one'] })],
+    });
+    await aws.request('POST', `/tasks/${id}/resume`);
+
+    expect(await aws.run(id)).toMatchObject({ result: { output: 'three is done' } });
+    const { body: spend } = await aws.request('GET', '/spend?by=task&from=2020-01-01');
+    expect(spend.items).toContainEqual({ key: id, usage: expect.objectContaining({ calls: 3 }) });
   });
 
   it('have given the model its key, and logged no key', () => {

@@ -1,5 +1,6 @@
 /** The commands that change a task, and `watch`, which with no server has to run the task that it follows. */
 import { taskIdOfEscalation } from '../../../shared/domain/escalation.js';
+import { isAuxiliary } from '../../../shared/domain/subtask.js';
 import { MusterError } from '../../../shared/errors.js';
 import type { MusterClient } from '../../sdk/index.js';
 import { withConnection, type ClientFlags } from '../connection.js';
@@ -47,10 +48,18 @@ export function watch(host: Host, flags: FollowFlags, taskId: string): Promise<n
   return withConnection(host, flags, 'move', (connection) => finish(new Follower(connection, taskId), flags));
 }
 
-export function answer(host: Host, flags: MoveFlags, id: string, text: string): Promise<number> {
+export function answer(
+  host: Host,
+  flags: MoveFlags & { readonly override?: boolean },
+  id: string,
+  text: string,
+): Promise<number> {
   const taskId = taskIdOfEscalation(id);
   return move(host, flags, taskId, async (client) =>
-    client.resolveEscalation(id === taskId ? await soleEscalation(client, taskId) : id, { answer: text }),
+    client.resolveEscalation(id === taskId ? await soleEscalation(client, taskId) : id, {
+      answer: text,
+      override: flags.override,
+    }),
   );
 }
 
@@ -76,20 +85,22 @@ export function budget(
 
 export function retry(
   host: Host,
-  flags: MoveFlags & { readonly hint?: string },
+  flags: MoveFlags & { readonly hint?: string; readonly model?: string },
   taskId: string,
   subtaskId?: string,
 ): Promise<number> {
   return move(host, flags, taskId, async (client) => {
     for (const id of subtaskId === undefined ? await brokenSubtasks(client, taskId) : [subtaskId]) {
-      await client.retrySubtask(taskId, id, { hint: flags.hint });
+      await client.retrySubtask(taskId, id, { hint: flags.hint, model: flags.model });
     }
   });
 }
 
 async function brokenSubtasks(client: MusterClient, taskId: string): Promise<string[]> {
   const task = await client.getTask(taskId);
-  const broken = task.subtasks.filter(({ status }) => status === 'failed' || status === 'cancelled');
+  const broken = task.subtasks.filter(
+    (subtask) => !isAuxiliary(subtask) && ['failed', 'cancelled'].includes(subtask.status),
+  );
   if (broken.length > 0) return broken.map(({ id }) => id);
   throw new MusterError('wrong_state', `The task is ${task.status}, and no subtask has failed.`);
 }

@@ -64,7 +64,7 @@ export function linesOf({ type, data }: TaskEvent): Line[] {
     case 'subtasks.skipped':
       return [line(`${subtask_ids.join(', ')}: skipped. ${reason}`)];
     case 'escalation.opened':
-      return [line(`${id}: blocked. ${question}`)];
+      return [line(`${id || 'The task'}: blocked. ${question}`)];
     case 'gate.validated':
       return [...checks.map(checkLine), ...findingLines];
     case 'gate.reviewed':

@@ -7,13 +7,17 @@ import { say } from '../output/terminal.js';
 
 const isAboutDollars = ({ question }: Escalation): boolean => question.includes('max_usd');
 
-export function describeQuestion({ subtask_id, kind, question }: Escalation): string {
-  return kind === 'question' ? `${subtask_id} asks: ${question}` : `${subtask_id} is blocked: ${question}`;
+/** An agent's share and the project's budget are changed through the API, and then answered like any question. */
+const isTaskBudget = ({ scope }: Escalation): boolean => scope === 'task';
+
+export function describeQuestion({ subtask_id, kind, question, options }: Escalation): string {
+  if (kind !== 'question') return `${subtask_id ?? 'The task'} is blocked: ${question}`;
+  return `${subtask_id ?? 'The task'} asks: ${question}${options.length > 0 ? ` (${options.join(' / ')})` : ''}`;
 }
 
 /** The words after `muster` that would get past an escalation. */
 export function remedyFor(escalation: Escalation): string {
-  if (escalation.kind !== 'budget') return `answer ${escalation.id} "YOUR ANSWER"`;
+  if (!isTaskBudget(escalation)) return `answer ${escalation.id} "YOUR ANSWER"`;
   return `budget ${escalation.task_id} ${isAboutDollars(escalation) ? '--max-usd DOLLARS' : '--max-tokens N'}`;
 }
 
@@ -23,7 +27,7 @@ export async function askQuestion(client: MusterClient, task: Task): Promise<boo
   if (!escalation) return false;
   say(describeQuestion(escalation), 'yellow');
 
-  const isBudget = escalation.kind === 'budget';
+  const isBudget = isTaskBudget(escalation);
   const inDollars = isAboutDollars(escalation);
   const wanted = isBudget ? `New cap in ${inDollars ? 'dollars' : 'tokens'}` : 'Your answer';
   for (;;) {
