@@ -13,8 +13,10 @@ export interface Assignment<Answer> {
   readonly brief: () => Promise<readonly Section[]> | readonly Section[];
   /** Fail rather than cut the brief, if it overflows the model's context. */
   readonly keepBrief?: boolean;
-  /** The names of the tools on offer. */
+  /** The names of the tools that it may use. */
   readonly tools: readonly string[];
+  /** Those of them that would work, but are not worth describing to the model. */
+  readonly unlisted?: readonly string[];
   /** The shape of the answer, for providers that can enforce one. */
   readonly format?: ModelRequest['format'];
   /** Reads the final text, or says what the model must mend in it. */
@@ -33,6 +35,7 @@ export async function runAgent<Answer>(
   const { execution, agent, phrase, copy } = context;
   const messages: Message[] = await openingMessages(context, assignment.brief);
   const asker = new Asker(context, assignment.keepBrief ?? false);
+  const offered = toolSpecs(assignment.tools.filter((name) => !assignment.unlisted?.includes(name)));
   const repeats = new Map<string, number>();
   let corrections = 0;
 
@@ -46,7 +49,7 @@ export async function runAgent<Answer>(
 
   for (let turn = 0; turn < agent.max_turns; turn++) {
     // Some providers never call a tool while a format is set, so a turn has one or the other.
-    const tools = assignment.format && corrections > 0 ? [] : toolSpecs(assignment.tools);
+    const tools = assignment.format && corrections > 0 ? [] : offered;
     const format = tools.length === 0 ? assignment.format : undefined;
     const { message, finish } = await asker.ask({ messages, tools, format });
 

@@ -75,6 +75,8 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
   const { kind, agent, role, instructions, timeout_seconds, generation, manual, last_error, answer } =
     subtask;
   const dependencies = subtask.depends_on.map((id) => subtaskOf(task.graph, id));
+  // A subtask that stands alone has no plan around it to be wrong, and a weak model calls any tool on offer.
+  const isLinked = dependencies.length + (task.graph.dependants.get(subtask.id)?.length ?? 0) > 0;
   const parents = dependencies.length > 0 ? dependencies.map(({ workspace }) => workspace) : [task.supplied];
 
   return {
@@ -94,7 +96,7 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
     model: subtask.model,
     goal: task.goal,
     task_priority: task.priority,
-    revisable: kind === 'work' && mayRevise(task),
+    revisable: kind === 'work' && isLinked && mayRevise(task),
     plan: isAuxiliary(subtask) ? planOf(task) : null,
     inputs: dependencies.map(({ id, output }) => ({ subtask_id: id, output: output ?? '' })),
     workspaces: [...new Set(parents.filter((id) => id !== null))],

@@ -13,9 +13,15 @@ import type { Job } from './job.js';
 /** A project this small is shown whole, which saves the turns that reading it would take. */
 const MAX_SHOWN_BYTES = 8_000;
 
-export async function smallProjectSections({ copy, phrase }: AgentContext): Promise<Section[]> {
-  const files = sortedByPath(copy.files);
-  if (files.reduce((sum, [path, { bytes }]) => sum + path.length + bytes, 0) > MAX_SHOWN_BYTES) return [];
+const READING_TOOLS = ['list_files', 'read_file', 'search_files'];
+
+function isShownWhole({ copy }: AgentContext): boolean {
+  return [...copy.files].reduce((sum, [path, { bytes }]) => sum + path.length + bytes, 0) <= MAX_SHOWN_BYTES;
+}
+
+export async function smallProjectSections(context: AgentContext): Promise<Section[]> {
+  const { copy, phrase } = context;
+  const files = isShownWhole(context) ? sortedByPath(copy.files) : [];
   return Promise.all(
     files.map(async ([path, file]) => ({
       title: phrase('title_file', { path }),
@@ -45,9 +51,12 @@ async function brief(context: AgentContext): Promise<Section[]> {
 /** A subtask of the plan, or the mending of what the gate sent back. */
 export const work: Job = async (context) => {
   const { execution, agent, copy, phrase } = context;
+  // An agent that has been shown every file, and changes none, would only be distracted by ways to read them.
+  const hasSeenAll = isShownWhole(context) && !agent.tools.includes('write_file');
   const output = await runAgent<string>(context, {
     brief: () => brief(context),
     tools: execution.dispatch.revisable ? [...agent.tools, 'reject_plan'] : agent.tools,
+    unlisted: hasSeenAll ? READING_TOOLS : [],
     read: (text) =>
       text.trim() !== '' || copy.changes.length > 0
         ? { ok: true, value: text }
