@@ -86,6 +86,24 @@ describe('an agent says that its tests pass', () => {
   });
 });
 
+describe('an author who shows the mended code', () => {
+  it('is told once to save it', async () => {
+    const muster = await startMuster((request) => {
+      if (request.agent === 'reviewer') return APPROVE;
+      const turns =
+        request.subtask === 'write'
+          ? [write({ 'sum.mjs': BROKEN })]
+          : [`\`\`\`js\n${SUM}\`\`\``, write({ 'sum.mjs': SUM })];
+      return (request.agent === 'code' && turns[turnOf(request)]) || 'Done.';
+    });
+
+    const task = await muster.run(planned(WRITE, { files: [TEST], checks: CHECKS }));
+
+    expect(lastMessage(muster.callsOf('_mend-1')[1])).toContain('You changed no file');
+    expect(statuses(task)).toMatchObject({ '_review-2': 'completed', _package: 'completed' });
+  });
+});
+
 describe('the strength of the evidence', () => {
   it("is agent_checks when the tests are the agent's own", async () => {
     const muster = await startMuster(boastful({ 'sum.mjs': SUM, [TEST.path]: TEST.content }));

@@ -1,6 +1,7 @@
 /**
  * Runs varied goals through whichever real model the settings name. A weak model may fail a goal, so each test
  * asserts only what Muster promises. What the model completed is printed, and its transcripts are saved.
+ * A model may ask to fetch any public page, so run this with no network if none may be reached.
  */
 import { once } from 'node:events';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
@@ -18,6 +19,7 @@ import { goalsFor } from './goals.js';
 
 const TRANSCRIPTS = '.muster/live';
 const MAX_TOKENS = 40_000;
+const MAX_DISMISSALS = 3;
 
 const site = createServer((_, response) =>
   response.writeHead(200, { 'content-type': 'text/html' }).end('<h1>Library</h1><p>We open at 9:45.</p>'),
@@ -41,6 +43,20 @@ afterAll(async () => {
   await rm(dataDir, { recursive: true });
 });
 
+/** Nobody helps: an agent's first questions are dismissed, and any other escalation ends the goal. */
+async function follow(id: string) {
+  let dismissed = 0;
+  for await (const { type } of client.watchTask(id)) {
+    if (type !== 'task.blocked') continue;
+    for (const escalation of (await client.getTask(id)).open_escalations) {
+      if (escalation.kind !== 'question' || dismissed === MAX_DISMISSALS) return dismissed;
+      await client.dismissEscalation(escalation.id);
+      dismissed++;
+    }
+  }
+  return dismissed;
+}
+
 async function saveTranscript(name: string, task: any) {
   const executions = [];
   for (const { id } of task.subtasks) {
@@ -57,7 +73,7 @@ async function saveTranscript(name: string, task: any) {
 it.each(Object.entries(goalsFor(`http://${host}/hours`)))('%s', async (name, { request, right }) => {
   const startedMs = Date.now();
   const { id } = await client.createTask({ ...request, budget: { max_tokens: MAX_TOKENS } });
-  for await (const { type } of client.watchTask(id)) if (type === 'task.blocked') break;
+  const dismissed = await follow(id);
 
   const task = await client.getTask(id);
   await saveTranscript(name, task);
@@ -68,6 +84,7 @@ it.each(Object.entries(goalsFor(`http://${host}/hours`)))('%s', async (name, { r
   results[name] = {
     status,
     right: right.test(produced),
+    dismissed,
     calls: task.usage.calls,
     tokens,
     seconds: Math.round((Date.now() - startedMs) / 1_000),

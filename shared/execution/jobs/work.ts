@@ -53,14 +53,22 @@ export const work: Job = async (context) => {
   const { execution, agent, copy, phrase } = context;
   // An agent that has been shown every file, and changes none, would only be distracted by ways to read them.
   const hasSeenAll = isShownWhole(context) && !agent.tools.includes('write_file');
+  let wasReminded = false;
+  const problemWith = (text: string): string | undefined => {
+    if (text.trim() === '') return 'empty_answer';
+    // Small models show the mended code instead of saving it, which would waste a round of the gate.
+    if (execution.dispatch.kind !== 'mend' || wasReminded || !text.includes('```')) return undefined;
+    wasReminded = true;
+    return 'unsaved_code';
+  };
   const output = await runAgent<string>(context, {
     brief: () => brief(context),
     tools: execution.dispatch.revisable ? [...agent.tools, 'reject_plan'] : agent.tools,
     unlisted: hasSeenAll ? READING_TOOLS : [],
-    read: (text) =>
-      text.trim() !== '' || copy.changes.length > 0
-        ? { ok: true, value: text }
-        : { ok: false, problem: phrase('empty_answer') },
+    read: (text) => {
+      const problem = copy.changes.length === 0 && problemWith(text);
+      return problem ? { ok: false, problem: phrase(problem) } : { ok: true, value: text };
+    },
   });
   return { output };
 };
