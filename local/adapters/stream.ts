@@ -1,11 +1,12 @@
 /** The local stand-in for the ledger table's stream. */
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Clock } from '../../shared/ports/clock.js';
 import type { LedgerEntry } from '../../shared/ports/storage.js';
 import { backOff } from './backoff.js';
 import type { Database } from './database.js';
 
 const BATCH_SIZE = 100;
+const GATHER_MS = 20;
 
 export type StreamHandler = (entries: LedgerEntry[]) => Promise<void>;
 
@@ -58,8 +59,8 @@ export function streamLedger(
         onError(error);
         await backOff(clock, ++failures, stopping.signal);
       }
-      // The writer was waiting for the same commit, and its work is the more urgent.
-      await nextTurn();
+      // The writers' work is the more urgent, and a few large batches cost less than many small ones.
+      await (cursor + BATCH_SIZE <= flushedTo ? nextTurn() : sleep(GATHER_MS));
     }
   }
 

@@ -18,6 +18,10 @@ export interface LiveMarker extends TaskRef {
 
 const MAX_CONFLICTS = 30;
 const POLL_MS = 500;
+/** A busy task's events are gathered for this long, or each would cost its watchers a request and a flush. */
+const GATHER_MS = 40;
+
+const isBusy = ({ graph }: Task): boolean => graph.activeCount > 0;
 
 /** The one way to change a task: load, decide, append, perform the effects. On a conflict, decide again. */
 export class TaskStore {
@@ -73,23 +77,29 @@ export class TaskStore {
     });
   }
 
-  /** Resolves to the head once the task has more than `eventCount` events, or the time is up. */
+  /** Resolves to the head soon after the task has more than `eventCount` events, or when the time is up. */
   async waitForEvents(ref: TaskRef, eventCount: number, waitMs: number, signal: AbortSignal): Promise<Head> {
     const { clock } = this.#ports;
-    const deadline = clock.now() + waitMs;
-    for (;;) {
-      // A commit made in this process wakes the reader at once; one made elsewhere is found by polling.
+    let deadline = clock.now() + waitMs;
+    for (let hasNews = false; ;) {
+      // A commit made in this process wakes the reader; one made elsewhere is found by polling.
       let wake = (): void => undefined;
       const woken = new Promise<void>((resolve) => (wake = resolve));
-      const stopTimer = clock.after(Math.min(POLL_MS, deadline - clock.now()), wake);
-      this.#commits.once(cacheKey(ref), wake);
+      const onCommit = (task: Task): void => {
+        if (!hasNews || !isBusy(task)) wake();
+      };
+      let stopTimer = (): void => undefined;
+      this.#commits.on(cacheKey(ref), onCommit);
       try {
         const head = await this.require(ref);
-        if (head.event_count > eventCount || clock.now() >= deadline || signal.aborted) return head;
+        hasNews = head.event_count > eventCount;
+        if (hasNews) deadline = Math.min(deadline, clock.now() + (isBusy(head.task) ? GATHER_MS : 0));
+        if (clock.now() >= deadline || signal.aborted) return head;
+        stopTimer = clock.after(Math.min(POLL_MS, deadline - clock.now()), wake);
         await woken;
       } finally {
         stopTimer();
-        this.#commits.off(cacheKey(ref), wake);
+        this.#commits.off(cacheKey(ref), onCommit);
       }
     }
   }
@@ -112,7 +122,7 @@ export class TaskStore {
         error: messageOf(error),
       });
     }
-    this.#commits.emit(cacheKey(ref));
+    this.#commits.emit(cacheKey(ref), next.task);
     return next;
   }
 
