@@ -47,6 +47,7 @@ export interface Deployment extends Pick<LocalStore, 'failed' | 'failure'> {
 }
 
 const LEASE_POLL_MS = 400;
+const RELAY_GATHER_MS = 20;
 
 /** The sandbox's parsers take a while to load, and a task that writes no code never needs them. */
 function lazyCheckRunner(settings: Settings): CheckRunner {
@@ -124,7 +125,7 @@ export function openDeployment({
       // The sweeper only logs what it cannot write, so this is where a disk that is still full shows.
       await flush();
       pumps.start(consumers, createDeadLetterHandler(ports));
-      store.relayTo(createRelay(tasks, ports), logFailureOf('relay'));
+      store.relayTo(createRelay(tasks, ports), logFailureOf('relay'), RELAY_GATHER_MS);
       sweeping = setInterval(
         () => void sweep().catch(logFailureOf('sweeper')),
         SWEEP_INTERVAL_SECONDS * 1_000,

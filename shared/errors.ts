@@ -11,6 +11,7 @@ export type ErrorCode =
   | 'model_failed'
   | 'agent_failed'
   | 'sandbox_unavailable'
+  | 'folder_in_use'
   | 'unreadable_data'
   | 'unavailable';
 

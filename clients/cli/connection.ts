@@ -132,7 +132,7 @@ async function toOwnProcess(
       return connectionTo(server, settings, spare === 0 && data === undefined ? [] : dataFlag(dataDir));
     } catch (error) {
       // A folder has one owner. A new task needs nothing that is in it, so it can run beside that owner.
-      const isTaken = error instanceof MusterError && error.message.includes('is in use');
+      const isTaken = error instanceof MusterError && error.code === 'folder_in_use';
       if (!isTaken || purpose !== 'start' || spare === MAX_SPARE_FOLDERS) throw error;
     }
   }

@@ -70,6 +70,7 @@ function defineRun(define: Define): void {
     .option(...MAX_TOKENS)
     .option(...MAX_USD)
     .option('--max-parallel <n>', 'run at most this many subtasks at once', integer(1))
+    .option('--package', 'make a package even of a result that is only text')
     .option('--allow-unchecked', 'release code that has no checks, on review alone');
 }
 

@@ -110,7 +110,7 @@ function explain(cause: unknown, dataDir: string): MusterError {
   switch (sqliteCodeOf(cause)) {
     case SQLITE_BUSY:
       return new MusterError(
-        'unavailable',
+        'folder_in_use',
         `The data folder ${dataDir} is in use by another Muster process. Stop it, or choose another folder with --data.`,
         { cause },
       );

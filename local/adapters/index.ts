@@ -28,14 +28,18 @@ export interface LocalStore {
    * Streams flushed ledger entries to the store's one relay, in order and at least once, retrying a batch
    * until it succeeds. The returned function stops the stream.
    */
-  readonly relayTo: (handler: StreamHandler, onError: (error: unknown) => void) => () => Promise<void>;
+  readonly relayTo: (
+    handler: StreamHandler,
+    onError: (error: unknown) => void,
+    gatherMs?: number,
+  ) => () => Promise<void>;
   /** Answers a URL from `blobs.downloadUrl`. Throws `forbidden` unless its signature is good and current. */
   readonly serveDownload: (request: Request) => Promise<Response>;
   /** Stops the relay, flushes, and releases the folder. */
   readonly close: () => Promise<void>;
 }
 
-/** Throws `unavailable` if another process has the folder, and `unreadable_data` if a newer Muster wrote it. */
+/** Throws `folder_in_use` if another process has the folder, and `unreadable_data` if a newer Muster wrote it. */
 export function openStore(dataDir: string, clock: Clock = systemClock): LocalStore {
   const database = new Database(openDataFile(dataDir));
   try {
@@ -67,7 +71,8 @@ function assemble(database: Database, dataDir: string, clock: Clock): LocalStore
     failed: database.failed,
     failure: () => database.failure,
     flush: () => database.flush(),
-    relayTo: (handler, onError) => (stopRelay = streamLedger(database, { handler, onError, clock })),
+    relayTo: (handler, onError, gatherMs = 0) =>
+      (stopRelay = streamLedger(database, { handler, onError, clock, gatherMs })),
     serveDownload: downloads.serve,
     async close() {
       await stopRelay?.();

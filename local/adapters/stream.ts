@@ -6,7 +6,6 @@ import { backOff } from './backoff.js';
 import type { Database } from './database.js';
 
 const BATCH_SIZE = 100;
-const GATHER_MS = 20;
 
 export type StreamHandler = (entries: LedgerEntry[]) => Promise<void>;
 
@@ -14,6 +13,8 @@ export interface StreamOptions {
   readonly handler: StreamHandler;
   readonly onError: (error: unknown) => void;
   readonly clock: Clock;
+  /** The pause between batches that are not full. */
+  readonly gatherMs: number;
 }
 
 /**
@@ -22,7 +23,7 @@ export interface StreamOptions {
  */
 export function streamLedger(
   database: Database,
-  { handler, onError, clock }: StreamOptions,
+  { handler, onError, clock, gatherMs }: StreamOptions,
 ): () => Promise<void> {
   const stopping = new AbortController();
   const readNumber = (sql: string): number => database.read<{ value: number | null }>(sql)[0]?.value ?? 0;
@@ -60,7 +61,7 @@ export function streamLedger(
         await backOff(clock, ++failures, stopping.signal);
       }
       // The writers' work is the more urgent, and a few large batches cost less than many small ones.
-      await (cursor + BATCH_SIZE <= flushedTo ? nextTurn() : sleep(GATHER_MS));
+      await (gatherMs === 0 || cursor + BATCH_SIZE <= flushedTo ? nextTurn() : sleep(gatherMs));
     }
   }
 

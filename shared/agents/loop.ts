@@ -47,7 +47,12 @@ export async function runAgent<Answer>(
     tell(phrase('person_answered', { answer }));
   };
 
-  for (let turn = 0; turn < agent.max_turns; turn++) {
+  for (let turn = 0; turn < 2 * agent.max_turns; turn++) {
+    if (turn === agent.max_turns)
+      await askPerson(
+        'stalled',
+        `The agent has not finished in ${turn} turns. Answer to give it as many again.`,
+      );
     // Some providers never call a tool while a format is set, so a turn has one or the other.
     const tools = assignment.format && corrections > 0 ? [] : offered;
     const format = tools.length === 0 ? assignment.format : undefined;
@@ -95,7 +100,7 @@ export async function runAgent<Answer>(
     if (count === REPEATS.fail)
       throw failed(`The agent makes no progress: it kept repeating ${activity}.`, false);
   }
-  throw failed(`The agent did not finish within ${agent.max_turns} turns.`, false);
+  throw failed(`The agent did not finish within ${2 * agent.max_turns} turns.`, false);
 }
 
 function describeCalls(calls: readonly ToolCall[]): string {

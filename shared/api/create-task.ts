@@ -4,7 +4,7 @@ import type { NewTask } from '../domain/decide.js';
 import { requireSubtask } from '../domain/guards.js';
 import { DEFAULTS } from '../domain/limits.js';
 import { PathSet } from '../domain/paths.js';
-import { checkPlan, unknownAgent, type SubtaskSpec } from '../domain/plan.js';
+import { checkPlan, stopProblems, unknownAgent, type SubtaskSpec } from '../domain/plan.js';
 import { modelsOf, type Task, type TaskSpec } from '../domain/task.js';
 import { capOfAgent, type Cap } from '../domain/usage.js';
 import { invalidInput, MusterError, type Problem } from '../errors.js';
@@ -63,7 +63,7 @@ export function createTask(request: Request, caller: Caller): Promise<Task> {
     } = request;
     const plan = await checkRequest(request, caller);
     const cap = { ...DEFAULT_CAP, ...request.budget };
-    await requireBudgetable(plan ?? [{ agent: 'planner' }], cap, caller);
+    await requireBudgetable(plan ?? [], cap, caller, checks.length > 0 || parameters?.package === true);
     const spec: TaskSpec = {
       ...identity,
       goal,
@@ -93,40 +93,26 @@ export function forkTask(
 ): Promise<Task> {
   return createOnce({ from, request }, caller, async (identity) => {
     const { task: source } = await caller.tasks.require({ project: caller.project, task_id: from.task_id });
-    const {
-      goal,
-      supplied,
-      checks,
-      allow_unchecked,
-      revise_plan,
-      approvals,
-      escalation_policy,
-      max_parallel,
-      priority,
-    } = source;
     const cap = { ...source.budget.cap, ...request.budget };
-    await requireBudgetable(
-      source.graph.subtasks.filter(({ kind }) => kind !== 'package'),
-      cap,
-      caller,
-    );
+    await requireBudgetable(source.graph.subtasks, cap, caller);
     const forked_from = { ...from, models: modelsOf(source) };
-    const asked = {
-      goal,
-      supplied,
-      checks,
-      package: source.package,
-      allow_unchecked,
-      revise_plan,
-      approvals,
-      escalation_policy,
-      max_parallel,
-    };
     const start = { source, point: requireSubtask(source, from.subtask_id) };
     return {
-      spec: { ...identity, ...asked, forked_from },
+      spec: {
+        ...identity,
+        forked_from,
+        goal: source.goal,
+        supplied: source.supplied,
+        checks: source.checks,
+        package: source.package,
+        allow_unchecked: source.allow_unchecked,
+        revise_plan: source.revise_plan,
+        approvals: source.approvals,
+        escalation_policy: source.escalation_policy,
+        max_parallel: source.max_parallel,
+      },
       cap,
-      priority,
+      priority: source.priority,
       start,
       stop_before: [],
       paused: request.paused ?? false,
@@ -143,7 +129,7 @@ function requireSameRequest(task: Task, requestSha256: string): Task {
 }
 
 async function checkRequest(
-  { plan, files = [] }: Request,
+  { plan, files = [], stop_before = [] }: Request,
   { agents }: Caller,
 ): Promise<SubtaskSpec[] | undefined> {
   const paths = new PathSet();
@@ -156,6 +142,8 @@ async function checkRequest(
   const all = problems.concat(
     planProblems.map(({ field, message }) => ({ field: `plan.${field}`, message })),
   );
+  const ids = new Set(plan?.subtasks.map(({ id }) => id));
+  if (plan) all.push(...stopProblems(stop_before, ids, 'stop_before'));
   if (all.length > 0) throw invalidInput(all);
   return checked && 'specs' in checked ? checked.specs : undefined;
 }
@@ -176,10 +164,27 @@ export async function requireModels(
   }
 }
 
+/** Every agent that these subtasks, or a plan yet to be made, can lead to. */
+async function agentsFor(
+  subtasks: readonly Pick<SubtaskSpec, 'agent' | 'kind'>[],
+  isGated: boolean,
+  { agents }: Caller,
+): Promise<string[]> {
+  const planned = subtasks.filter(({ kind }) => kind === 'work').map(({ agent }) => agent);
+  const names = planned.length > 0 ? new Set(planned) : (await agents.roles()).keys();
+  const all = await Promise.all([...names].map((name) => agents.get(name)));
+  const used = all.filter(
+    ({ name, description }) => planned.length > 0 || description !== undefined || name === 'planner',
+  );
+  const mayWrite = isGated || used.some(({ tools }) => tools.includes('write_file'));
+  return [...used.map(({ name }) => name), ...(mayWrite ? ['code', 'validator', 'reviewer'] : [])];
+}
+
 export async function requireBudgetable(
-  subtasks: readonly Pick<SubtaskSpec, 'agent'>[],
+  subtasks: readonly Pick<SubtaskSpec, 'agent' | 'kind'>[],
   cap: Cap,
   caller: Caller,
+  isGated = false,
 ): Promise<void> {
   const roles = await caller.agents.roles();
   const capped = Object.keys(cap.agents);
@@ -187,7 +192,7 @@ export async function requireBudgetable(
   if (unknown !== undefined)
     throw invalidInput([{ field: 'budget.agents', message: unknownAgent(unknown, roles) }]);
   const needsPrice = (name: string): boolean => (cap.max_usd ?? capOfAgent(cap, name).max_usd) !== null;
-  await requireModels([...subtasks.map(({ agent }) => agent), ...capped], needsPrice, caller);
+  await requireModels([...(await agentsFor(subtasks, isGated, caller)), ...capped], needsPrice, caller);
 }
 
 async function storeFiles(

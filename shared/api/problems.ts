@@ -16,6 +16,7 @@ const STATUSES: Readonly<Record<ErrorCode, number>> = {
   unreadable_data: 500,
   model_failed: 502,
   sandbox_unavailable: 503,
+  folder_in_use: 503,
   unavailable: 503,
 };
 

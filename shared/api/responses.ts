@@ -39,6 +39,7 @@ export const subtaskSchema = z
     stage: z.enum(STAGES).nullable().describe('How far its work has come through the gate.'),
     retry_count: z.int(),
     last_error: z.string().nullable(),
+    waiting_for: z.string().nullable().describe('Why it has been put off, as for a budget or an outage.'),
     manual: z.boolean().describe('Whether a person retried it.'),
     execution_id: z.string().nullable(),
     created_at: time,

@@ -111,6 +111,7 @@ function subtaskView(subtask: Subtask): SubtaskView {
     priority,
     retry_count,
     last_error,
+    waiting_for: subtask.waiting_for,
     manual,
     execution_id: latest?.id ?? null,
     created_at,

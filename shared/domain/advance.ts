@@ -10,6 +10,7 @@ const isHalted = (task: Task): boolean => isFinished(task) || task.status === 'p
 
 /** Runs after every input, so that an unfinished task is always moving, paused or blocked on an escalation. */
 export function advance(decision: Decision): void {
+  if (decision.task.status === 'paused' && decision.task.stepping.length > 0) releaseReady(decision);
   for (const rule of [concludeIfIdle, releaseReady, showStatus]) {
     if (!isHalted(decision.task)) rule(decision);
   }

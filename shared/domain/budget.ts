@@ -2,7 +2,7 @@
 import type { Decision } from './decision.js';
 import { endTask } from './endings.js';
 import type { BudgetScope, Question } from './escalation.js';
-import { subtaskOf } from './graph.js';
+import { readySubtasks, subtaskOf } from './graph.js';
 import type { Outcome } from './report.js';
 import { isActive, type Subtask } from './subtask.js';
 import { openEscalations, type Task } from './task.js';
@@ -22,6 +22,7 @@ import {
 type Starved = Extract<Outcome, { kind: 'starved' }>;
 
 const RECOUNT_WAIT_MS = 500;
+const MAX_PASSED_OVER = 20;
 
 /** The task's own budget where `agent` is null, or else that agent's share of it. */
 function accountOf({ budget, spend }: Task, agent: string | null): { cap: Limit; spent: Spend } {
@@ -101,6 +102,10 @@ export function decideStarved(decision: Decision, subtask: Subtask, starved: Sta
   const { cap, spent } = accountOf(task, agent);
   const others = activeCountOf(task, agent) - 1;
   if (others === 0 && task.revoked.length === 0 && !fitsWithin(starved.needed, remainder(cap, spent))) {
+    if (!subtask.passed_over && !isNearCap(cap, spent) && hasOthersToTry(task, agent)) {
+      decision.record({ type: 'subtask.passed_over', subtask_id: subtask.id });
+      return defer(null);
+    }
     const question = describeShortfall(
       agent === null ? 'The budget' : `The budget of the agent "${agent}"`,
       cap,
@@ -115,6 +120,26 @@ export function decideStarved(decision: Decision, subtask: Subtask, starved: Sta
   defer(others === 0 && !canRecount ? decision.timeIn(RECOUNT_WAIT_MS) : null);
   if (slots !== slotsOf(task, agent)) decision.record({ type: 'budget.throttled', agent, slots });
   if (canRecount) decision.record({ type: 'budget.recounted' });
+}
+
+/** One large prompt need not stop smaller work, but a budget that fits nothing is not tried on a whole plan. */
+function hasOthersToTry({ graph }: Task, agent: string | null): boolean {
+  const rivals = [...readySubtasks(graph)].filter((other) => agent === null || other.agent === agent);
+  const passedOver = rivals.filter(({ passed_over }) => passed_over).length;
+  return (
+    passedOver < MAX_PASSED_OVER &&
+    rivals.some(({ passed_over, not_before }) => !passed_over && not_before === null)
+  );
+}
+
+/** After a completion, lets one more run at once, unless the budget really is near its end. */
+export function easeThrottles(decision: Decision, subtask: Subtask): void {
+  for (const agent of [null, subtask.agent]) {
+    const slots = slotsOf(decision.task, agent);
+    if (slots >= decision.task.max_parallel) continue;
+    const { cap, spent } = accountOf(decision.task, agent);
+    if (!isNearCap(cap, spent)) decision.record({ type: 'budget.throttled', agent, slots: slots + 1 });
+  }
 }
 
 function exhaustProject(

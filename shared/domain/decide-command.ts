@@ -7,6 +7,7 @@ import { cancelSubtasks, endTask, reconcileSkips } from './endings.js';
 import { subtaskOf } from './graph.js';
 import { requireEscalation, requireOpen, requireSubtask, requireUnfinished, wrongState } from './guards.js';
 import { editPlan, type PlanEdit } from './plan-changes.js';
+import { stopProblems } from './plan.js';
 import { rollBack } from './rewind.js';
 import { releaseReady } from './schedule.js';
 import { isAuxiliary, isDeadEnd, isOpen, isPlanned, type Subtask } from './subtask.js';
@@ -52,12 +53,14 @@ function steerTask(decision: Decision, command: TaskCommand): void {
       return;
     case 'resume':
       requireUnfinished(task, 'resumed');
+      if (task.status === 'blocked')
+        throw wrongState('The task is blocked. Answer its escalations to go on.');
       if (task.status === 'paused') decision.record({ type: 'task.resumed' });
       return;
     case 'step':
       if (task.status !== 'paused') throw wrongState(`The task is ${task.status}. Pause it before stepping.`);
       concludeIfIdle(decision);
-      return releaseReady(decision);
+      return releaseReady(decision, true);
     case 'redrive':
       for (const subtask of task.graph.subtasks) {
         if (subtask.status === 'failed' && subtask.dead_lettered && !isAuxiliary(subtask))
@@ -119,24 +122,21 @@ function changeBudget(decision: Decision, cap: Cap): void {
   // A task that its budget aborted needs a larger one before a retry can help.
   if (task.status !== 'failed') requireUnfinished(task, 'given a budget');
   decision.record({ type: 'budget.changed', cap });
+  if (task.status === 'paused') decision.record({ type: 'task.resumed' });
   for (const escalation of openEscalations(task)) {
     if (escalation.scope === 'task' || escalation.scope === 'agent')
       resolve(decision, escalation, 'The budget was changed.', 'person');
   }
 }
 
-/** Until there is a plan any id is taken. So are those that the core may add later, such as `_package`. */
-export function setStops(decision: Decision, ids: readonly string[], field = 'subtask_ids'): void {
+/** Until there is a plan, any id is taken. */
+export function setStops(decision: Decision, ids: readonly string[]): void {
   const { task } = decision;
   const subtask_ids = [...new Set(ids)];
   if (subtask_ids.join() === task.stop_before.join()) return;
   requireUnfinished(task, 'given stops');
-  const unknown = subtask_ids.find((id) => !id.startsWith('_') && !task.graph.positions.has(id));
-  if (unknown !== undefined && task.graph.subtasks.some(isPlanned)) {
-    throw invalidInput([
-      { field, message: `${JSON.stringify(unknown)} is an unknown subtask; give ids from the plan` },
-    ]);
-  }
+  const problems = stopProblems(subtask_ids, task.graph.positions, 'subtask_ids');
+  if (problems.length > 0 && task.graph.subtasks.some(isPlanned)) throw invalidInput(problems);
   decision.record({ type: 'task.stops_set', subtask_ids });
 }
 

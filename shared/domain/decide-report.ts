@@ -1,6 +1,6 @@
 import { MusterError } from '../errors.js';
 import { resolve } from './answers.js';
-import { charge, decideStarved } from './budget.js';
+import { charge, decideStarved, easeThrottles } from './budget.js';
 import type { Decision } from './decision.js';
 import { failAttempt, revoke } from './endings.js';
 import { coordinatorOf } from './escalation.js';
@@ -85,6 +85,7 @@ function decideOutcome(decision: Decision, subtask: Subtask, outcome: Outcome): 
   const subtask_id = subtask.id;
   switch (outcome.kind) {
     case 'completed':
+      easeThrottles(decision, subtask);
       return complete(decision, subtask, outcome);
     case 'failed':
       return failAttempt(decision, subtask, outcome.error, outcome.retryable);

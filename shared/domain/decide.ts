@@ -25,7 +25,7 @@ export function decideCreation({ start, stop_before, paused, ...rest }: NewTask,
   if (!start) decision.addSubtask({ id: '_plan', kind: 'plan', role: 'planner' });
   else if ('source' in start) inherit(decision, start.source, start.point);
   else acceptPlan(decision, start);
-  setStops(decision, stop_before, 'stop_before');
+  setStops(decision, stop_before);
   if (paused) decision.record({ type: 'task.paused' });
   advance(decision);
   return [created, ...decision.events];

@@ -22,7 +22,7 @@ export type LifecycleEvent =
   | { type: 'task.reopened' | 'task.completed' }
   | { type: 'task.prioritized'; priority: number }
   | { type: 'task.stops_set'; subtask_ids: string[] }
-  | { type: 'task.stop_reached'; subtask_id: string }
+  | { type: 'task.stop_reached' | 'task.stepped'; subtask_id: string }
   | { type: 'task.rolled_back'; subtask_id: string; reset: string[]; retired: string[]; last_round: number };
 
 export type PlanEvent =
@@ -42,7 +42,7 @@ export type SubtaskEvent = { subtask_id: string } & (
   | { type: 'subtask.failed'; error: string }
   | { type: 'subtask.retrying'; error: string; not_before: string }
   | { type: 'subtask.retried'; hint: string | null; model: string | null }
-  | { type: 'subtask.dead_lettered' }
+  | { type: 'subtask.dead_lettered' | 'subtask.passed_over' }
   | { type: 'subtask.deferred'; reason: string; not_before: string | null }
   | { type: 'subtask.recovered'; crashed: boolean }
   | { type: 'subtask.blocked' }

@@ -29,6 +29,8 @@ export const reviewSchema = z.object({
   files_sha256: z.string(),
   reviewer: z.string(),
   model: z.string(),
+  /** Changed files too long to be shown to the reviewer whole. It saw their ends, and could read the rest. */
+  abridged: z.array(z.string()).optional(),
   verdict: z.enum(['approve', 'request_changes']),
   findings: z.array(findingSchema),
 });

@@ -95,6 +95,7 @@ function changeOf(subtask: Subtask, event: SubtaskEvent, at: string): Partial<Su
         status: 'queued',
         generation: event.generation,
         not_before: null,
+        waiting_for: null,
         queued_at: at,
       } as const;
       if (openExecution(subtask)) return queued;
@@ -134,7 +135,9 @@ function changeOf(subtask: Subtask, event: SubtaskEvent, at: string): Partial<Su
         finished_at: null,
       };
     case 'subtask.deferred':
-      return { status: 'pending', not_before: event.not_before };
+      return { status: 'pending', not_before: event.not_before, waiting_for: event.reason };
+    case 'subtask.passed_over':
+      return { passed_over: true };
     case 'subtask.recovered':
       return { crashes: subtask.crashes + Number(event.crashed) };
     case 'subtask.dead_lettered':
@@ -149,7 +152,7 @@ function changeOf(subtask: Subtask, event: SubtaskEvent, at: string): Partial<Su
 }
 
 function finish(subtask: Subtask, at: string): Partial<Subtask> {
-  return { executions: changeExecution(subtask, { finished_at: at }), finished_at: at };
+  return { executions: changeExecution(subtask, { finished_at: at }), finished_at: at, waiting_for: null };
 }
 
 function changeExecution(subtask: Subtask, change: Partial<Execution>): readonly Execution[] {

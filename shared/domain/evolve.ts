@@ -43,6 +43,7 @@ function newTask({ spec, cap, priority }: TaskCreated, at: string): Task {
     error: null,
     priority,
     stop_before: [],
+    stepping: [],
     graph: buildGraph([]),
     completions: 0,
     plan: { approved: false, edited_by_person: false, revised_for: [] },
@@ -63,8 +64,11 @@ function evolveLifecycle(task: Task, event: LifecycleEvent, at: string): Partial
     case 'task.planning':
       return { status: 'planning' };
     case 'task.running':
-    case 'task.resumed':
       return { status: 'running' };
+    case 'task.resumed':
+      return { status: 'running', stepping: [] };
+    case 'task.stepped':
+      return { stepping: [...task.stepping, event.subtask_id] };
     case 'task.paused':
       return { status: 'paused' };
     case 'task.blocked':
@@ -85,7 +89,12 @@ function evolveLifecycle(task: Task, event: LifecycleEvent, at: string): Partial
       return { stop_before: task.stop_before.filter((id) => id !== event.subtask_id) };
     case 'task.rolled_back': {
       const gate = { ...NOTHING_DECIDED, last_round: event.last_round };
-      return { graph: rewindGraph(task.graph, event.reset, event.retired), gate, released: null };
+      return {
+        graph: rewindGraph(task.graph, event.reset, event.retired),
+        gate,
+        released: null,
+        stepping: [],
+      };
     }
   }
 }

@@ -66,6 +66,8 @@ export function passGate(decision: Decision, last: Subtask): void {
         depends_on,
       });
     }
+    if (isDeadlocked(task, last))
+      return askPerson(decision, last, 'The reviewer has rejected the same files twice.');
     if (hasFiles && objectionTo(validation.files_sha256, evidence)) return sendBack(decision, last);
     if (hasFiles && task.approvals.includes('package') && task.gate.approved !== validation.files_sha256) {
       const question = `The files of "${last.id}" passed the gate (${validation.assurance}). Answer "approve" to release them, "reject" to end the task, or say what to change.`;
@@ -86,10 +88,8 @@ export function passGate(decision: Decision, last: Subtask): void {
 export function sendBack(decision: Decision, judge: Subtask): void {
   const { task } = decision;
   const round = currentRound(task);
-  if (round >= task.gate.last_round) {
-    const question = `The gate is still shut after ${round} rounds. ${excerpt(describeObjections(task), 1_500)} Answer with guidance for the author, override the gate, or cancel the task.`;
-    return decision.escalate({ kind: 'gate', subtask_id: judge.id, question });
-  }
+  if (round >= task.gate.last_round)
+    return askPerson(decision, judge, `The gate is still shut after ${round} rounds.`);
   const author = task.graph.subtasks.findLast(isAuthor) ?? finalSubtasks(task.graph).at(-1);
   // A subtask that wrote nothing may belong to an agent that cannot.
   const { agent, role } = author?.wrote_files ? author : ({ agent: 'code', role: 'code' } as const);
@@ -102,6 +102,18 @@ export function sendBack(decision: Decision, judge: Subtask): void {
     instructions,
     depends_on: [judge.id],
   });
+}
+
+/** Asking again about files that nobody changes would only be fishing for an approval. */
+function isDeadlocked({ graph }: Task, judge: Subtask): boolean {
+  const rejects = ({ review }: Subtask): boolean =>
+    review?.verdict === 'request_changes' && review.files_sha256 === judge.review?.files_sha256;
+  return rejects(judge) && graph.subtasks.filter(rejects).length > 1;
+}
+
+function askPerson(decision: Decision, judge: Subtask, why: string): void {
+  const question = `${why} ${excerpt(describeObjections(decision.task), 1_500)} Answer with guidance for the author, override the gate, or cancel the task.`;
+  decision.escalate({ kind: 'gate', subtask_id: judge.id, question });
 }
 
 function describeObjections(task: Task): string {

@@ -39,10 +39,13 @@ export function* readySubtasks(graph: Graph): Generator<Subtask> {
   for (const position of graph.ready) yield at(graph.subtasks, position);
 }
 
-/** By priority, then by longest remaining path, then in plan order. */
+/** By priority, then by longest remaining path, then in plan order. Those passed over come last. */
 function byUrgency({ subtasks, pathLengths }: Pick<Graph, 'subtasks' | 'pathLengths'>) {
   return (a: number, b: number): number =>
-    at(subtasks, b).priority - at(subtasks, a).priority || at(pathLengths, b) - at(pathLengths, a) || a - b;
+    Number(at(subtasks, a).passed_over) - Number(at(subtasks, b).passed_over) ||
+    at(subtasks, b).priority - at(subtasks, a).priority ||
+    at(pathLengths, b) - at(pathLengths, a) ||
+    a - b;
 }
 
 export function buildGraph(subtasks: readonly Subtask[]): Graph {

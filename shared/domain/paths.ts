@@ -70,12 +70,13 @@ function describeClash(known: Entry, name: string, isFile: boolean, other: strin
   return `makes ${other} both a file and a folder; rename one`;
 }
 
-const DOCUMENT =
-  /(\.(md|markdown|txt|text|rst|adoc|org|tex|csv|tsv|json|jsonl|ya?ml)|(^|\/)(readme|licen[cs]e|notice|changelog))$/i;
+const PROSE = /(\.(md|markdown|txt|text|rst|adoc|org|tex)|(^|\/)(readme|licen[cs]e|notice|changelog))$/i;
+const DATA = /\.(csv|tsv|json|jsonl|ya?ml)$/i;
 const MANIFEST =
   /(^|\/)(package(-lock)?\.json|[jt]sconfig[^/]*\.json|requirements[^/]*\.txt|cmakelists\.txt|\.github\/.*)$/i;
 
-/** Documents need only review. Anything not known to be one counts as code, which needs a check. */
-export function isDocument(path: string): boolean {
-  return DOCUMENT.test(path) && !MANIFEST.test(path);
+/** Prose needs only review. Data must pass the tests that there are. Anything else is code, and needs tests. */
+export function kindOfFile(path: string): 'prose' | 'data' | 'code' {
+  if (MANIFEST.test(path)) return 'code';
+  return PROSE.test(path) ? 'prose' : DATA.test(path) ? 'data' : 'code';
 }

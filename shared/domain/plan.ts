@@ -184,3 +184,15 @@ function findCycle(nodes: readonly Node[]): string[] | undefined {
   const ids = [...trail];
   return [...ids.slice(ids.indexOf(id)), id];
 }
+
+/** A stop may name a subtask of the plan, or one that the core may add later, such as `_package`. */
+export function stopProblems(
+  stops: readonly string[],
+  ids: { has(id: string): boolean },
+  field: string,
+): Problem[] {
+  const unknown = stops.find((id) => !id.startsWith('_') && !ids.has(id));
+  return unknown === undefined
+    ? []
+    : [{ field, message: `${JSON.stringify(unknown)} is an unknown subtask; give ids from the plan` }];
+}

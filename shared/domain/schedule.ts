@@ -36,10 +36,10 @@ export function isMoving(task: Task): boolean {
   return task.graph.activeCount > 0 || !releasable(task).next().done;
 }
 
-/** Fills the free slots. A paused task that is stepped fills one, and passes its stops. */
-export function releaseReady(decision: Decision): void {
+/** Fills the free slots. In a paused task only what was stepped goes on, and one more if this is a step. */
+export function releaseReady(decision: Decision, isStep = false): void {
   const { task } = decision;
-  const isStep = task.status === 'paused';
+  const isPaused = task.status === 'paused';
   let free = Math.min(
     isStep ? 1 : Infinity,
     Math.min(task.max_parallel, slotsOf(task, null)) - task.graph.activeCount,
@@ -49,6 +49,7 @@ export function releaseReady(decision: Decision): void {
   for (const subtask of releasable(task)) {
     const { id, agent, not_before } = subtask;
     if (free <= 0) return;
+    if (isPaused && task.stepping.includes(id) === isStep) continue;
     if ((not_before !== null && not_before > decision.at) || fullAgents.has(agent)) continue;
     if (slotsOf(task, agent) !== Infinity && activeCountOf(decision.task, agent) >= slotsOf(task, agent)) {
       fullAgents.add(agent);
@@ -56,8 +57,9 @@ export function releaseReady(decision: Decision): void {
     }
     if (task.stop_before.includes(id) && !openExecution(subtask)) {
       decision.record({ type: 'task.stop_reached', subtask_id: id });
-      if (!isStep) return decision.record({ type: 'task.paused' });
+      if (!isPaused) return decision.record({ type: 'task.paused' });
     }
+    if (isStep) decision.record({ type: 'task.stepped', subtask_id: id });
     dispatch(decision, subtask);
     free -= 1;
   }

@@ -50,6 +50,10 @@ export interface Subtask extends SubtaskSpec {
   /** The answer to the current execution's latest question. A null text means that none will come. */
   readonly answer: { readonly request_id: number; readonly text: string | null } | null;
   readonly not_before: string | null;
+  /** Why its execution was put off, until it is dispatched again. */
+  readonly waiting_for: string | null;
+  /** Its next call did not fit the budget, so others go first. */
+  readonly passed_over: boolean;
   readonly output: StoredText | null;
   /** The files as the subtask left them, or null if there are none. */
   readonly workspace: string | null;
@@ -83,6 +87,8 @@ export function newSubtask(spec: SubtaskSpec, at: string): Subtask {
     model: null,
     answer: null,
     not_before: null,
+    waiting_for: null,
+    passed_over: false,
     output: null,
     workspace: null,
     wrote_files: false,

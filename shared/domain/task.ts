@@ -90,6 +90,8 @@ export interface Task extends TaskSpec {
   readonly priority: number;
   /** Subtasks before which the task pauses. */
   readonly stop_before: readonly string[];
+  /** Subtasks that a person stepped. They run to their end, through waits and retries, though the task is paused. */
+  readonly stepping: readonly string[];
   readonly graph: Graph;
   /** How many subtasks have completed so far, counting those that were rolled back. */
   readonly completions: number;

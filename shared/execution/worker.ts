@@ -125,11 +125,15 @@ class Delivery {
     const { ports, models, agents, checks, allowHosts } = this.dependencies;
     const { task, dispatch } = this;
     const agent = await agents.get(dispatch.agent);
-    const modelName = models.resolve({ role: agent.role, model: dispatch.model ?? agent.model });
+    // Packaging calls no model, so it must not fail for want of one.
+    const modelName =
+      dispatch.kind === 'package'
+        ? ''
+        : models.resolve({ role: agent.role, model: dispatch.model ?? agent.model });
     await this.#report({
       type: 'started',
       ...addressOf(this.dispatch),
-      model: dispatch.kind === 'package' ? null : modelName,
+      model: modelName || null,
     });
 
     const seconds = dispatch.timeout_seconds ?? agent.timeout_seconds;

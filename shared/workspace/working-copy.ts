@@ -31,6 +31,11 @@ export class WorkingCopy {
       .map((path) => ({ path, file: this.files.get(path) ?? null }));
   }
 
+  /** About how many bytes it would take to show every path and file. */
+  get size(): number {
+    return [...this.files].reduce((sum, [path, { bytes }]) => sum + path.length + bytes, 0);
+  }
+
   readText(file: FileVersion): Promise<string> {
     return this.contents.getText({ blob: file.hash });
   }

@@ -60,9 +60,11 @@ describe('muster run', () => {
     expect(await abandoned.ended).toMatchObject({ code: 0, stderr: expect.not.stringContaining('EPIPE') });
   });
 
-  it('passes its limits on, and packages plain text for --out', async () => {
+  it('passes its limits on, and packages plain text when asked to', async () => {
     const user = await aUser(({ agent }) => (agent === 'reviewer' ? APPROVE : 'Text.'));
-    const flags = '--json --out text.zip --max-tokens 90_000 --max-usd 2 --max-parallel 3'.split(' ');
+    const flags = '--json --package --out text.zip --max-tokens 90_000 --max-usd 2 --max-parallel 3'.split(
+      ' ',
+    );
 
     const { stdout } = await user.muster(['run', 'Go', ...user.plan(step('a')), ...flags], {
       MODEL_PRICES: 'test-model=1/1',

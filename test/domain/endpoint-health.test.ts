@@ -11,17 +11,11 @@ import {
 } from '../../shared/execution/endpoints/health.js';
 import { ModelError, type ModelErrorOptions } from '../../shared/ports/models.js';
 
-const fault = (
-  health: Health,
-  options: Partial<ModelErrorOptions>,
-  nowMs = 0,
-  subtask = 'a',
-  startedMs = nowMs,
-) =>
+const fault = (health: Health, options: Partial<ModelErrorOptions>, nowMs = 0, startedMs = nowMs) =>
   afterFault(
     health,
     new ModelError('Broke', { fault: 'transient', rejected: true, ...options }),
-    { subtask, startedMs },
+    startedMs,
     nowMs,
   );
 const WORKED = afterSuccess(HEALTHY, 0);
@@ -38,14 +32,11 @@ describe('the breaker', () => {
     ).toEqual([false, true, false]);
   });
 
-  it('opens for plain faults when three subtasks meet them in a row, but not when one does', () => {
-    const after = (...subtasks: string[]) =>
-      subtasks.reduce((health, subtask) => fault(health, {}, 0, subtask), WORKED);
+  it('stays shut for any number of plain faults, and shuts again at a success', () => {
+    const afterMany = [1, 2, 3, 4, 5].reduce((health) => fault(health, {}), WORKED);
 
-    expect([after('a', 'a', 'a', 'a'), after('a', 'b', 'c')].map((health) => isWaitedOut(health, 0))).toEqual(
-      [false, true],
-    );
-    expect(isWaitedOut(afterSuccess(after('a', 'b', 'c'), 1), 1)).toBe(false);
+    expect(isWaitedOut(afterMany, 0)).toBe(false);
+    expect(isWaitedOut(afterSuccess(fault(WORKED, { symptom: 'unavailable' }), 1), 1)).toBe(false);
   });
 
   it('stops excusing faults once an outage has lasted its limit', () => {
@@ -56,14 +47,14 @@ describe('the breaker', () => {
       health = afterProbeBegins(health, health.outage!, (nowMs = health.outage!.probe_ms));
 
     expect(nowMs - MAX_OUTAGE_MS).toBeGreaterThanOrEqual(0);
-    expect(nowMs - MAX_OUTAGE_MS).toBeLessThan(15_000);
+    expect(nowMs - MAX_OUTAGE_MS).toBeLessThan(5_000);
   });
 });
 
 describe('the limit on calls at once', () => {
   it('halves once for each wave of refusals, and recovers with time', () => {
     const first = fault(HEALTHY, LIMITED, 100);
-    const sameWave = fault(first, LIMITED, 110, 'b', 90);
+    const sameWave = fault(first, LIMITED, 110, 90);
     const second = fault(sameWave, LIMITED, 200);
 
     expect([

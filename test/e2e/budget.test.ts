@@ -51,6 +51,35 @@ describe('a budget in tokens', () => {
     expect(task).toMatchObject({ status: 'completed', usage: { calls: 10 } });
   });
 
+  it('runs smaller work before it asks about a prompt that is too large', async () => {
+    const muster = await startMuster(meter(10, 10).script);
+    const big = step('big', [], { instructions: 'x'.repeat(60_000), priority: 1 });
+
+    const task = await muster.run(
+      planned([big, ...many(3)], { max_parallel: 1, budget: { max_tokens: 50_000 } }),
+    );
+
+    expect([completedIn(task), task.open_escalations]).toMatchObject([3, [{ subtask_id: 'big' }]]);
+  });
+
+  it('goes back to running many at once after a tight moment', async () => {
+    const muster = await startMuster(meter(10, 10).script);
+    const big = ['a', 'b'].map((id) => step(id, [], { instructions: 'x'.repeat(105_000) }));
+    const small = many(16).map((subtask) => ({ ...subtask, depends_on: ['a', 'b'] }));
+    const { id } = await muster.run(planned([...big, ...small], { budget: { max_tokens: 200_000 } }));
+
+    let [active, most] = [0, 0];
+    for (const { type, data } of await muster.events(id)) {
+      if (data.subtask_id?.startsWith('s'))
+        most = Math.max(
+          most,
+          (active += Number(type === 'subtask.queued') - Number(type === 'subtask.completed')),
+        );
+    }
+
+    expect(most).toBeGreaterThan(4);
+  });
+
   it('makes no call at all when not even a small one fits', async () => {
     const muster = await startMuster(() => 'unused');
 
@@ -77,6 +106,21 @@ describe('a budget in tokens', () => {
 });
 
 describe('a budget in dollars', () => {
+  it("is refused up front if the gate's model has no price", async () => {
+    const muster = await startMuster(() => 'unused', { MODEL_CODE: 'priced', MODEL_PRICES: 'priced=1/1' });
+
+    const { body } = await muster.request(
+      'POST',
+      '/tasks',
+      planned([step('a', [], { agent: 'code' })], { budget: { max_usd: 2 } }),
+    );
+
+    expect(body).toMatchObject({
+      status: 400,
+      detail: expect.stringContaining('"test-model" has no known price'),
+    });
+  });
+
   it('holds at the prices that the user gives', async () => {
     const { billed, script } = meter(300, 1_000);
     const muster = await startMuster(script, { MODEL_PRICES: 'test-model=2/10' });

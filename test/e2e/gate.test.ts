@@ -105,6 +105,34 @@ describe('an author who shows the mended code', () => {
 });
 
 describe('the strength of the evidence', () => {
+  it('is never review alone for data that supplied tests read', async () => {
+    const muster = await startMuster(boastful({ 'c.json': '{broken' }));
+    const content =
+      "import t from 'node:test'; import fs from 'node:fs'; t('parses', () => void JSON.parse(fs.readFileSync('c.json')));";
+
+    const task = await muster.run(
+      planned(WRITE, {
+        files: [
+          { path: 'c.json', content: '{}' },
+          { path: 'c.test.mjs', content },
+        ],
+      }),
+    );
+
+    expect(task).toMatchObject({ status: 'blocked', result: null });
+  });
+
+  it('says which files were too long to show the reviewer whole', async () => {
+    const muster = await startMuster(
+      boastful({ 'long.md': `Start ${'word '.repeat(50_000)} End`, 'short.md': 'Short' }),
+    );
+
+    const { manifest } = await download(await muster.run(planned(WRITE)));
+
+    expect(manifest.review.abridged).toEqual(['long.md']);
+    expect(lastMessage(muster.callsOf('_review-1')[0])).toMatch(/Start [^]*left out[^]* End[^]*Short/);
+  });
+
   it("is agent_checks when the tests are the agent's own", async () => {
     const muster = await startMuster(boastful({ 'sum.mjs': SUM, [TEST.path]: TEST.content }));
 
@@ -161,7 +189,7 @@ describe('review', () => {
     const blocked = await muster.run(planned(WRITE));
     const { items } = await muster.get('/escalations?status=open');
     expect(items).toMatchObject([
-      { task_id: blocked.id, kind: 'gate', question: expect.stringContaining('Say more.') },
+      { task_id: blocked.id, kind: 'gate', question: expect.stringMatching(/same files twice.*Say more\./) },
     ]);
 
     await muster.post(`/escalations/${items[0].id}/resolve`, { answer: 'Write "Enough."' });

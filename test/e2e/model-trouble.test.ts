@@ -304,3 +304,17 @@ describe('a model that repeats one call for ever', () => {
     expect(muster.model.requests).toHaveLength(8);
   });
 });
+
+describe('an agent that uses up its turns', () => {
+  it('is escalated, and goes on where it was', async () => {
+    const muster = await startMuster((request) =>
+      turnOf(request) < 22 ? call('search_files', { text: `${turnOf(request)}` }) : 'Found.',
+    );
+    const blocked = await muster.run(ONE);
+
+    await muster.post(`/escalations/${blocked.open_escalations[0].id}/resolve`, { answer: 'Go on.' });
+
+    expect((await muster.settled(blocked.id)).result.output).toBe('Found.');
+    expect(muster.model.requests).toHaveLength(23);
+  });
+});

@@ -37,6 +37,15 @@ describe('an outage', () => {
     expect(JSON.stringify(muster.model.requests.at(-1)!.body)).not.toContain('c2ln');
   });
 
+  it('is not what one subtask meets while others are served: that one fails', async () => {
+    const muster = await startMuster((request) => (request.subtask === 'cursed' ? failing(503) : 'ok'));
+    const { id } = await muster.post('/tasks', planned([step('cursed', [], { max_attempts: 1 })]));
+
+    while ((await muster.get(`/tasks/${id}`)).status !== 'failed') await muster.run(planned([step('a')]));
+
+    expect((await muster.get(`/tasks/${id}`)).error).toContain('503');
+  });
+
   it('is not what a wrong address is: that fails, and says so', async () => {
     const muster = await startMuster(() => 'unused', { OPENAI_BASE_URL: 'http://127.0.0.1:1/v1' });
 

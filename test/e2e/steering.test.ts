@@ -48,6 +48,25 @@ describe('scheduling', () => {
     expect(orderOf(muster)).toEqual(['c', 'a', 'b']);
   });
 
+  it('sees a stepped subtask through a wait for budget and a retry', async () => {
+    const muster = await startMuster(() =>
+      muster.model.requests.length <= 3 ? { status: 500, json: {} } : 'ok',
+    );
+    const { id } = await muster.post(
+      '/tasks',
+      planned([step('a'), step('b')], { paused: true, budget: { max_tokens: 4_000 } }),
+    );
+
+    await muster.post(`/tasks/${id}/step`);
+
+    const task = await muster.until(id, (current) => subtask(current, 'a').status === 'completed');
+    expect([task.status, subtask(task, 'a').retry_count, subtask(task, 'b').status]).toEqual([
+      'paused',
+      1,
+      'pending',
+    ]);
+  });
+
   it('steps one subtask and stays paused', async () => {
     const muster = await startMuster(() => 'ok');
     const { id } = await muster.post('/tasks', planned([step('a'), step('b')], { paused: true }));
@@ -165,6 +184,10 @@ describe('an escalation', () => {
     expect((await muster.get(`/tasks/${id}/subtasks/b`)).output).toBe('Blue.');
     slow.resolve('ok');
     expect((await muster.settled(id)).status).toBe('blocked');
+    expect((await muster.request('POST', `/tasks/${id}/resume`)).body).toMatchObject({
+      status: 409,
+      detail: expect.stringContaining('blocked'),
+    });
     expect(muster.callsOf('c')).toHaveLength(1);
   });
 

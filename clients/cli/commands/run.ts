@@ -21,6 +21,7 @@ interface RunFlags extends FollowFlags {
   readonly maxTokens?: number;
   readonly maxUsd?: number;
   readonly maxParallel?: number;
+  readonly package?: boolean;
   readonly allowUnchecked?: boolean;
 }
 
@@ -45,8 +46,7 @@ async function requestOf(goal: string, flags: RunFlags): Promise<TaskRequest> {
     plan: flags.plan && (await import('../input/plan-file.js')).readPlanFile(flags.plan),
     files: [...files.values()].map((path) => readSuppliedFile(path)),
     checks: flags.check?.map(parseCheck),
-    // Whoever names a file for the package expects one, even of plain text.
-    parameters: { package: flags.out ? true : undefined, allow_unchecked: flags.allowUnchecked },
+    parameters: { package: flags.package, allow_unchecked: flags.allowUnchecked },
     budget: { max_tokens: flags.maxTokens, max_usd: flags.maxUsd },
     max_parallel: flags.maxParallel,
   });

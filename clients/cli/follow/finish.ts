@@ -50,7 +50,10 @@ export async function finish(follower: Follower, flags: FollowFlags, expected?: 
   else if (!isLive()) say(`Completed: ${describeUsage(task.usage)}.`);
   try {
     if (task.result?.package_url) await keepPackage(connection, task, flags.out);
-    else if (task.result && flags.out) say(`The task made no package, so ${flags.out} was not written.`);
+    else if (task.result && flags.out)
+      say(
+        `The task made no package, so ${flags.out} was not written. Use run --package to package plain text.`,
+      );
   } finally {
     if (flags.json) await printJson(task);
     else if (task.result) await printOutput(task.result.output);

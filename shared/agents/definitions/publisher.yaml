@@ -1,1 +1,2 @@
 role: publisher
+tools: [escalate]

@@ -3,6 +3,7 @@ import { goalSection, historySections, type Section } from '../../agents/brief.j
 import type { AgentContext } from '../../agents/context.js';
 import { runAgent } from '../../agents/loop.js';
 import { suppliedVersions } from '../../agents/project-checks.js';
+import { cutMiddle } from '../../agents/shrink.js';
 import { describeFinding, findingSchema, reviewSchema } from '../../domain/evidence.js';
 import { excerpt } from '../../domain/stored-text.js';
 import { strictJsonSchema } from '../../models/strict-schema.js';
@@ -10,7 +11,8 @@ import { parseStructured } from '../../models/structured.js';
 import { changedPaths, hashOfFiles, type Checkout } from '../../workspace/workspace.js';
 import type { Job } from './job.js';
 
-const MAX_SHOWN_CHARACTERS = 100_000;
+const MAX_SHOWN_CHARACTERS = 200_000;
+const MIN_SHOWN_CHARACTERS = 200;
 /** Unchanged files are shown too while the whole project is this small. Then the reviewer needs no tools. */
 const SMALL_PROJECT_BYTES = 20_000;
 const MAX_DIFF_EDITS = 2_000;
@@ -34,7 +36,7 @@ async function describeChange(
   { copy, phrase }: AgentContext,
   before: Checkout['files'],
   path: string,
-): Promise<Section> {
+): Promise<{ title: string; text: string }> {
   const [old, current] = [before.get(path), copy.files.get(path)];
   if (!current) return { title: phrase('title_changed_file', { path }), text: phrase('file_deleted') };
   const text = await copy.readText(current);
@@ -47,7 +49,10 @@ async function describeChange(
   return { title: phrase('title_changed_file', { path }), text: patch ?? text };
 }
 
-async function describeFiles(context: AgentContext, isSmall: boolean): Promise<Section[]> {
+async function describeFiles(
+  context: AgentContext,
+  isSmall: boolean,
+): Promise<{ sections: Section[]; abridged: string[] }> {
   const { copy, phrase } = context;
   const before = await suppliedVersions(context);
   const changed = changedPaths(before, copy.files);
@@ -57,39 +62,37 @@ async function describeFiles(context: AgentContext, isSmall: boolean): Promise<S
       sections.push({ title: phrase('title_unchanged_file', { path }), text: await copy.readText(file) });
   }
 
-  const notShown: string[] = [];
+  const abridged: string[] = [];
   let room = MAX_SHOWN_CHARACTERS;
-  for (const path of changed) {
-    const section = await describeChange(context, before, path);
-    const size = JSON.stringify(section).length;
-    if (size > room) notShown.push(path);
-    else {
-      sections.push(section);
-      room -= size;
-    }
+  for (const [index, path] of changed.entries()) {
+    const { title, text } = await describeChange(context, before, path);
+    // One long file must leave some room for those after it.
+    const share = Math.max(MIN_SHOWN_CHARACTERS, index === changed.length - 1 ? room : Math.floor(room / 2));
+    const shown = cutMiddle(text, share);
+    if (shown !== text) abridged.push(path);
+    sections.push({ title, text: shown });
+    room -= shown.length;
   }
-  return [...sections, { title: phrase('title_not_shown'), text: notShown.join('\n') }];
+  return {
+    sections: [...sections, { title: phrase('title_not_shown'), text: abridged.join('\n') }],
+    abridged,
+  };
 }
 
 export const review: Job = async (context) => {
   const { execution, agent, copy, model, phrase } = context;
-  const isSmall =
-    [...copy.files].reduce((sum, [path, { bytes }]) => sum + path.length + bytes, 0) <= SMALL_PROJECT_BYTES;
+  const isSmall = copy.size <= SMALL_PROJECT_BYTES;
+  const { sections, abridged } = await describeFiles(context, isSmall);
   const evidence = execution.dispatch.inputs.map(({ output }) => ({
     title: phrase('title_evidence'),
     text: output,
   }));
 
   const { verdict, findings: found } = await runAgent(context, {
-    brief: async () => [
-      goalSection(context),
-      ...(await describeFiles(context, isSmall)),
-      ...evidence,
-      ...historySections(context),
-    ],
+    brief: () => [goalSection(context), ...sections, ...evidence, ...historySections(context)],
     // An approval of files that the reviewer never saw would prove nothing.
     keepBrief: true,
-    tools: isSmall ? [] : agent.tools,
+    tools: isSmall && abridged.length === 0 ? [] : agent.tools,
     format: { name: 'review', schema: REVIEW_FORMAT },
     read: (text) => parseStructured(text, replySchema),
   });
@@ -107,6 +110,7 @@ export const review: Job = async (context) => {
       files_sha256: hashOfFiles(copy.files),
       reviewer: agent.name,
       model: model.name,
+      abridged,
       verdict,
       findings,
     },

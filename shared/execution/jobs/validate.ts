@@ -6,7 +6,7 @@ import { inspectFiles } from '../../checks/inspection.js';
 import { findTampering } from '../../checks/protection.js';
 import type { CheckResult } from '../../domain/checks.js';
 import { describeFinding, isVerified, type Finding, type Validation } from '../../domain/evidence.js';
-import { isDocument, PathSet } from '../../domain/paths.js';
+import { kindOfFile, PathSet } from '../../domain/paths.js';
 import { MusterError } from '../../errors.js';
 import type { FileContent } from '../../ports/checks.js';
 import { changedPaths, hashOfFiles, loadFiles, storeFile } from '../../workspace/workspace.js';
@@ -45,8 +45,10 @@ async function judge(context: AgentContext): Promise<Validation> {
   const before = await suppliedVersions(context);
   const [supplied, files] = await Promise.all([loadFiles(contents, before), loadFiles(contents, copy.files)]);
 
-  const changesCode = !changedPaths(before, copy.files).every(isDocument);
-  const checks = changesCode || dispatch.checks.length > 0 ? checksFor(context, files) : [];
+  const changed = new Set(changedPaths(before, copy.files).map(kindOfFile));
+  const changesCode = changed.has('code');
+  const checks =
+    changesCode || changed.has('data') || dispatch.checks.length > 0 ? checksFor(context, files) : [];
   const unsound = [
     ...findClashes(context),
     ...findTampering({ supplied, current: files, checks: dispatch.checks }),

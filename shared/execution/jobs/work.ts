@@ -16,7 +16,7 @@ const MAX_SHOWN_BYTES = 8_000;
 const READING_TOOLS = ['list_files', 'read_file', 'search_files'];
 
 function isShownWhole({ copy }: AgentContext): boolean {
-  return [...copy.files].reduce((sum, [path, { bytes }]) => sum + path.length + bytes, 0) <= MAX_SHOWN_BYTES;
+  return copy.size <= MAX_SHOWN_BYTES;
 }
 
 export async function smallProjectSections(context: AgentContext): Promise<Section[]> {
