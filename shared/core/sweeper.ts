@@ -9,6 +9,7 @@ import { sealJournal } from './journal.js';
 import { keys, LIVE_PARTITIONS } from './keys.js';
 import { readLease, revokeLease } from './lease.js';
 import { writeEscalationRow, writeTaskRow } from './listings.js';
+import { writeSpendRows } from './spend.js';
 import type { LiveMarker, TaskStore } from './task-store.js';
 import { decodeRecord } from './versions.js';
 
@@ -78,6 +79,7 @@ export function createSweeper(tasks: TaskStore, ports: Ports): (options?: SweepO
     const contents = tasks.contents.of(task.project);
     await Promise.all([
       writeTaskRow(records, head),
+      writeSpendRows(records, head),
       ...task.escalations.map((escalation) => writeEscalationRow(records, contents, head, escalation)),
     ]);
     if (isAtRest(task) || task.life > marker.life) return records.delete(record);
