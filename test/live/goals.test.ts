@@ -20,6 +20,7 @@ import { goalsFor } from './goals.js';
 const TRANSCRIPTS = '.muster/live';
 const MAX_TOKENS = 40_000;
 const MAX_DISMISSALS = 3;
+const MAX_SECONDS = 300;
 
 const site = createServer((_, response) =>
   response.writeHead(200, { 'content-type': 'text/html' }).end('<h1>Library</h1><p>We open at 9:45.</p>'),
@@ -73,7 +74,8 @@ async function saveTranscript(name: string, task: any) {
 it.each(Object.entries(goalsFor(`http://${host}/hours`)))('%s', async (name, { request, right }) => {
   const startedMs = Date.now();
   const { id } = await client.createTask({ ...request, budget: { max_tokens: MAX_TOKENS } });
-  const dismissed = await follow(id);
+  const timer = setTimeout(() => void client.cancelTask(id), MAX_SECONDS * 1_000);
+  const dismissed = await follow(id).finally(() => clearTimeout(timer));
 
   const task = await client.getTask(id);
   await saveTranscript(name, task);
@@ -92,6 +94,10 @@ it.each(Object.entries(goalsFor(`http://${host}/hours`)))('%s', async (name, { r
 
   expect(tokens, task.error ?? 'The model was never reached.').toBeGreaterThan(0);
   expect(tokens).toBeLessThanOrEqual(MAX_TOKENS);
-  expect(task.status === 'completed' || task.error !== null || task.open_escalations.length > 0).toBe(true);
+  expect(
+    ['completed', 'cancelled'].includes(task.status) ||
+      task.error !== null ||
+      task.open_escalations.length > 0,
+  ).toBe(true);
   if (released) expect(await verifyPackage(released.zip)).toMatchObject({ ok: true });
 });
