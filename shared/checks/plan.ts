@@ -126,6 +126,11 @@ function enter(cwd: string, folder: string): string {
   return posix.isAbsolute(folder) ? folder : posix.join(cwd, folder).replace(/\/$/, '');
 }
 
+/** Whether a program is a shell, or a script for one. */
+export function isShell(program: string): boolean {
+  return SHELL.test(program) || program.endsWith('.sh');
+}
+
 function isNodeTest(step: Step): boolean {
   return step.kind === 'node' && step.command.isTest;
 }

@@ -2,7 +2,7 @@ import { withSourceNames } from '../checks/compiled-names.js';
 import { diagnose, missingPackage } from '../checks/diagnosis.js';
 import { countOutcomes, testsOf, type Report } from '../checks/evidence.js';
 import { readableOutput } from '../checks/output.js';
-import { planCheck, type Step } from '../checks/plan.js';
+import { planCheck, runnerOf, type Step } from '../checks/plan.js';
 import { Project } from '../checks/project.js';
 import { requiredTests } from '../checks/required-tests.js';
 import { compileTypeScript } from '../checks/typescript.js';
@@ -11,6 +11,7 @@ import type { CheckResult } from '../domain/checks.js';
 import { MusterError } from '../errors.js';
 import type { CheckRequest } from '../ports/checks.js';
 import { CheckFolder } from './folder.js';
+import { Inputs } from './inputs.js';
 import type { Isolation } from './isolation.js';
 import { beyondPermissionModel } from './permission.js';
 import { killProcessesIn } from './process-tree.js';
@@ -74,12 +75,16 @@ export async function runCheck(
   return CheckFolder.use(async (folder) => {
     const impostors = new Set(compiled.errors.map(({ path }) => path));
     const sources = files.filter(({ path }) => impostors.has(path) || !impostors.has(withSourceNames(path)));
-    await folder.write([...sources, ...compiled.files], signal);
+    const written = [...sources, ...compiled.files];
+    await folder.write(written, signal);
+    const inputs = await Inputs.record(folder, written);
     const limits = { memoryMb, diskMb, timeoutSeconds: check.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS };
     const supervisor = new Supervisor(folder, await folder.size(), limits, signal);
     if (refusal !== undefined) supervisor.stop(refusal);
 
-    const { exitCode, reports } = await runSteps({ project, folder, isolation, supervisor }, steps);
+    const reachesRunner = steps.some((step) => runnerOf(step, project));
+    const sandbox = { project, folder, isolation, supervisor, inputs, reachesRunner };
+    const { exitCode, reports } = await runSteps(sandbox, steps);
     await supervisor.checkDisk();
 
     const output = readableOutput(folder.withProjectPaths(supervisor.output));

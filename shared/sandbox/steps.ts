@@ -6,10 +6,11 @@ import type { FileReport, Report } from '../checks/evidence.js';
 import { describeMochaFailures, readFrameworkReport, withReporting } from '../checks/framework-report.js';
 import { filtersTests, formatFlag, loadsModule, type NodeFlag } from '../checks/node-command.js';
 import { readNodeReport, type ReportContext } from '../checks/node-report.js';
-import { runnerOf, type Step } from '../checks/plan.js';
+import { isShell, runnerOf, type Step } from '../checks/plan.js';
 import { foldersUpFrom, isObject, type Project } from '../checks/project.js';
 import { selectTests } from '../checks/test-files.js';
 import type { CheckFolder } from './folder.js';
+import { describeDisturbance, type Inputs } from './inputs.js';
 import type { Isolation } from './isolation.js';
 import { beyondPermissionModel, permissionFlags } from './permission.js';
 import { libraryPath, runtimeFile } from './runtime-files.js';
@@ -20,6 +21,9 @@ export interface Sandbox {
   readonly folder: CheckFolder;
   readonly isolation: Isolation;
   readonly supervisor: Supervisor;
+  readonly inputs: Inputs;
+  /** Whether some step of the check must bring a report from a test runner. */
+  readonly reachesRunner: boolean;
 }
 
 export interface StepResult {
@@ -71,6 +75,20 @@ async function launch(
   );
 }
 
+/**
+ * Follows every process, since a later one could put the files back. The same bytes written again are
+ * excused only in a lone program that ran no tests, where another step runs them on the real files.
+ */
+async function auditInputs(sandbox: Sandbox, step: Step, report: Report | undefined): Promise<void> {
+  const { inputs, supervisor, reachesRunner } = sandbox;
+  if (supervisor.stopped !== undefined) return;
+  const disturbance = await inputs.findDisturbance();
+  if (!disturbance) return;
+  const runsShell = step.kind === 'program' && isShell(step.words[0] ?? '');
+  const isExcused = disturbance.kind === 'touched' && reachesRunner && !report && !runsShell;
+  if (!isExcused) supervisor.stop(describeDisturbance(disturbance));
+}
+
 /** Makes every Node process of the step record what it does, however deep in scripts it is started. */
 function recording({ folder }: Sandbox, step: Step): Environment {
   const options = [
@@ -88,10 +106,13 @@ function contextOf({ project, folder }: Sandbox, isFiltered = false): ReportCont
   return { project, isFiltered, toProjectPath: (location) => folder.toProjectPath(location) };
 }
 
-async function nodeReport(sandbox: Sandbox, step: Step, isFiltered = false): Promise<Report | undefined> {
-  const report = readNodeReport(await sandbox.folder.takeReport(), contextOf(sandbox, isFiltered));
+/** Gathers what a process left behind: its report, and any mark on the files. */
+async function collect(sandbox: Sandbox, step: Step, isFiltered = false): Promise<Report | undefined> {
+  const recorded = readNodeReport(await sandbox.folder.takeReport(), contextOf(sandbox, isFiltered));
   const runner = runnerOf(step, sandbox.project);
-  return report ?? (runner && { runner, files: undefined });
+  const report = recorded ?? (runner && { runner, files: undefined });
+  await auditInputs(sandbox, step, report);
+  return report;
 }
 
 function launchNode(
@@ -136,7 +157,7 @@ async function runTestFiles(sandbox: Sandbox, step: StepOf<'node'>): Promise<Ste
     supervisor.print(`# ${path}\n`);
     const code = await launchNode(sandbox, step, [`./${posix.relative(step.cwd, path)}`]);
     if (exitCode === 0) exitCode = code;
-    const report = await nodeReport(sandbox, step, filtersTests(flags));
+    const report = await collect(sandbox, step, filtersTests(flags));
     files.push(...(report?.files ?? [{ path, tests: [], finished: false, owesTests: true }]));
   }
   return { exitCode, report: { runner: 'node:test', files } };
@@ -155,7 +176,9 @@ async function runFramework(sandbox: Sandbox, step: StepOf<'framework'>): Promis
   const exitCode = await launch(sandbox, step, words, {});
   const text = await folder.takeReport();
   if (framework === 'mocha') supervisor.print(describeMochaFailures(text));
-  return { exitCode, report: readFrameworkReport(framework, text, contextOf(sandbox)) };
+  const report = readFrameworkReport(framework, text, contextOf(sandbox));
+  await auditInputs(sandbox, step, report);
+  return { exitCode, report };
 }
 
 export async function runStep(sandbox: Sandbox, step: Step): Promise<StepResult> {
@@ -170,11 +193,11 @@ export async function runStep(sandbox: Sandbox, step: Step): Promise<StepResult>
     case 'node': {
       if (step.command.isTest) return runTestFiles(sandbox, step);
       const exitCode = await launchNode(sandbox, step, step.command.operands);
-      return { exitCode, report: await nodeReport(sandbox, step) };
+      return { exitCode, report: await collect(sandbox, step) };
     }
     case 'program': {
       const exitCode = await launch(sandbox, step, step.words, recording(sandbox, step));
-      return { exitCode, report: await nodeReport(sandbox, step) };
+      return { exitCode, report: await collect(sandbox, step) };
     }
   }
 }
