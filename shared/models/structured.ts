@@ -4,7 +4,7 @@ import { jsonrepair } from 'jsonrepair';
 import type { z } from 'zod';
 import { describeProblems, problemsOf } from '../errors.js';
 import { findJsonSpans, type Span } from './json-spans.js';
-import { splitReasoning } from './reasoning.js';
+import { withoutReasoning } from './reasoning.js';
 
 /** A `problem` is written to be sent back to the model. */
 export type Parsed<T> =
@@ -91,7 +91,7 @@ function readCandidates<T>(spans: readonly Span[], schema: z.ZodType<T>): Candid
  * answer is doubt, and doubt is a failure.
  */
 export function parseStructured<T>(text: string, schema: z.ZodType<T>): Parsed<T> {
-  const { answer } = splitReasoning(text);
+  const answer = withoutReasoning(text);
   if (/^\s*\{\s*\}\s*$/.test(answer)) return validate({}, schema);
 
   const spans = findJsonSpans(answer);

@@ -147,7 +147,9 @@ describe('reasoning', () => {
   it.each([
     ['<think>Hmm.</think>\n\nAnswer', 'Answer'],
     [' <thinking>a</thinking><think>b</think>Answer', 'Answer'],
-    ['Opened by the template.\n</think>\n\nAnswer', 'Answer'],
+    ['Close the block with </think>\nand then answer.', 'Close the block with </think>\nand then answer.'],
+    ['<reasoning>Why.</reasoning>\nAnswer', '<reasoning>Why.</reasoning>\nAnswer'],
+    ['<think>a</think><thought>b</thought>', '<thought>b</thought>'],
     ['<think>Never closed', ''],
     ['Strip <think>these</think>\ntags.', 'Strip <think>these</think>\ntags.'],
     ['Close it with `</think>`.', 'Close it with `</think>`.'],

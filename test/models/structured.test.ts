@@ -19,6 +19,8 @@ describe('a structured reply', () => {
     ['in prose and a fence', `It's {not} fine:\n${fenced(REQUEST)}\nThat's all.`],
     ['after a draft in reasoning', `<think>Perhaps ${APPROVE}</think>${REQUEST}`],
     ['after reasoning that follows prose', `Well. <think>{"verdict": "appr</think> ${REQUEST}`],
+    ['after a draft in a reasoning block', `<reasoning>${APPROVE}</reasoning>${REQUEST}`],
+    ['after reasoning that the template opened', `Perhaps {"verdict": "appr\n</think>\n${REQUEST}`],
     ['after a lone closing tag', `Perhaps ${APPROVE}</think>${REQUEST}`],
     ['after a broken draft and a lone closing tag', `Perhaps {"verdict": </think>${REQUEST}`],
     ['before a mention of the tag', `${REQUEST} The code drops \`</think>\` and <think> tags.`],
