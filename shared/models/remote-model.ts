@@ -101,7 +101,8 @@ export class RemoteModel {
   ): Promise<Dialect[]> {
     // An error inside a reply may follow work that is billed, so the call must end there.
     if (rejection.status === undefined) return [];
-    if (this.#endpoint.model === SOLE_MODEL && isUnknownModel(rejection)) return this.#soleModel(signal);
+    if (this.#endpoint.model === SOLE_MODEL && isUnknownModel(rejection))
+      return this.#soleModel(request, signal);
     return adaptations(rejection, {
       dialect,
       cap: capOf(request, dialect),
@@ -111,9 +112,13 @@ export class RemoteModel {
   }
 
   /** Most single-model servers take any name. The others are asked for theirs. */
-  async #soleModel(signal: AbortSignal): Promise<Dialect[]> {
+  async #soleModel(request: ModelRequest, signal: AbortSignal): Promise<Dialect[]> {
     try {
-      const list = await this.#client.get('/models', { signal, timeout: LIST_TIMEOUT_MS });
+      const list = await this.#client.get('/models', {
+        headers: attributionHeaders(request),
+        signal,
+        timeout: LIST_TIMEOUT_MS,
+      });
       return [{ model: modelListSchema.parse(list).data[0].id }];
     } catch {
       // With no list, or several models, the rejection itself tells the user to name one.

@@ -130,6 +130,16 @@ describe('a custom endpoint with no model named', () => {
     expect(bodies().map((body) => body?.model)).toEqual(['default', undefined, 'llama', 'llama']);
   });
 
+  it('says who is asking for the list', async () => {
+    const { ask, server } = await serving('llama');
+
+    await ask({ model });
+
+    expect(server.requests.filter(({ path }) => path === '/v1/models')).toMatchObject([
+      { task: 't1', subtask: 's1', agent: 'code', execution: 'e1' },
+    ]);
+  });
+
   it('does not guess between several', async () => {
     const { ask } = await serving('llama', 'qwen');
 
