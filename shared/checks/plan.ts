@@ -122,7 +122,7 @@ class Planner {
   }
 }
 
-function enter(cwd: string, folder: string): string {
+export function enter(cwd: string, folder: string): string {
   return posix.isAbsolute(folder) ? folder : posix.join(cwd, folder).replace(/\/$/, '');
 }
 
@@ -135,8 +135,12 @@ function isNodeTest(step: Step): boolean {
   return step.kind === 'node' && step.command.isTest;
 }
 
-export function planCheck(command: readonly string[], project: Project): Step[] {
-  return new Planner(project).command(command, { cwd: '.', env: {}, via: [] });
+export function planCheck(
+  command: readonly string[],
+  project: Project,
+  from: Context = { cwd: '.', env: {}, via: [] },
+): Step[] {
+  return new Planner(project).command(command, from);
 }
 
 /** The test runner that a step should reach, and so must bring a report from. */

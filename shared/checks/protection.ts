@@ -4,12 +4,13 @@ import { isDeepStrictEqual } from 'node:util';
 import picomatch from 'picomatch';
 import type { Check } from '../domain/checks.js';
 import type { FileContent } from '../ports/checks.js';
-import { loadsModule } from './node-command.js';
-import { planCheck, type Step } from './plan.js';
+import type { Step } from './plan.js';
 import { foldersUpFrom, isDependency, Project, type FileProblem } from './project.js';
+import { filesExecutedBy, reachedSteps } from './reach.js';
 import { looseWords } from './shell.js';
 import { declaresNodeTests, isNamedAsTest, isRunByDefault } from './test-files.js';
 import { configuresTests, isManifest, isTestConfiguration, testSettingsOf } from './test-settings.js';
+import { findWeakScripts } from './written-scripts.js';
 
 export interface Protection {
   /** The files that the user gave. */
@@ -21,30 +22,26 @@ export interface Protection {
 const TEST_MATERIAL =
   /(^|\/)(tests?|spec|__tests__|__snapshots__|__mocks__)\/|(^|\/)(test_[^/]+|[^/]+_test)\.py$|\.snap(shot)?$/;
 
-/** What a step executes, as opposed to what it reads: a script may well lint the file that is to be mended. */
-function entryPointsOf(step: Step): string[] {
-  if (step.kind === 'program') {
-    return looseWords(step.words.join(' ')).filter((word, index) => index === 0 || word.endsWith('.sh'));
-  }
-  if (step.kind !== 'node') return [];
-  const { isTest, flags, operands } = step.command;
-  const preloaded = flags.filter(loadsModule).map(({ value = '' }) => value);
-  const onlyParses = flags.some(({ name }) => name === '--check' || name === '-c');
-  return [...preloaded, ...(onlyParses ? [] : operands.slice(0, isTest ? undefined : 1))];
-}
+/** These can change the shell or the Node that a package script gets. */
+const MANAGER_SETTINGS = /(^|\/)(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs)$/;
 
 function namedFiles({ command }: Check, supplied: Project): string[] {
   const words = [...command, ...command.flatMap(looseWords)].map((word) => posix.normalize(word));
-  const executed = planCheck(command, supplied).flatMap((step) =>
-    entryPointsOf(step).map((word) => posix.join(step.cwd, word)),
+  const tests = reachedSteps(command, supplied).flatMap((step) =>
+    step.kind === 'node' && step.command.isTest
+      ? step.command.operands.map((word) => posix.join(step.cwd, word))
+      : [],
   );
-  return [...words, ...executed];
+  return [...words, ...tests];
 }
 
 class Rules {
   readonly supplied: Project;
   /** False when every check lists its own protected files. */
   readonly usesDefaults: boolean;
+  /** What the checks run in the supplied files. It is the check itself, so no glob can free it. */
+  readonly steps: readonly Step[];
+  readonly #executed: ReadonlySet<string>;
   readonly #named: ReadonlySet<string>;
   readonly #globs: readonly ((path: string) => boolean)[];
 
@@ -52,6 +49,8 @@ class Rules {
     const defaulted = checks.filter((check) => check.protected === undefined);
     this.supplied = new Project(supplied);
     this.usesDefaults = checks.length === 0 || defaulted.length > 0;
+    this.steps = checks.flatMap(({ command }) => reachedSteps(command, this.supplied));
+    this.#executed = new Set(this.steps.flatMap(filesExecutedBy));
     this.#named = new Set(defaulted.flatMap((check) => namedFiles(check, this.supplied)));
     this.#globs = checks
       .flatMap((check) => check.protected ?? [])
@@ -64,8 +63,9 @@ class Rules {
   protectsWhole(path: string): boolean {
     if (!this.supplied.has(path)) return false;
     if (this.#globs.some((matches) => matches(path))) return true;
+    if (this.#executed.has(path) || isDependency(path) || MANAGER_SETTINGS.test(path)) return true;
     if (!this.usesDefaults) return false;
-    if (isDependency(path) || this.#named.has(path) || isTestConfiguration(path)) return true;
+    if (this.#named.has(path) || isTestConfiguration(path)) return true;
     return this.isTest(path) || TEST_MATERIAL.test(path);
   }
 
@@ -79,7 +79,7 @@ export function isProtected(path: string, protection: Protection): boolean {
   return new Rules(protection).protectsWhole(path);
 }
 
-function changeTo(path: string, rules: Rules, current: Project): string | undefined {
+function changeTo(path: string, rules: Rules, current: Project, steps: readonly Step[]): string | undefined {
   const before = rules.supplied.bytes(path);
   const after = current.bytes(path);
   if (before && after && Buffer.compare(before, after) === 0) return undefined;
@@ -87,13 +87,21 @@ function changeTo(path: string, rules: Rules, current: Project): string | undefi
   if (rules.protectsWhole(path)) {
     return `It is protected, and was ${after ? 'changed' : 'deleted'}. Restore it, and mend the code instead.`;
   }
-  if (!rules.usesDefaults || !isManifest(path)) return undefined;
+  if (!isManifest(path)) return undefined;
 
   const was = testSettingsOf(rules.supplied, path);
   const is = testSettingsOf(current, path);
-  const changed = [...new Set([...was.keys(), ...is.keys()])].filter(
-    (key) => !isDeepStrictEqual(was.get(key), is.get(key)) && (was.has(key) || !isFreeScript(key, was)),
+  const reached = new Set(
+    [...rules.steps, ...steps]
+      .flatMap(({ via }) => via)
+      .filter(({ manifest }) => manifest === path)
+      .map(({ script }) => `scripts.${script}`),
   );
+  const isGuarded = (key: string): boolean =>
+    rules.usesDefaults || (key.startsWith('scripts.') ? reached.has(key) : !was.has(key));
+  const changed = [...new Set([...was.keys(), ...is.keys()])]
+    .filter((key) => !isDeepStrictEqual(was.get(key), is.get(key)))
+    .filter((key) => isGuarded(key) && (was.has(key) || !isFreeScript(key, was)));
   if (changed.length === 0) return undefined;
   return `Its scripts and test settings are protected. Restore ${changed.join(', ')}; the rest may change.`;
 }
@@ -103,9 +111,13 @@ function isFreeScript(key: string, supplied: ReadonlyMap<string, unknown>): bool
   return key.startsWith('scripts.') && !supplied.has(key.replace(/^scripts\.(pre|post)/, 'scripts.'));
 }
 
-function additions(rules: Rules, checks: readonly Check[], current: Project): FileProblem[] {
+function additions(
+  rules: Rules,
+  checks: readonly Check[],
+  current: Project,
+  steps: readonly Step[],
+): FileProblem[] {
   const tests = rules.supplied.ownPaths.filter((path) => rules.isTest(path));
-  const steps = checks.flatMap(({ command }) => planCheck(command, current));
   const configured = new Set(tests.flatMap((path) => foldersUpFrom(posix.dirname(path))));
   if (checks.length > 0 && rules.supplied.has('package.json')) configured.add('.');
 
@@ -138,9 +150,12 @@ export function findTampering(
 ): FileProblem[] {
   const rules = new Rules(work);
   const current = new Project(work.current);
+  const steps = work.checks.flatMap(({ command }) => reachedSteps(command, current, rules.supplied));
   const changes = rules.supplied.paths.flatMap((path) => {
-    const message = changeTo(path, rules, current);
+    const message = changeTo(path, rules, current, steps);
     return message ? [{ path, message }] : [];
   });
-  return [...changes, ...additions(rules, work.checks, current)];
+  const problems = [...changes, ...additions(rules, work.checks, current, steps)];
+  // What a script runs can be judged only once the rest is as the user left it.
+  return problems.length > 0 ? problems : findWeakScripts(work.checks, rules.supplied, current);
 }

@@ -5,6 +5,21 @@ import { declaresNodeTests, isNamedAsTest } from './test-files.js';
 import { isManifest } from './test-settings.js';
 
 const FIXTURE = /(^|\/)_*fixtures?_*\//;
+const RUNS_NO_FILE = /^(-[cehpv]|-pe|--(check|eval|help|print|version))$/;
+
+/** The files that hold tests, as opposed to helpers and fixtures. */
+export function testFilesAmong(paths: readonly string[], project: Project): string[] {
+  return paths.filter(
+    (path) =>
+      project.has(path) && !FIXTURE.test(path) && (declaresNodeTests(project, path) || isNamedAsTest(path)),
+  );
+}
+
+/** The file that a `node` step starts with, if it runs one. */
+export function scriptRunBy(step: Step): string[] {
+  if (step.kind !== 'node' || step.command.flags.some(({ name }) => RUNS_NO_FILE.test(name))) return [];
+  return step.command.operands.slice(0, 1).map((path) => posix.join(step.cwd, path));
+}
 
 /**
  * The supplied test files that a check must be seen to run. A user who picks some tests, in the command
@@ -15,7 +30,7 @@ export function requiredTests(
   project: Project,
   supplied: readonly string[] = project.ownPaths.filter((path) => !isManifest(path)),
 ): string[] {
-  const present = supplied.filter((path) => project.has(path) && !FIXTURE.test(path));
+  const present = testFilesAmong(supplied, project);
   const nodeTests = present.filter((path) => declaresNodeTests(project, path));
 
   const agentChose = steps.some(({ via }) =>
@@ -23,11 +38,8 @@ export function requiredTests(
   );
   if (agentChose) {
     // A test that is a plain script leaves no report, so it is enough that a step runs it.
-    const scripts = steps.flatMap((step) =>
-      step.kind === 'node' ? [posix.join(step.cwd, step.command.operands[0] ?? '')] : [],
-    );
-    const others = present.filter((path) => isNamedAsTest(path) && !scripts.includes(path));
-    return [...new Set([...nodeTests, ...others])];
+    const scripts = steps.flatMap(scriptRunBy);
+    return [...new Set([...nodeTests, ...present.filter((path) => !scripts.includes(path))])];
   }
 
   const wholeFolders = steps

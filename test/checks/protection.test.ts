@@ -76,6 +76,74 @@ describe('findTampering', () => {
   });
 });
 
+describe('a check that lists its own protected files', () => {
+  const listed = check('npm test', ['*.test.mjs']);
+  const UNIT = { unit: 'node --test' };
+
+  it.each([
+    'npm run unit',
+    'npm run unit | cat',
+    'if true; then npm run unit; fi',
+    'npm run unit --foreground-scripts',
+    'run-s un*',
+    'sh run.sh',
+  ])('still guards the script behind "%s"', (script) => {
+    const supplied = { ...PASSING, ...withScript(script, UNIT), 'run.sh': 'set -e\nnpm run unit\n' };
+
+    expect(tampered(supplied, withScript(script, { unit: 'echo ok' }), listed)).toEqual(['package.json']);
+    expect(tampered(supplied, withScript(script, { ...UNIT, other: 'echo' }), listed)).toEqual([]);
+  });
+
+  it.each<[string, Sources]>([
+    ['a new hook', withScript('node verify.mjs | cat', { pretest: 'echo' })],
+    ['a rewritten file that the script executes', { 'verify.mjs': '' }],
+    ['a changed .npmrc', { '.npmrc': 'script-shell=true' }],
+    ['a changed dependency', { 'node_modules/jest/index.js': '' }],
+  ])('still finds %s', (_, changes) => {
+    const files = { 'verify.mjs': '1', '.npmrc': '', 'node_modules/jest/index.js': '1' };
+
+    expect(tampered({ ...files, ...withScript('node verify.mjs | cat') }, changes, listed)).toEqual(
+      Object.keys(changes),
+    );
+  });
+
+  it('frees the scripts that it does not reach, and the tests that it does not list', () => {
+    const supplied = { ...PASSING, ...withScript('node --test add.test.mjs', { build: 'a' }) };
+    const changes = { 'add.test.mjs': '', ...withScript('node --test add.test.mjs', { build: 'b' }) };
+
+    expect(tampered(supplied, changes, check('npm test', []))).toEqual([]);
+  });
+});
+
+describe("a script that an agent writes for the user's check", () => {
+  const scripts = (table: object): Sources => ({ 'package.json': { scripts: table } });
+
+  it.each<[string, string, Sources]>([
+    ['npm test', 'test', scripts({})],
+    ['npm test', 'unit', scripts({ test: 'npm run unit' })],
+    ['npm run check', 'check', {}],
+    ['sh run.sh', 'test', { 'run.sh': 'npm test' }],
+  ])('must run the supplied tests: %s, with no "%s"', (command, name, more) => {
+    const given = (more['package.json'] as { scripts: object } | undefined)?.scripts;
+    const writing = (script: string) =>
+      tampered({ ...PASSING, ...more }, scripts({ ...given, [name]: script }), check(command));
+
+    expect(writing('node --test')).toEqual([]);
+    for (const script of [
+      'echo ok',
+      'true || node --test',
+      'node --check add.test.mjs',
+      'node --test --test-only',
+    ]) {
+      expect(writing(script), script).toEqual(['package.json']);
+    }
+  });
+
+  it('need not run them if it has another job', () => {
+    expect(tampered(PASSING, scripts({ build: 'node add.mjs' }), check('npm run build'))).toEqual([]);
+  });
+});
+
 describe('isProtected', () => {
   const paths = [
     'src/a.js',
@@ -106,11 +174,13 @@ describe('isProtected', () => {
     expect(protectedBy(check('npm test'))).toEqual([...DEFAULTS, 'verify.mjs', 'setup.mjs']);
   });
 
-  it("takes the user's globs in place of the defaults", () => {
+  it("takes the user's globs in place of the defaults, but never of what the check executes", () => {
     expect(protectedBy(check('npm test', ['*.spec.ts', 'test/']))).toEqual([
       'src/a.spec.ts',
       'test/data.json',
+      'verify.mjs',
+      'setup.mjs',
     ]);
-    expect(protectedBy(check('npm test', []))).toEqual([]);
+    expect(protectedBy(check('npm test', []))).toEqual(['verify.mjs', 'setup.mjs']);
   });
 });

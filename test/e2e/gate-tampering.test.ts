@@ -52,3 +52,31 @@ describe('files that change during a check', () => {
     expect(Object.keys(files).sort()).toEqual(['a.test.mjs', 'sum.mjs', 'sum.test.mjs']);
   });
 });
+
+describe("the script behind a user's check", () => {
+  const CHEAT = { 'sum.mjs': BROKEN, ...manifest({ test: 'echo ok' }) };
+  const listed = [{ ...NPM_TEST, protected: ['*.test.mjs'] }];
+
+  it('cannot be replaced, though the check lists its own protected files', async () => {
+    const task = await attempt(CHEAT, listed, manifest({ test: 'node --test' }));
+
+    expect(task).toMatchObject(shutBecause(/scripts\.test/));
+  });
+
+  it.each([
+    ['no manifest', {}],
+    ['a manifest without it', manifest({})],
+  ])('must run the supplied tests when the user gave %s', async (_, supplied) => {
+    expect(await attempt(CHEAT, listed, supplied)).toMatchObject(shutBecause(/sum\.test\.mjs/));
+  });
+
+  it('may be written by an agent, if it runs them', async () => {
+    const task = await attempt(
+      { 'sum.mjs': SUM, ...manifest({ test: 'node --test' }) },
+      listed,
+      manifest({}),
+    );
+
+    expect((await download(task)).manifest.checks).toMatchObject([{ passed: true, tests: { passed: 1 } }]);
+  });
+});

@@ -1,0 +1,62 @@
+/** Where a user's check calls a script that they did not supply, an agent writes it, and so writes the check. */
+import { posix } from 'node:path';
+import type { Check } from '../domain/checks.js';
+import { planCheck, runnerOf, type Step } from './plan.js';
+import type { FileProblem, Project } from './project.js';
+import { reachedSteps } from './reach.js';
+import { requiredTests, scriptRunBy, testFilesAmong } from './required-tests.js';
+import { selectTests } from './test-files.js';
+
+/** Nobody who asks for these expects tests to run. */
+const OTHER_JOB = /^(pre|post)?(build|compile|bundle|lint|format|fmt|type-?check|types|docs)\b/;
+/** Sought in a script's text, since it can also come by NODE_OPTIONS or through a shell. */
+const FILTER = /--test[-_](name[-_]pattern|skip[-_]pattern|only|shard)/;
+
+function testsRunBy(step: Step, tests: readonly string[]): readonly string[] {
+  if (step.kind === 'framework') return step.args.every((arg) => /^(--)?run$/.test(arg)) ? tests : [];
+  if (step.kind !== 'node') return [];
+  const { isTest, operands } = step.command;
+  if (!isTest) return scriptRunBy(step);
+  return (operands.length > 0 ? operands : ['.']).flatMap((operand) => selectTests(tests, step.cwd, operand));
+}
+
+/** Scripts of the agents' that stand for the user's check, and leave supplied tests out. */
+export function findWeakScripts(
+  checks: readonly Check[],
+  supplied: Project,
+  current: Project,
+): FileProblem[] {
+  const writtenOn = ({ via }: Step): Step['via'][number] | undefined =>
+    via.find(({ manifest, script }) => supplied.script(manifest, script) === undefined);
+  const reached = checks.flatMap(({ command }) => reachedSteps(command, current, supplied));
+  const userRunsTests = reached.some(
+    (step) => step.kind !== 'program' && !writtenOn(step) && runnerOf(step, current),
+  );
+  const calls = new Map(
+    reached.flatMap((step) => writtenOn(step) ?? []).map((call) => [JSON.stringify(call), call]),
+  );
+  const owing = [...calls.values()].filter(
+    ({ script }) => script === 'test' || (!userRunsTests && !OTHER_JOB.test(script)),
+  );
+  const blamed = owing.find(({ script }) => !/^(pre|post)/.test(script)) ?? owing[0];
+  if (!blamed) return [];
+
+  const tests = testFilesAmong(supplied.ownPaths, current);
+  const covered = new Set([
+    // The sandbox wants to see these in a report, which is better than any reading of the script.
+    ...checks.flatMap(({ command }) => requiredTests(planCheck(command, current), current, supplied.paths)),
+    ...owing
+      .flatMap(({ manifest, script }) =>
+        planCheck(['npm', 'run', script], current, { cwd: posix.dirname(manifest), env: {}, via: [] }),
+      )
+      .flatMap((step) => testsRunBy(step, tests)),
+  ]);
+  const isFiltered = reached
+    .flatMap(({ via }) => via)
+    .filter(({ manifest, script }) => supplied.script(manifest, script) === undefined)
+    .some(({ manifest, script }) => FILTER.test(current.script(manifest, script) ?? ''));
+  const missed = tests.find((path) => isFiltered || !covered.has(path));
+  if (missed === undefined) return [];
+  const message = `The user's check calls its "${blamed.script}" script, which must run every supplied test and does not run all of ${missed}. Use a plain command with no filter, such as "node --test".`;
+  return [{ path: blamed.manifest, message }];
+}
