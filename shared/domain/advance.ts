@@ -33,7 +33,11 @@ export function concludeIfIdle(decision: Decision): void {
   if (isMoving(task) || openEscalations(task).length > 0) return;
 
   const subtasks = task.graph.subtasks.filter((subtask) => !subtask.retired && !isAuxiliary(subtask));
-  if (awaitsPlanApproval(task) && task.graph.ready.length > 0) {
+  const broken =
+    subtasks.find(({ status }) => status === 'failed') ??
+    subtasks.find(({ status }) => status === 'cancelled');
+  // With no work left, as after a revision that only removes some, it is the gate that waits for approval.
+  if (awaitsPlanApproval(task) && (task.graph.ready.length > 0 || !broken)) {
     const question = `The plan has ${subtasks.filter(isPlanned).length} subtasks. Answer "approve" to run it, "reject" to end the task, or tell the planner what to change.`;
     return decision.escalate({
       kind: 'plan_approval',
@@ -43,9 +47,6 @@ export function concludeIfIdle(decision: Decision): void {
     });
   }
 
-  const broken =
-    subtasks.find(({ status }) => status === 'failed') ??
-    subtasks.find(({ status }) => status === 'cancelled');
   const last = subtasks.at(-1);
   if (!broken) return last && passGate(decision, last);
 
