@@ -15,14 +15,16 @@ const reportMessageSchema = taskRefSchema.extend({ report: reportSchema });
 
 /**
  * The group is the dispatch itself. Were it the subtask, a group held by a dead worker would block its own
- * recovery, and deduplication would swallow a retry made within five minutes.
+ * recovery, and deduplication would swallow a retry made within five minutes. A copy sent on another
+ * `occasion` has a group of its own.
  */
 export async function dispatchMessage(
   store: ContentStore,
   { project, task_id }: TaskRef,
   dispatch: Dispatch,
+  occasion = '',
 ): Promise<QueueMessage> {
-  const id = derivedId(project, task_id, dispatch.subtask_id, dispatch.generation);
+  const id = derivedId(project, task_id, dispatch.subtask_id, dispatch.generation, occasion);
   return {
     group: id,
     deduplicationId: id,

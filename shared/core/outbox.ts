@@ -43,7 +43,7 @@ export class Outbox {
     if (effects.cameToRest) await records.delete(keys.liveMarker(task, task.life));
   }
 
-  async send(task: Task, subtasks: readonly Subtask[]): Promise<void> {
+  async send(task: Task, subtasks: readonly Subtask[], occasion = ''): Promise<void> {
     const roles = new Set(subtasks.map(({ role }) => role));
     await Promise.all(
       [...roles].map(async (role) => {
@@ -51,7 +51,7 @@ export class Outbox {
           .filter((subtask) => subtask.role === role)
           .map((subtask) => dispatchOf(task, subtask));
         const messages = await Promise.all(
-          dispatches.map((dispatch) => dispatchMessage(this.contents, task, dispatch)),
+          dispatches.map((dispatch) => dispatchMessage(this.contents, task, dispatch, occasion)),
         );
         await this.ports.queues.send(role, messages);
       }),

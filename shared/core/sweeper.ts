@@ -5,6 +5,7 @@ import { isAtRest, type RevokedExecution, type Task } from '../domain/task.js';
 import { messageOf } from '../errors.js';
 import type { Ports } from '../ports/index.js';
 import type { StoredRecord } from '../ports/storage.js';
+import { SWEEP_INTERVAL_SECONDS } from '../topology.js';
 import { sealJournal } from './journal.js';
 import { keys, LIVE_PARTITIONS } from './keys.js';
 import { readLease, revokeLease } from './lease.js';
@@ -16,6 +17,19 @@ import { decodeRecord } from './versions.js';
 /** How long a message may be on its way before it is presumed lost. */
 const GRACE_MS = 20_000;
 const ORPHAN_MARKER_MS = 3_600_000;
+const DEDUPLICATION_MS = 300_000;
+const RESEND_MS = { second: 120_000, longestGap: 3_840_000 } as const;
+const TASKS_AT_ONCE_PER_SHARD = 8;
+/** Its multiples spread evenly over any range. */
+const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
+
+/** When the current round of resending began. The gaps double, so that copies do not pile up behind a backlog. */
+function resendRound(waitedMs: number): number {
+  const { second, longestGap } = RESEND_MS;
+  if (waitedMs < second) return 0;
+  if (waitedMs >= longestGap) return waitedMs - (waitedMs % longestGap);
+  return second * 2 ** Math.floor(Math.log2(waitedMs / second));
+}
 
 export interface SweepOptions {
   /** No worker and no message has survived, as after a restart of the local server, so nothing is waited for. */
@@ -35,6 +49,16 @@ export function createSweeper(tasks: TaskStore, ports: Ports): (options?: SweepO
     return Date.parse(subtask.queued_at ?? '') + GRACE_MS < clock.now() ? 'unclaimed' : 'alive';
   }
 
+  /**
+   * Under a new group, since a worker that died before its claim holds the old one until the queue gives up
+   * on it. Within a round, the queue's deduplication makes one copy of however many are sent.
+   */
+  async function resend(task: Task, subtask: Subtask): Promise<void> {
+    const waitedMs = clock.now() - Date.parse(subtask.queued_at ?? '');
+    const roundMs = resendRound(waitedMs);
+    if (waitedMs - roundMs < DEDUPLICATION_MS) await tasks.outbox.send(task, [subtask], `after ${roundMs}`);
+  }
+
   async function close(task: Task, { subtask_id, execution_id }: RevokedExecution): Promise<Report> {
     await revokeLease(records, keys.lease(task.project, execution_id));
     const bill = await sealJournal(records, tasks.contents.of(task.project), task.project, execution_id);
@@ -46,10 +70,8 @@ export function createSweeper(tasks: TaskStore, ports: Ports): (options?: SweepO
     const fates = await Promise.all(
       active.map(async (subtask) => (afterRestart ? 'lost' : fateOf(task, subtask))),
     );
-    await tasks.outbox.send(
-      task,
-      active.filter((_, index) => fates[index] === 'unclaimed'),
-    );
+    const unclaimed = active.filter((_, index) => fates[index] === 'unclaimed');
+    await Promise.all(unclaimed.map((subtask) => resend(task, subtask)));
     if (afterRestart) await tasks.outbox.wake(task, pendingWakeUps(task));
 
     const losses = active
@@ -86,15 +108,23 @@ export function createSweeper(tasks: TaskStore, ports: Ports): (options?: SweepO
     await reconcile(task, afterRestart);
   }
 
+  /** A sweep may run out of time, so each starts at another place in the shard. */
+  async function sweepShard(partition: string, afterRestart: boolean): Promise<void> {
+    const markers = await records.query(partition);
+    const turn = Math.floor(clock.now() / (SWEEP_INTERVAL_SECONDS * 1_000));
+    const start = Math.floor(((turn * GOLDEN_RATIO) % 1) * markers.length);
+    const waiting = [...markers.slice(start), ...markers.slice(0, start)].values();
+    const work = async (): Promise<void> => {
+      for (const record of waiting) {
+        await sweepOne(record, afterRestart).catch((error: unknown) => {
+          logger.error('Could not sweep a task', { marker: record.sort, error: messageOf(error) });
+        });
+      }
+    };
+    await Promise.all(Array.from({ length: TASKS_AT_ONCE_PER_SHARD }, work));
+  }
+
   return async ({ afterRestart = false } = {}) => {
-    await Promise.all(
-      LIVE_PARTITIONS.map(async (partition) => {
-        for (const record of await records.query(partition)) {
-          await sweepOne(record, afterRestart).catch((error: unknown) => {
-            logger.error('Could not sweep a task', { marker: record.sort, error: messageOf(error) });
-          });
-        }
-      }),
-    );
+    await Promise.all(LIVE_PARTITIONS.map((partition) => sweepShard(partition, afterRestart)));
   };
 }
