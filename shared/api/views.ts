@@ -120,7 +120,7 @@ function subtaskView(subtask: Subtask): SubtaskView {
   };
 }
 
-export function executionView(execution: Execution): SubtaskDetailView['executions'][number] {
+export function executionView({ agent, ...execution }: Execution): SubtaskDetailView['executions'][number] {
   return { ...execution, usage: publicUsage(execution.usage) };
 }
 

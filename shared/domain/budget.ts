@@ -56,17 +56,17 @@ export function charge(
   model: string | null,
 ): void {
   const before = decision.task;
-  const charged = subtask.executions.find(({ id }) => id === execution_id)?.usage;
-  if (!charged || total.calls <= charged.calls) return;
+  const execution = subtask.executions.find(({ id }) => id === execution_id);
+  if (!execution || total.calls <= execution.usage.calls) return;
   decision.record({
     type: 'execution.charged',
     subtask_id: subtask.id,
     execution_id,
     model: model ?? '',
-    usage: subtractUsage(total, charged),
+    usage: subtractUsage(total, execution.usage),
   });
 
-  for (const agent of [null, subtask.agent]) {
+  for (const agent of [null, execution.agent]) {
     const { cap, spent } = accountOf(decision.task, agent);
     if (!isNearCap(cap, spent) || isNearCap(cap, accountOf(before, agent).spent)) continue;
     const { max_tokens, max_usd } = cap;

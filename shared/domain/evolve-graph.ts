@@ -99,7 +99,13 @@ function changeOf(subtask: Subtask, event: SubtaskEvent, at: string): Partial<Su
         queued_at: at,
       } as const;
       if (openExecution(subtask)) return queued;
-      const execution = { id: event.execution_id, model: null, usage: NO_USAGE, queued_at: at };
+      const execution = {
+        id: event.execution_id,
+        agent: subtask.agent,
+        model: null,
+        usage: NO_USAGE,
+        queued_at: at,
+      };
       const executions = [...subtask.executions, { ...execution, started_at: null, finished_at: null }];
       return { ...queued, executions, crashes: 0, answer: null };
     }

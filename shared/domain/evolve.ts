@@ -118,6 +118,7 @@ function evolveExecution(task: Task, event: ExecutionEvent, at: string): Partial
     case 'execution.charged': {
       const { model, usage } = event;
       const subtask = subtaskOf(task.graph, subtask_id);
+      const { agent } = subtask.executions.find(({ id }) => id === execution_id) ?? subtask;
       const executions = subtask.executions.map((execution) =>
         execution.id === execution_id
           ? { ...execution, model, usage: addUsage(execution.usage, usage) }
@@ -125,7 +126,7 @@ function evolveExecution(task: Task, event: ExecutionEvent, at: string): Partial
       );
       return {
         usage: addUsage(task.usage, usage),
-        spend: addSpendLine(task.spend, { day: at.slice(0, 10), agent: subtask.agent, model, usage }),
+        spend: addSpendLine(task.spend, { day: at.slice(0, 10), agent, model, usage }),
         graph: updateSubtask(task.graph, subtask_id, { executions }),
       };
     }

@@ -23,6 +23,8 @@ export type Stage = (typeof STAGES)[number];
 /** One attempt at a subtask. */
 export interface Execution {
   readonly id: string;
+  /** Who pays for it. An edit may give the subtask to another agent before its last calls are charged. */
+  readonly agent: string;
   readonly model: string | null;
   readonly usage: Usage;
   readonly queued_at: string;
