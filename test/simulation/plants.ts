@@ -79,6 +79,22 @@ export const PLANTED_FAULTS: readonly PlantedFault[] = [
     plant: inRecords((records) => ({ put: async (record) => record.sort === 'cap' || records.put(record) })),
   },
   {
+    name: "an agent's share that is not enforced",
+    rule: 'a budget is never exceeded',
+    plant: inRecords((records) => ({
+      add: (key, amounts, ceilings) =>
+        records.add(key, amounts, ceilings && { tokens: ceilings.tokens!, nano_usd: ceilings.nano_usd! }),
+    })),
+  },
+  {
+    name: "a project's cap that is not enforced",
+    rule: 'a budget is never exceeded',
+    plant: inRecords((records) => ({
+      add: (key, amounts, ceilings) =>
+        records.add(key, amounts, key.partition.endsWith('#budget') ? undefined : ceilings),
+    })),
+  },
+  {
     name: 'a gate that ignores a failed check',
     rule: 'no package without proof',
     plant: ({ checks, ...wiring }) => ({

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { ESCALATION_KINDS } from '../../shared/domain/task.js';
+import { ESCALATION_KINDS } from '../../shared/domain/escalation.js';
 import { TROUBLES } from './actors/provider.js';
 import { simulate, type Result } from './simulate.js';
 import { FAULTS } from './world/world.js';
@@ -7,16 +7,24 @@ import { FAULTS } from './world/world.js';
 const MIN_SEEDS = 100;
 const MAX_SEEDS = 3_000;
 
-const COMMANDS = ['pause', 'resume', 'step', 'cancel', 'budget', 'answer'];
-const SUBTASK_COMMANDS = ['retry subtask', 'cancel subtask', 'prioritize subtask'];
+const COMMANDS = [
+  ...['pause', 'resume', 'step', 'cancel', 'budget', 'prioritize', 'stop-before', 'plan', 'redrive'],
+  ...['resolve', 'acknowledge', 'dismiss', 'override', 'plan_approval', 'package_approval', 'project budget'],
+  ...['retry', 'cancel', 'prioritize', 'rollback', 'fork'].map((action) => `${action} subtask`),
+];
 const WANTED = [
   ...FAULTS,
   ...TROUBLES,
   ...['restart', 'outage', 'deadline', 'dead dispatch', 'stream batch set aside'],
-  ...[...COMMANDS, ...SUBTASK_COMMANDS].map((name) => `command: ${name}`),
+  ...COMMANDS.map((name) => `command: ${name}`),
   ...ESCALATION_KINDS.map((kind) => `escalation: ${kind}`),
   ...['task.completed', 'task.failed', 'task.cancelled', 'task.reopened', 'package.released'],
   ...['subtask.recovered', 'subtask.retrying', 'execution.revoked', 'budget.throttled', 'budget.recounted'],
+  ...['task.rolled_back', 'task.stop_reached', 'plan.edited by planner', 'escalation.passed_on'],
+  ...['coordinator', 'deadline'].map((actor) => `escalation.resolved by ${actor}`),
+  ...['task', 'agent', 'project'].map((scope) => `escalation.opened for the ${scope}`),
+  ...['escalation.dismissed by deadline', 'breaker open', 'calls limited after a 429'],
+  ...['call to the spare model', 'call to the chosen model'],
   ...['commit conflict', 'stale worker shut out', 'call written off', 'call aborted', 'snapshot'],
 ];
 

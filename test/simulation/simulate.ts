@@ -1,3 +1,4 @@
+import { openEscalations } from '../../shared/domain/task.js';
 import { SWEEP_INTERVAL_SECONDS, type FunctionName } from '../../shared/topology.js';
 import { Person } from './actors/person.js';
 import { budgetHolds } from './audit/budget.js';
@@ -5,6 +6,7 @@ import { eventsAreWhole, markersMatchTasks, noHandlerBroke, scheduleIsKept } fro
 import { packagesAreProven } from './audit/packages.js';
 import { isSettled, nothingHangs, nothingIsBoughtTwice, nothingIsLost } from './audit/promises.js';
 import type { Audit } from './audit/run.js';
+import { keptWorkIsReused, plansAwaitApproval } from './audit/steering.js';
 import { compareViews } from './audit/views.js';
 import { Platform, type Plant } from './world/platform.js';
 import { World } from './world/world.js';
@@ -16,6 +18,8 @@ const MAX_SWEEPS = 1_000;
 const MAX_STEPS = 400_000;
 /** Longer than the sweeper keeps the marker of a commit that never came. */
 const AFTERMATH_MS = 61 * MINUTE_MS;
+/** A project's budget renews for ever, so what is due later than this is not waited for. */
+const HORIZON_MS = 3 * AFTERMATH_MS;
 
 const OUTAGE_VICTIMS: readonly FunctionName[] = [
   'orchestrator',
@@ -32,6 +36,8 @@ const AUDITS = {
   'a budget is never exceeded': budgetHolds,
   'no package without proof': packagesAreProven,
   'no task hangs': nothingHangs,
+  'kept work is reused': keptWorkIsReused,
+  'plans await approval': plansAwaitApproval,
   'events are whole': eventsAreWhole,
   'the schedule is kept': scheduleIsKept,
   'markers match tasks': markersMatchTasks,
@@ -69,8 +75,8 @@ export async function simulate(seed: number, { plant, trace }: Options = {}): Pr
   const differences = cameToRest ? await inspect(platform) : [];
 
   const { storage, stream, witness } = platform;
-  const { submissions, commands } = person;
-  const run = { storage, stream, witness, submissions, commands, cameToRest };
+  const { submissions, commands, projectCaps } = person;
+  const run = { storage, stream, witness, submissions, commands, projectCaps, cameToRest };
   const violations = [
     ...Object.entries(AUDITS).flatMap(([rule, audit]) => [...audit(run)].map((detail) => ({ rule, detail }))),
     ...differences.map((detail) => ({ rule: 'views agree with the ledger', detail })),
@@ -98,9 +104,14 @@ async function runToRest(platform: Platform, person: Person): Promise<boolean> {
   await scheduler.runFor(random.between(1, SWEEP_MS), MAX_STEPS);
   for (let sweeps = 0; sweeps < MAX_SWEEPS && scheduler.step < MAX_STEPS; sweeps++) {
     if (sweeps === stormySweeps) world.calm();
-    if (!person.attend() && scheduler.isIdle && witness.tasks.every(isSettled)) return true;
+    const isWaiting = !person.attend() && witness.tasks.every(isSettled);
+    const deadlines = witness.tasks.flatMap(openEscalations).flatMap(({ deadline }) => deadline ?? []);
+    const quietMs = isWaiting
+      ? Math.min(scheduler.nextMs, ...deadlines.map(Date.parse)) - scheduler.nowMs
+      : 0;
+    if (quietMs > HORIZON_MS) return true;
     void platform.sweep();
-    await scheduler.runFor(SWEEP_MS, MAX_STEPS);
+    await scheduler.runFor(Math.max(SWEEP_MS, quietMs), MAX_STEPS);
   }
   return false;
 }

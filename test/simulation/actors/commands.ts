@@ -1,81 +1,155 @@
-import { isDeadEnd, isOpen, type Subtask } from '../../../shared/domain/subtask.js';
-import { isFinished, type Escalation, type Task } from '../../../shared/domain/task.js';
-import type { Cap } from '../../../shared/domain/usage.js';
-import type { Random } from '../world/random.js';
-import { tightBudget } from './plans.js';
+/** What a person can send, and what each acknowledgement tells them. */
+import type { BudgetRequest, PlanEditRequest, RetryRequest } from '../../../shared/api/requests.js';
+import type { Escalation } from '../../../shared/domain/escalation.js';
+import { findSubtask } from '../../../shared/domain/graph.js';
+import { isAuxiliary, isOpen, type Subtask } from '../../../shared/domain/subtask.js';
+import { isFinished, type Task } from '../../../shared/domain/task.js';
 
 export interface Command {
   readonly name: string;
   readonly task_id: string;
   readonly path: string;
   readonly body: object;
+  readonly key?: string;
   /** What an acknowledgement tells its sender about the task. */
   readonly holds: (task: Task) => boolean;
+  /** Whether the request makes no sense for the task in this state, which a change of plan can bring about. */
+  readonly isUnsound?: (task: Task) => boolean;
+  /** For an answer about the gate: the hash of the files that the person was asked about. */
+  readonly files_sha256?: string | undefined;
 }
 
-const STATUS_AFTER = {
+function steerTask({ task_id }: Task, name: string, body: object, holds: Command['holds']): Command {
+  return { name, task_id, path: `/tasks/${task_id}/${name}`, body, holds };
+}
+
+const STATE_AFTER = {
   cancel: ({ status }: Task) => status === 'cancelled',
   pause: ({ status }: Task) => status === 'paused',
   resume: ({ status }: Task) => status !== 'paused',
   step: (task: Task) => task.status === 'paused' || isFinished(task),
+  redrive: ({ graph }: Task) =>
+    !graph.subtasks.some((one) => one.status === 'failed' && one.dead_lettered && !isAuxiliary(one)),
 };
 
-export function steer({ task_id }: Task, name: keyof typeof STATUS_AFTER): Command {
-  return { name, task_id, path: `/tasks/${task_id}/${name}`, body: {}, holds: STATUS_AFTER[name] };
+export function steer(task: Task, name: keyof typeof STATE_AFTER): Command {
+  return steerTask(task, name, {}, STATE_AFTER[name]);
 }
 
-export function changeBudget({ task_id }: Task, cap: Partial<Cap>): Command {
-  const holds = ({ budget }: Task): boolean =>
-    Object.entries(cap).every(([field, value]) => budget.cap[field as keyof Cap] === value);
-  return { name: 'budget', task_id, path: `/tasks/${task_id}/budget`, body: cap, holds };
+export function changeBudget(task: Task, cap: BudgetRequest): Command {
+  return steerTask(task, 'budget', cap, ({ budget }) =>
+    Object.entries(cap).every(
+      ([field, value]) => JSON.stringify(budget.cap[field as keyof BudgetRequest]) === JSON.stringify(value),
+    ),
+  );
 }
 
-export function resolve({ task_id }: Task, { id }: Escalation, answer: string): Command {
-  const holds = ({ escalations }: Task): boolean =>
-    escalations.some((escalation) => escalation.id === id && escalation.answer === answer);
-  return { name: 'answer', task_id, path: `/escalations/${id}/resolve`, body: { answer }, holds };
+export function prioritize(task: Task, priority: number): Command {
+  return steerTask(task, 'prioritize', { priority }, (after) => after.priority === priority);
 }
+
+export function stopBefore(task: Task, { id }: Subtask): Command {
+  const holds = ({ stop_before }: Task): boolean => stop_before.includes(id);
+  return { ...steerTask(task, 'stop-before', { subtask_ids: [id] }, holds), isUnsound: lacks(id) };
+}
+
+export function editPlan(task: Task, edit: Required<PlanEditRequest>): Command {
+  const holds = ({ graph }: Task): boolean =>
+    edit.remove.every((id) => findSubtask(graph, id)?.retired !== false) &&
+    edit.subtasks.every(({ id, instructions }) => findSubtask(graph, id)?.instructions === instructions);
+  // Edits are drawn blindly, so some leave a cycle, a dangling dependency or no plan at all.
+  return { ...steerTask(task, 'plan', edit, holds), isUnsound: () => true };
+}
+
+const lacks =
+  (id: string) =>
+  ({ graph }: Task): boolean =>
+    !findSubtask(graph, id);
 
 function steerSubtask(
   { task_id }: Task,
   { id }: Subtask,
   action: string,
   body: object,
-  holds: (subtask: Subtask) => boolean,
+  holds: (subtask: Subtask, task: Task) => boolean,
 ): Command {
   return {
     name: `${action} subtask`,
     task_id,
     path: `/tasks/${task_id}/subtasks/${id}/${action}`,
     body,
-    holds: ({ graph }) => graph.subtasks.some((subtask) => subtask.id === id && holds(subtask)),
+    holds: (task) => task.graph.subtasks.some((subtask) => subtask.id === id && holds(subtask, task)),
+    isUnsound: lacks(id),
   };
 }
 
-export function retry(task: Task, subtask: Subtask): Command {
-  return steerSubtask(task, subtask, 'retry', {}, (after) => after.manual && isOpen(after));
+export function retry(task: Task, subtask: Subtask, body: RetryRequest = {}): Command {
+  const holds = (after: Subtask): boolean =>
+    after.manual && isOpen(after) && after.model === (body.model ?? after.model);
+  return steerSubtask(task, subtask, 'retry', body, holds);
 }
 
-/** Any command, whether or not it makes sense now. Cancelling the task is rare, since that ends the fun. */
-export function randomCommand(random: Random, task: Task): Command {
-  const { subtasks } = task.graph;
-  const preferring = (test: (subtask: Subtask) => boolean): Subtask =>
-    random.pick(subtasks.some(test) ? subtasks.filter(test) : subtasks);
-  const priority = random.between(-5, 5);
-  if (random.chance(0.05)) return steer(task, 'cancel');
-  if (task.status === 'paused' && random.chance(0.7)) return steer(task, random.pick(['resume', 'step']));
-  return random.pick([
-    () => steer(task, random.pick(['pause', 'pause', 'resume', 'step'])),
-    () => changeBudget(task, tightBudget(random)),
-    () => retry(task, preferring(isDeadEnd)),
-    () => steerSubtask(task, preferring(isOpen), 'cancel', {}, ({ status }) => status === 'cancelled'),
-    () =>
-      steerSubtask(
-        task,
-        preferring(isOpen),
-        'prioritize',
-        { priority },
-        (after) => after.priority === priority,
-      ),
-  ])();
+export function cancelSubtask(task: Task, subtask: Subtask): Command {
+  return steerSubtask(task, subtask, 'cancel', {}, ({ status }) => status === 'cancelled');
+}
+
+export function prioritizeSubtask(task: Task, subtask: Subtask, priority: number): Command {
+  return steerSubtask(task, subtask, 'prioritize', { priority }, (after) => after.priority === priority);
+}
+
+export function rollBack(task: Task, subtask: Subtask): Command {
+  const holds = (point: Subtask, { status, graph }: Task): boolean =>
+    (status === 'paused' || status === 'completed') &&
+    point.status === 'completed' &&
+    graph.subtasks.every(({ completion }) => completion <= point.completion);
+  return steerSubtask(task, subtask, 'rollback', {}, holds);
+}
+
+export function fork(task: Task, subtask: Subtask, key: string, body: object): Command {
+  // Its effect is a new task, which the audit looks for. A repeat is answered whatever became of the source.
+  return { ...steerSubtask(task, subtask, 'fork', body, () => true), holds: () => true, key };
+}
+
+function steerEscalation(
+  { task_id, graph }: Task,
+  { id, subtask_id }: Escalation,
+  action: string,
+  body: object,
+  holds: (escalation: Escalation) => boolean,
+): Command {
+  const judge = findSubtask(graph, subtask_id ?? '');
+  return {
+    name: action,
+    task_id,
+    path: `/escalations/${id}/${action}`,
+    body,
+    holds: ({ escalations }) => escalations.some((escalation) => escalation.id === id && holds(escalation)),
+    files_sha256: (judge?.validation ?? judge?.review)?.files_sha256,
+  };
+}
+
+export function resolve(task: Task, escalation: Escalation, answer: string): Command {
+  const command = steerEscalation(
+    task,
+    escalation,
+    'resolve',
+    { answer },
+    (after) => after.answer === answer,
+  );
+  return answer === 'approve' ? { ...command, name: escalation.kind } : command;
+}
+
+export function override(task: Task, escalation: Escalation): Command {
+  const answer = 'Release it as it is.';
+  return { ...resolve(task, escalation, answer), name: 'override', body: { answer, override: true } };
+}
+
+export function acknowledge(task: Task, escalation: Escalation): Command {
+  return steerEscalation(task, escalation, 'acknowledge', {}, ({ history }) =>
+    history.some(({ action }) => action === 'acknowledged'),
+  );
+}
+
+export function dismiss(task: Task, escalation: Escalation): Command {
+  return steerEscalation(task, escalation, 'dismiss', {}, ({ status }) => status === 'dismissed');
 }

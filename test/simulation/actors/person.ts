@@ -1,8 +1,9 @@
-import type { TaskRequest } from '../../../shared/api/requests.js';
-import { openEscalations, type Task } from '../../../shared/domain/task.js';
+import type { ProjectBudgetRequest, TaskRequest } from '../../../shared/api/requests.js';
+import { isFinished, openEscalations, type Task } from '../../../shared/domain/task.js';
 import type { Platform, Reply } from '../world/platform.js';
-import { changeBudget, randomCommand, resolve, retry, steer, type Command } from './commands.js';
-import { randomRequest } from './plans.js';
+import { help, rewind, whim } from './choices.js';
+import type { Command } from './commands.js';
+import { randomRequest, tightLimit } from './plans.js';
 
 const MAX_TRIES = 4;
 
@@ -15,27 +16,41 @@ export interface Exchange {
 
 export const isAcknowledged = ({ reply }: Exchange): boolean => reply !== undefined && reply.status < 300;
 
+export const isRefused = ({ reply }: Exchange): boolean =>
+  reply !== undefined && reply.status >= 400 && reply.status < 500;
+
+const isOverProjectCap = (task: Task): boolean =>
+  openEscalations(task).some(({ scope }) => scope === 'project');
+
 /** Starts tasks and meddles with them through the API. In most runs they also attend to what waits for them. */
 export class Person {
   readonly submissions: (Exchange & { readonly key: string; readonly request: TaskRequest })[] = [];
   readonly commands: (Exchange & Command)[] = [];
+  readonly projectCaps: (Exchange & { readonly body: ProjectBudgetRequest })[] = [];
+  readonly #period: ProjectBudgetRequest['period'];
   #whims: number;
+  /** How often they will go back into a task that has finished. */
+  #regrets: number;
   #patience: number;
 
   constructor(private readonly platform: Platform) {
     const { random } = platform.world;
     this.#whims = random.pick([0, 2, 4, 8]);
-    this.#patience = random.chance(0.7) ? 5 : 0;
+    this.#patience = random.chance(0.75) ? 5 : 0;
+    this.#regrets = random.pick([0, 0, 0, 0, 1, 2]);
+    this.#period = random.pick(['day', 'month']);
     // Commands follow commits closely, which is when they have something to race with.
     platform.onCommit = (taskId) => {
       if (this.#whims === 0 || !random.chance(0.25)) return;
       this.#whims -= 1;
-      this.#later(5_000, () => this.#send(randomCommand(random, platform.witness.taskAt(taskId)!)));
+      this.#later(5_000, () => this.#send(whim(random, platform.witness.taskAt(taskId)!)));
     };
   }
 
   startTasks(): void {
     const { random } = this.platform.world;
+    for (let caps = random.pick([0, 0, 0, 0, 0, 0, 0, 1, 1, 3]); caps > 0; caps--)
+      this.#later(caps === 1 ? 2_000 : 60_000, () => this.#capProject(1));
     for (let count = random.chance(0.15) ? 2 : 1; count > 0; count--) {
       const key = `key-${count}`;
       const request = randomRequest(random, `Goal ${count}`);
@@ -48,33 +63,20 @@ export class Person {
 
   /** Deals with whatever waits for a person, and says whether anything did. */
   attend(): boolean {
-    const commands =
-      this.#patience > 0 ? this.platform.witness.tasks.flatMap((task) => this.#helpFor(task)) : [];
-    if (commands.length > 0) this.#patience -= 1;
+    const { witness, world } = this.platform;
+    const { random } = world;
+    const tasks = this.#patience > 0 ? witness.tasks : [];
+    const commands = tasks.flatMap((task) => help(random, task));
+    const raises = tasks.some(isOverProjectCap) && random.chance(0.7);
+    if (commands.length > 0 || raises) this.#patience -= 1;
+    const finished = witness.tasks.find(isFinished);
+    if (finished && this.#regrets > 0) {
+      this.#regrets -= 1;
+      commands.push(rewind(random, finished));
+    }
     for (const command of commands) this.#later(200, () => this.#send(command));
-    return commands.length > 0;
-  }
-
-  #helpFor(task: Task): Command[] {
-    const { random } = this.platform.world;
-    const { max_tokens, max_usd } = task.budget.cap;
-    if (task.status === 'paused') return [steer(task, random.chance(0.3) ? 'step' : 'resume')];
-    const broken = task.graph.subtasks.filter(({ status }) => status === 'failed' || status === 'cancelled');
-    if (task.status === 'failed')
-      return random.chance(0.7) ? broken.map((subtask) => retry(task, subtask)) : [];
-
-    return openEscalations(task).flatMap((escalation) => {
-      if (escalation.kind === 'budget' && random.chance(0.85)) {
-        const factor = random.between(2, 4);
-        const cap = {
-          max_tokens: max_tokens * factor,
-          ...(max_usd !== null && { max_usd: max_usd * factor }),
-        };
-        return [changeBudget(task, cap)];
-      }
-      const answers = random.chance(0.2) ? ['Go on.', random.pick(['Go on.', 'Think again.'])] : ['Go on.'];
-      return answers.map((answer) => resolve(task, escalation, answer));
-    });
+    if (raises) this.#later(200, () => this.#capProject(random.between(2, 8)));
+    return commands.length > 0 || raises;
   }
 
   #later(maxMs: number, action: () => Promise<void>): void {
@@ -83,30 +85,44 @@ export class Person {
   }
 
   async #submit(key: string, request: TaskRequest): Promise<void> {
-    await this.#post('/tasks', request, { 'idempotency-key': key }, (exchange) => {
+    await this.#ask('POST', '/tasks', request, key, (exchange) => {
       this.submissions.push({ ...exchange, key, request });
     });
   }
 
   async #send(command: Command): Promise<void> {
-    await this.#post(command.path, command.body, {}, (exchange) => {
+    await this.#ask('POST', command.path, command.body, command.key, (exchange) => {
       this.commands.push({ ...exchange, ...command });
       if (isAcknowledged(exchange)) this.platform.world.note(`command: ${command.name}`);
     });
   }
 
+  async #capProject(scale: number): Promise<void> {
+    const { world } = this.platform;
+    const body: ProjectBudgetRequest = {
+      ...(world.random.chance(0.9) && tightLimit(world.random, scale)),
+      period: this.#period,
+      on_exhausted: world.random.chance(0.15) ? 'abort' : 'block',
+    };
+    await this.#ask('PUT', '/budget', body, undefined, (exchange) => {
+      this.projectCaps.push({ ...exchange, body });
+      if (isAcknowledged(exchange)) world.note('command: project budget');
+    });
+  }
+
   /** Tries again when there is no answer, as a client does. */
-  async #post(
+  async #ask(
+    method: string,
     path: string,
     body: object,
-    headers: Record<string, string>,
+    key: string | undefined,
     remember: (exchange: Exchange) => void,
   ): Promise<void> {
     const { scheduler, random, trace } = this.platform.world;
     for (let tries = 0; tries < MAX_TRIES; tries++) {
       const sentStep = scheduler.step;
-      trace?.(`person posts ${path} ${JSON.stringify(body)}`);
-      const reply = await this.platform.request(path, body, headers);
+      trace?.(`person sends ${method} ${path} ${JSON.stringify(body)}`);
+      const reply = await this.platform.request(path, { method, body, key });
       trace?.(`person gets ${reply?.status ?? 'no answer'} for ${path}`);
       remember({ sentStep, endedStep: scheduler.step, reply });
       if (reply && reply.status < 500) return;

@@ -1,5 +1,6 @@
-import type { TaskRequest } from '../../../shared/api/requests.js';
+import type { BudgetRequest, TaskRequest } from '../../../shared/api/requests.js';
 import type { PlannedSubtask } from '../../../shared/domain/plan.js';
+import type { Limit } from '../../../shared/domain/usage.js';
 import type { Random } from '../world/random.js';
 
 /** Long enough for its ledger to be snapshotted. */
@@ -20,14 +21,29 @@ export function randomPlan(random: Random, size: number, writesFiles: boolean): 
 }
 
 /** From less than one call's reservation to enough for a small task. */
-export function tightBudget(random: Random): { max_tokens: number } | { max_usd: number } {
+export function tightLimit(random: Random, scale = 1): Limit {
   return random.chance(0.6)
-    ? { max_tokens: random.spread(1_500, 60_000) }
-    : { max_usd: random.spread(3, 150) / 1_000 };
+    ? { max_tokens: random.spread(1_500, 60_000) * scale, max_usd: null }
+    : { max_tokens: null, max_usd: (random.spread(3, 150) * scale) / 1_000 };
+}
+
+export function tightBudget(random: Random): BudgetRequest {
+  const limit = tightLimit(random);
+  const agent = random.pick(['code', 'analysis', 'analysis', 'research', 'reviewer']);
+  const own = limit.max_tokens === null ? { max_usd: limit.max_usd } : { max_tokens: limit.max_tokens };
+  return {
+    ...random.pick([
+      own,
+      own,
+      { agents: { [agent]: limit } },
+      { ...own, agents: { [agent]: tightLimit(random) } },
+    ]),
+    ...(random.chance(0.12) && { on_exhausted: 'abort' }),
+  };
 }
 
 export function randomRequest(random: Random, goal: string): TaskRequest {
-  const isLarge = random.chance(0.004);
+  const isLarge = random.chance(0.002);
   const writesFiles = !isLarge && random.chance(0.45);
   const size = isLarge ? LARGE_PLAN : random.spread(1, 6);
   const checks = ['tests', 'lint'].slice(0, random.pick([0, 1, 1, 2]));
@@ -39,11 +55,20 @@ export function randomRequest(random: Random, goal: string): TaskRequest {
       checks: checks.map((name) => ({ name, command: ['sh', 'check.sh', name] })),
     }),
     parameters: {
+      ...(random.chance(0.15) && { revise_plan: random.chance(0.8) }),
       allow_unchecked: random.chance(0.75),
       ...(random.chance(0.1) && { package: random.chance(0.7) }),
     },
-    ...(!isLarge && random.chance(0.5) && { budget: tightBudget(random) }),
+    ...(!isLarge && random.chance(0.4) && { budget: tightBudget(random) }),
     max_parallel: random.pick([1, 2, 3, 16]),
     paused: random.chance(0.05),
+    priority: random.between(0, 2),
+    stop_before: random.chance(0.06) ? [random.pick(['s1', '_validate-1', '_package'])] : [],
+    approvals: (['plan', 'package'] as const).filter((kind) => random.chance(kind === 'plan' ? 0.15 : 0.3)),
+    escalations: {
+      coordinator: random.chance(0.3),
+      ...(random.chance(0.15) && { deadline_seconds: random.spread(1, 600) }),
+      default_action: random.chance(0.3) ? 'cancel_task' : 'dismiss',
+    },
   };
 }

@@ -11,8 +11,12 @@ import type { Process } from '../world/process.js';
 import type { World } from '../world/world.js';
 import { nextMove } from './script.js';
 
+const MAIN_MODEL = 'main';
+
 const FAILURES = {
   'model: overloaded': { fault: 'transient', rejected: true },
+  'model: unreachable': { fault: 'transient', rejected: true, symptom: 'unreachable' },
+  'model: unavailable': { fault: 'transient', rejected: true, symptom: 'unavailable' },
   'model: connection broke': { fault: 'transient', rejected: false },
   'model: Retry-After': { fault: 'rate_limited', rejected: true },
   'model: context overflow': { fault: 'context_overflow', rejected: true },
@@ -27,8 +31,8 @@ export const TROUBLES = [
   'model: very slow',
 ] as const;
 
-export function nanoUsdOf({ input_tokens, output_tokens }: TokenCount): number {
-  return input_tokens * 1_000 + output_tokens * 4_000;
+export function nanoUsdOf(model: string, { input_tokens, output_tokens }: TokenCount): number {
+  return (input_tokens * 1_000 + output_tokens * 4_000) * (model === MAIN_MODEL ? 1 : 2);
 }
 
 /** The model's end of the wire. It bills when a request arrives, whether or not anyone waits for the reply. */
@@ -36,6 +40,9 @@ export class Provider {
   readonly #troubleRate: number;
   /** How near the bills come to the worst case. */
   readonly #greed: number;
+  readonly #fallbacks: string[];
+  /** A time in which the main model fails every call in the same way. */
+  readonly #spell: { trouble: keyof typeof FAILURES; fromMs: number; untilMs: number } | undefined;
 
   constructor(
     private readonly world: World,
@@ -43,12 +50,19 @@ export class Provider {
   ) {
     this.#troubleRate = world.random.pick([0, 0.1, 0.2, 0.4]);
     this.#greed = world.random.pick([0.25, 0.25, 0.6, 1]);
+    const { random, scheduler } = world;
+    this.#fallbacks = random.chance(0.4) ? ['spare'] : [];
+    const fromMs = scheduler.nowMs + random.spread(100, 20_000);
+    const trouble = random.pick(['model: unavailable', 'model: unreachable', 'model: Retry-After'] as const);
+    const lengthMs = random.chance(0.05) ? 1_000_000 : random.spread(1_000, 120_000);
+    this.#spell = random.chance(0.15) ? { trouble, fromMs, untilMs: fromMs + lengthMs } : undefined;
   }
 
   modelsFor(process: Process): Models {
     return {
-      resolve: () => 'simulated',
-      costUsd: (_, tokens) => Promise.resolve(nanoUsdOf(tokens) / 1e9),
+      fallbacks: this.#fallbacks,
+      resolve: ({ model }) => model ?? MAIN_MODEL,
+      costUsd: (model, tokens) => Promise.resolve(nanoUsdOf(model, tokens) / 1e9),
       complete: async (request, signal) => {
         if (signal.aborted) throw new ModelError('Aborted.', { fault: 'transient', rejected: true });
         const { call, latencyMs, outcome } = await process.perform('call', 'calls the model', () =>
@@ -73,7 +87,8 @@ export class Provider {
     request: ModelRequest,
   ): { call: Call; latencyMs: number; outcome: ModelReply | ModelError } {
     const { random } = this.world;
-    const trouble = random.chance(this.#troubleRate) ? random.pick(TROUBLES) : undefined;
+    const trouble = this.#troubleFor(request);
+    this.world.occurred.add(`call to the ${request.model} model`);
     if (trouble) this.world.note(trouble);
     const latencyMs =
       trouble === 'model: very slow' ? random.spread(20_000, 1_200_000) : random.spread(50, 6_000);
@@ -103,6 +118,13 @@ export class Provider {
       latencyMs,
       outcome: { message: { role: 'assistant', ...message }, finish, tokens: call.billed, estimated },
     };
+  }
+
+  #troubleFor({ model }: ModelRequest): (typeof TROUBLES)[number] | undefined {
+    const { random, scheduler } = this.world;
+    const spell = model === MAIN_MODEL ? this.#spell : undefined;
+    if (spell && spell.fromMs <= scheduler.nowMs && scheduler.nowMs < spell.untilMs) return spell.trouble;
+    return random.chance(this.#troubleRate) ? random.pick(TROUBLES) : undefined;
   }
 
   #count({ messages, tools, maxOutputTokens }: ModelRequest, fillsCap: boolean): TokenCount {

@@ -13,17 +13,19 @@ export interface Move {
 export function nextMove(random: Random, request: ModelRequest, replyId: number): Move {
   const { agent } = request.attribution;
   if (agent === 'validator') return { content: 'The check found a flaw.' };
-  if (agent !== 'planner' && agent !== 'reviewer') return work(random, request, replyId);
-  if (random.chance(0.1)) return { content: 'That is not JSON.' };
+  if (!['planner', 'reviewer', 'coordinator'].includes(agent)) return work(random, request, replyId);
+  if (random.chance(0.1)) return { content: `Reply ${replyId} is not JSON.` };
+  // Each reply is unlike any other, so that the witness can tell one turn from the next.
+  const json = (value: object): string => JSON.stringify({ ...value, reply: replyId });
+  if (agent === 'coordinator')
+    return { content: json({ decision: random.pick(['answer', 'pass']), text: 'Go on.' }) };
   if (agent === 'planner')
-    return {
-      content: JSON.stringify({ subtasks: randomPlan(random, random.between(1, 3), random.chance(0.4)) }),
-    };
+    return { content: json({ subtasks: randomPlan(random, random.between(1, 3), random.chance(0.4)) }) };
   const approves = random.chance(0.7);
-  return { approves, content: JSON.stringify({ verdict: approves ? 'approve' : 'request_changes' }) };
+  return { approves, content: json({ verdict: approves ? 'approve' : 'request_changes' }) };
 }
 
-function work(random: Random, { messages, attribution }: ModelRequest, replyId: number): Move {
+function work(random: Random, { messages, tools, attribution }: ModelRequest, replyId: number): Move {
   const lastTool = messages.findLast((message) => message.role === 'assistant')?.tool_calls.at(-1)?.name;
   const write = (path: string) => {
     const flaw = random.pick([FLAWS.tests, FLAWS.tests, FLAWS.lint, '', '', '', '', '', '']);
@@ -33,7 +35,12 @@ function work(random: Random, { messages, attribution }: ModelRequest, replyId: 
   // Once it starts to repeat itself, it tends to go on.
   if (random.chance(lastTool === 'search_files' ? 0.85 : 0.02))
     return { tools: [['search_files', { text: 'nothing' }]] };
-  if (random.chance(0.07)) return { tools: [['escalate', { question: `What about reply ${replyId}?` }]] };
+  if (random.chance(0.07)) {
+    const fallback = random.chance(0.3) && { default_answer: 'Assume so.' };
+    return { tools: [['escalate', { question: `What about reply ${replyId}?`, ...fallback }]] };
+  }
+  if (tools.some(({ name }) => name === 'reject_plan') && random.chance(0.15))
+    return { tools: [['reject_plan', { reason: 'It is in the wrong order.' }]] };
   if (attribution.agent === 'code') {
     if (lastTool === undefined || random.chance(0.1)) {
       const paths = attribution.subtask.startsWith('_mend') ? PATHS : [random.pick(PATHS)];

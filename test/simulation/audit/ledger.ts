@@ -1,5 +1,6 @@
 /** Rules beside the five promises, which can be read off the ledger and the world's records. */
 import { LIVE_PARTITIONS } from '../../../shared/core/keys.js';
+import { subtaskOf } from '../../../shared/domain/graph.js';
 import { isActive } from '../../../shared/domain/subtask.js';
 import { isAtRest } from '../../../shared/domain/task.js';
 import type { Run } from './run.js';
@@ -19,19 +20,27 @@ export function* eventsAreWhole({ storage, stream, witness }: Run): Iterable<str
   }
 }
 
-export function* scheduleIsKept({ witness }: Run): Iterable<string> {
+export function* scheduleIsKept({ storage, witness }: Run): Iterable<string> {
   for (const { task } of [...witness.histories.values()].flat()) {
     const active = task.graph.subtasks.filter(isActive).length;
     if (active > task.max_parallel)
       yield `${active} subtasks ran at once, over the limit of ${task.max_parallel}.`;
   }
+  const queuedAt = new Map<string, number>();
+  for (const { entry, step, events } of [...storage.ledgers.values()].flat()) {
+    for (const event of events) {
+      if (event.type !== 'subtask.queued') continue;
+      const { graph } = witness.taskAt(entry.task_id, step)!;
+      const unmet = subtaskOf(graph, event.subtask_id).depends_on.find(
+        (id) => subtaskOf(graph, id).status !== 'completed',
+      );
+      if (unmet) yield `${event.subtask_id} was dispatched before its dependency ${unmet} had completed.`;
+      if (!queuedAt.has(event.execution_id)) queuedAt.set(event.execution_id, step);
+    }
+  }
   for (const { id, step, request } of witness.calls) {
-    const { subtasks } = witness.taskAt(request.attribution.task, step)!.graph;
-    const { depends_on } = subtasks.find((subtask) => subtask.id === request.attribution.subtask)!;
-    const unmet = subtasks.find(
-      (subtask) => depends_on.includes(subtask.id) && subtask.status !== 'completed',
-    );
-    if (unmet) yield `Call ${id} was made before its dependency ${unmet.id} had completed.`;
+    if (step < (queuedAt.get(request.attribution.execution) ?? Infinity))
+      yield `Call ${id} was made for an execution that the ledger had not dispatched.`;
   }
 }
 

@@ -1,10 +1,12 @@
 /** The promises that nothing is lost, nothing is bought twice and nothing hangs. */
 import { isActive } from '../../../shared/domain/subtask.js';
 import { isFinished, openEscalations, type Task } from '../../../shared/domain/task.js';
-import { isAcknowledged } from '../actors/person.js';
+import { isAcknowledged, isRefused, type Exchange } from '../actors/person.js';
 import type { Run } from './run.js';
 
-export function* nothingIsLost({ witness, submissions, commands }: Run): Iterable<string> {
+const isRejected = (exchange: Exchange): boolean => isRefused(exchange) && exchange.reply?.status !== 409;
+
+export function* nothingIsLost({ witness, submissions, commands, projectCaps }: Run): Iterable<string> {
   const idOfKey = new Map<string, string>();
   for (const { key, request, reply, endedStep } of submissions.filter(isAcknowledged)) {
     const { id } = reply!.body;
@@ -14,18 +16,24 @@ export function* nothingIsLost({ witness, submissions, commands }: Run): Iterabl
     idOfKey.set(key, id);
   }
 
-  for (const { path, task_id, holds, sentStep, endedStep } of commands.filter(isAcknowledged)) {
+  for (const command of commands) {
+    const { path, task_id, key, holds, isUnsound = () => false, reply, sentStep, endedStep } = command;
     const meanwhile = witness.histories
       .get(task_id)!
       .filter(({ step }) => step > sentStep && step <= endedStep);
-    const states = [witness.taskAt(task_id, sentStep)!, ...meanwhile.map(({ task }) => task)];
+    const states = [
+      witness.taskAt(task_id, sentStep)!,
+      ...meanwhile.flatMap(({ afterEachEvent }) => afterEachEvent),
+    ];
+    if (isRejected(command) && !states.some(isUnsound)) yield `${path} was refused: ${reply!.body.detail}`;
+    if (!isAcknowledged(command)) continue;
     if (!states.some(holds)) yield `${path} was acknowledged, but the ledger never showed its effect.`;
+    if (key && witness.taskAt(reply!.body.id, endedStep)?.forked_from?.task_id !== task_id)
+      yield `${path} was acknowledged, but the ledger held no such fork.`;
   }
 
-  for (const { reply } of [...submissions, ...commands]) {
-    if (reply && reply.status >= 400 && reply.status < 500 && reply.status !== 409)
-      yield `A sound request was refused: ${reply.body.detail}`;
-  }
+  for (const { reply } of [...submissions, ...projectCaps].filter(isRejected))
+    yield `A sound request was refused: ${reply!.body.detail}`;
 }
 
 export function* nothingIsBoughtTwice({ witness: { calls, checkRuns } }: Run): Iterable<string> {
@@ -68,6 +76,10 @@ export function* nothingHangs({ witness, cameToRest }: Run): Iterable<string> {
   for (const { task_id, status, graph } of witness.tasks.filter((task) => !isSettled(task))) {
     const subtasks = graph.subtasks.map((subtask) => `${subtask.id} ${subtask.status}`);
     yield `${task_id} is still ${status}, long after the last fault: ${subtasks.join(', ')}.`;
+  }
+  for (const { task } of [...witness.histories.values()].flat()) {
+    if (task.status === 'blocked' && openEscalations(task).length === 0)
+      yield `${task.task_id} was blocked with nothing for a person to answer.`;
   }
   if (!cameToRest) yield 'The deployment never came to rest.';
 }

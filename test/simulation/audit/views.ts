@@ -3,6 +3,7 @@ import { publicUsage } from '../../../shared/core/public-events.js';
 import { createTaskStore } from '../../../shared/core/task-store.js';
 import { buildGraph } from '../../../shared/domain/graph.js';
 import { openEscalations } from '../../../shared/domain/task.js';
+import { addUsage, NO_USAGE, type Usage } from '../../../shared/domain/usage.js';
 import type { Platform } from '../world/platform.js';
 import { portsOf } from '../world/ports.js';
 import { Process } from '../world/process.js';
@@ -32,6 +33,15 @@ async function compareListings(platform: Platform): Promise<string[]> {
     '/tasks',
     tasks.map(({ task_id, status, usage }) => ({ id: task_id, status, usage: publicUsage(usage) })),
     ({ id, status, usage }) => [id, status, usage.calls, usage.cost_usd],
+  );
+  const by = platform.world.random.pick(['task', 'agent', 'model', 'day'] as const);
+  const sums = new Map<string, Usage>();
+  for (const line of tasks.flatMap(({ task_id, spend }) => spend.map((one) => ({ ...one, task: task_id }))))
+    sums.set(line[by], addUsage(sums.get(line[by]) ?? NO_USAGE, line.usage));
+  await compare(
+    `/spend?by=${by}&from=2030-01-01&to=2030-12-31`,
+    [...sums].map(([key, usage]) => ({ key, usage: publicUsage(usage) })),
+    ({ key, usage }) => [key, usage.calls, usage.input_tokens, usage.output_tokens, usage.cost_usd],
   );
   const escalations = tasks.flatMap((task) => task.escalations);
   if (escalations.length > 0) {

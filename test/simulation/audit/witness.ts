@@ -2,7 +2,7 @@ import { evolve } from '../../../shared/domain/evolve.js';
 import type { Task } from '../../../shared/domain/task.js';
 import type { BusEvent } from '../../../shared/ports/messaging.js';
 import type { ModelRequest, TokenCount } from '../../../shared/ports/models.js';
-import type { StoredRecord } from '../../../shared/ports/storage.js';
+import type { RecordKey, StoredRecord } from '../../../shared/ports/storage.js';
 import { ServiceError, type Invocation, type Process } from '../world/process.js';
 import type { LoggedCommit } from '../world/storage.js';
 import type { World } from '../world/world.js';
@@ -19,7 +19,11 @@ export interface Call {
   readonly invocation: Invocation;
   /** When its budget was reserved, or when it was made if none was. */
   readonly reservedStep: number;
+  readonly reservedMs: number;
+  /** The same for the project's budget, which is reserved after the task's. */
+  readonly projectStep: number;
   readonly step: number;
+  readonly atMs: number;
   endedStep?: number;
   billed: TokenCount;
   /** Whether the reply is one to act on: not an error, and not a fragment. */
@@ -42,12 +46,15 @@ export interface CheckRun {
 export interface Moment {
   readonly step: number;
   readonly task: Task;
+  /** One commit may hold a command's effect and then its end, as when a resumed task runs into a stop. */
+  readonly afterEachEvent: readonly Task[];
 }
 
 /** The world's own record of a run, taken at the ports. The audit trusts this, and not what the product says. */
 export class Witness {
   readonly calls: Call[] = [];
   readonly checkRuns: CheckRun[] = [];
+  readonly zips: { bytes: Uint8Array; step: number; execution_id: string }[] = [];
   /** By task id. */
   readonly histories = new Map<string, Moment[]>();
   /** A task id and an event's number. */
@@ -67,35 +74,56 @@ export class Witness {
   }
 
   sawCommit({ entry: { task_id }, step, at, events }: LoggedCommit): void {
-    const task = events.reduce((state, event) => evolve(state, event, at), this.taskAt(task_id))!;
+    let task = this.taskAt(task_id)!;
+    const afterEachEvent = events.map((event) => (task = evolve(task, event, at)));
     const history = this.histories.get(task_id) ?? [];
-    history.push({ step, task });
+    history.push({ step, task, afterEachEvent });
     this.histories.set(task_id, history);
-    for (const event of events)
-      this.world.occurred.add(event.type === 'escalation.opened' ? `escalation: ${event.kind}` : event.type);
+    for (const event of events) {
+      const { occurred } = this.world;
+      occurred.add(event.type === 'escalation.opened' ? `escalation: ${event.kind}` : event.type);
+      if ('by' in event) occurred.add(`${event.type} by ${event.by}`);
+      if ('scope' in event && event.scope) occurred.add(`${event.type} for the ${event.scope}`);
+    }
   }
 
-  sawReservation({ invocation }: Process): void {
-    if (invocation) invocation.reservedStep = this.world.scheduler.step;
+  sawReservation({ invocation }: Process, { partition }: RecordKey): void {
+    const { step, nowMs } = this.world.scheduler;
+    if (!partition.endsWith('#budget')) invocation!.reserved = { step, atMs: nowMs };
+    else if (invocation!.reserved) invocation!.reserved.projectStep = step;
+  }
+
+  sawBlob({ invocation }: Process, bytes: Uint8Array): void {
+    if (bytes[0] === 0x50 && bytes[1] === 0x4b)
+      this.zips.push({
+        bytes,
+        step: this.world.scheduler.step,
+        execution_id: invocation!.dispatch!.execution_id,
+      });
   }
 
   sawCall(process: Process, request: ModelRequest): Call {
-    const { step } = this.world.scheduler;
+    const { step, nowMs } = this.world.scheduler;
     const invocation = process.invocation!;
+    const reserved = invocation.reserved ?? { step, atMs: nowMs };
     const messages = [...request.messages];
     // Counted from the latest reply, so that a prompt which was cut to fit is still the same turn.
     const latest = messages.findLastIndex(({ role }) => role === 'assistant');
-    const turn = JSON.stringify([request.attribution.execution, messages[latest], messages.length - latest]);
+    const reply = { ...messages[latest], provider_data: undefined };
+    const turn = JSON.stringify([request.attribution.execution, reply, messages.length - latest]);
     const call: Call = {
       id: this.calls.length + 1,
       request: { ...request, messages },
       turn,
       invocation,
-      reservedStep: invocation.reservedStep ?? step,
+      reservedStep: reserved.step,
+      reservedMs: reserved.atMs,
+      projectStep: reserved.projectStep ?? reserved.step,
       step,
+      atMs: nowMs,
       billed: { input_tokens: 0, output_tokens: 0 },
     };
-    delete invocation.reservedStep;
+    delete invocation.reserved;
     this.calls.push(call);
     this.world.trace?.(`  call ${call.id}, for ${request.attribution.subtask}`);
     return call;
@@ -111,6 +139,9 @@ export class Witness {
 
   sawPut(process: Process, { partition, sort, body }: StoredRecord, landed: boolean): void {
     if (sort === 'snapshot') this.world.note('snapshot');
+    if (partition.includes('#slots#')) this.world.occurred.add('calls limited after a 429');
+    if (partition.endsWith('#endpoints') && body.includes('probe_ms'))
+      this.world.occurred.add('breaker open');
     if (!partition.endsWith('#j')) return;
     const runs = this.#unjournaled.get(process) ?? [];
     this.#unjournaled.delete(process);

@@ -90,13 +90,16 @@ export class Platform {
     this.queues = new Queues(this.world, this.#consumers, this.sweep(true));
   }
 
-  /** A POST if there is a body. Resolves to undefined if the process died before it answered. */
-  async request(path: string, body?: object, headers?: Record<string, string>): Promise<Reply | undefined> {
+  /** Resolves to undefined if the process died before it answered. */
+  async request(
+    path: string,
+    sent?: { method: string; body: object; key: string | undefined },
+  ): Promise<Reply | undefined> {
     let reply: Reply | undefined;
     await this.invoke('api', async ({ api }) => {
       const request = new Request(`https://muster.invalid${path}`, {
-        headers: { authorization: `Bearer ${ADMIN_KEY}`, ...headers },
-        ...(body && { method: 'POST', body: JSON.stringify(body) }),
+        headers: { authorization: `Bearer ${ADMIN_KEY}`, ...(sent?.key && { 'idempotency-key': sent.key }) },
+        ...(sent && { method: sent.method, body: JSON.stringify(sent.body) }),
       });
       const response = await api.fetch(request);
       reply = { status: response.status, body: await response.json() };

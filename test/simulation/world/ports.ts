@@ -32,13 +32,17 @@ export function portsOf(process: Process, platform: Platform): Ports {
       add: (key, amounts, ceilings) =>
         write(`adds ${amounts.tokens} tokens to ${nameOf(key)}`, () => {
           const added = storage.add(key, amounts, ceilings);
-          if (added && ceilings) witness.sawReservation(process);
+          if (added && ceilings) witness.sawReservation(process, key);
           return added;
         }),
       counters: (key) => read(`gets ${nameOf(key)}`, () => storage.counters(key)),
     },
     blobs: {
-      put: (key, bytes) => write('puts a blob', () => void storage.blobs.set(key, bytes)),
+      put: (key, bytes) =>
+        write('puts a blob', () => {
+          storage.blobs.set(key, bytes);
+          witness.sawBlob(process, bytes);
+        }),
       get: (key) => read('gets a blob', () => storage.blobs.get(key)),
       downloadUrl: (key) => Promise.resolve(`https://blobs.invalid/${key}`),
     },

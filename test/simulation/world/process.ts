@@ -12,7 +12,7 @@ export interface Invocation {
   /** Whether a fault has touched it. */
   disturbed: boolean;
   /** When it last reserved budget for a call that it has yet to make. */
-  reservedStep?: number;
+  reserved?: { readonly step: number; readonly atMs: number; projectStep?: number };
   readonly onDeath: () => void;
 }
 

@@ -1,6 +1,5 @@
 import { setImmediate as turnOfEventLoop } from 'node:timers/promises';
 
-const START_MS = Date.UTC(2030, 0, 1);
 const MAX_REAL_WAIT_MS = 30_000;
 
 /** One chain of awaits in the product, such as an invocation. */
@@ -20,15 +19,17 @@ const microtasksDrained = (): Promise<void> => new Promise((resolve) => process.
 
 /** Virtual time. It takes one step at a time, and lets all that the step sets off finish before the next. */
 export class Scheduler {
-  nowMs = START_MS;
   /** Counts steps, and so orders what happens within one millisecond. */
   step = 0;
   /** The latest first. */
   readonly #agenda: Entry[] = [];
   #running: Strand | undefined;
 
-  get isIdle(): boolean {
-    return this.#agenda.length === 0;
+  constructor(public nowMs: number) {}
+
+  /** When the next thing is due. */
+  get nextMs(): number {
+    return this.#agenda.at(-1)?.atMs ?? Infinity;
   }
 
   after(ms: number, action: () => void): () => void {
@@ -70,7 +71,7 @@ export class Scheduler {
   /** Stops early at `maxStep`, so that a livelock ends too. */
   async runFor(ms: number, maxStep: number): Promise<void> {
     const endMs = this.nowMs + ms;
-    while ((this.#agenda.at(-1)?.atMs ?? Infinity) <= endMs) {
+    while (this.nextMs <= endMs) {
       if (this.step >= maxStep) return;
       const { atMs, action } = this.#agenda.pop()!;
       this.nowMs = atMs;

@@ -19,7 +19,7 @@ export const FAULTS = Object.keys(MAX_RATES) as Fault[];
 
 /** What every part of one run shares: time, chance, the faults in force, and a note of what occurred. */
 export class World {
-  readonly scheduler = new Scheduler();
+  readonly scheduler: Scheduler;
   readonly random: Random;
   readonly occurred = new Set<string>();
   /** Undefined unless a trace is wanted, so that `trace?.()` does not even build its text. */
@@ -29,7 +29,9 @@ export class World {
 
   constructor(seed: number, print?: (line: string) => void) {
     this.random = new Random(seed);
-    const startMs = this.scheduler.nowMs;
+    // Some runs cross into a new day and month, which renews a project's budget.
+    const startMs = Date.UTC(2030, 1, 1) - (this.random.chance(0.3) ? this.random.spread(1_000, 300_000) : 0);
+    this.scheduler = new Scheduler(startMs);
     const seconds = (): string => ((this.scheduler.nowMs - startMs) / 1_000).toFixed(3).padStart(9);
     this.trace = print && ((line) => print(`${seconds()} ${line}`));
     // Each run has only some faults. With all at once, the loud ones would hide what the quiet ones do.
