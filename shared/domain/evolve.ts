@@ -88,13 +88,10 @@ function evolveLifecycle(task: Task, event: LifecycleEvent, at: string): Partial
     case 'task.stop_reached':
       return { stop_before: task.stop_before.filter((id) => id !== event.subtask_id) };
     case 'task.rolled_back': {
+      const graph = rewindGraph(task.graph, event.reset, event.retired);
+      if (subtaskOf(graph, event.subtask_id).kind === 'package') return { graph, stepping: [] };
       const gate = { ...NOTHING_DECIDED, last_round: event.last_round };
-      return {
-        graph: rewindGraph(task.graph, event.reset, event.retired),
-        gate,
-        released: null,
-        stepping: [],
-      };
+      return { graph, gate, released: null, stepping: [] };
     }
   }
 }

@@ -25,7 +25,9 @@ export function rollBack(decision: Decision, point: Subtask): void {
   const undone = task.graph.subtasks.filter(
     (subtask) => !subtask.retired && !kept.has(subtask) && (subtask.kind !== 'work' || hasBegun(subtask)),
   );
-  if (undone.length === 0 && (task.status === 'completed' || task.status === 'paused') && !task.gate.override)
+  const keepsPackage = point.kind === 'package';
+  const undoesOverride = task.gate.override !== null && !keepsPackage;
+  if (undone.length === 0 && (task.status === 'completed' || task.status === 'paused') && !undoesOverride)
     return;
 
   if (isFinished(task)) decision.record({ type: 'task.reopened' });
@@ -39,7 +41,7 @@ export function rollBack(decision: Decision, point: Subtask): void {
     retired: idsOf(undone.filter((subtask) => !isPlanned(subtask))),
     last_round: currentRound(task) + DEFAULTS.gateRounds,
   });
-  if (!point.validation && !point.review) recordStage(decision, 'implemented');
+  if (!point.validation && !point.review && !keepsPackage) recordStage(decision, 'implemented');
   if (decision.task.status !== 'paused') decision.record({ type: 'task.paused' });
 }
 
