@@ -25,14 +25,17 @@ const TEST_MATERIAL =
 /** These can change the shell or the Node that a package script gets. */
 const MANAGER_SETTINGS = /(^|\/)(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs)$/;
 
+function wordsOf(command: readonly string[]): string[] {
+  return [...command, ...command.flatMap(looseWords)].map((word) => posix.normalize(word));
+}
+
 function namedFiles({ command }: Check, supplied: Project): string[] {
-  const words = [...command, ...command.flatMap(looseWords)].map((word) => posix.normalize(word));
   const tests = reachedSteps(command, supplied).flatMap((step) =>
     step.kind === 'node' && step.command.isTest
       ? step.command.operands.map((word) => posix.join(step.cwd, word))
       : [],
   );
-  return [...words, ...tests];
+  return [...wordsOf(command), ...tests];
 }
 
 class Rules {
@@ -50,7 +53,9 @@ class Rules {
     this.supplied = new Project(supplied);
     this.usesDefaults = checks.length === 0 || defaulted.length > 0;
     this.steps = checks.flatMap(({ command }) => reachedSteps(command, this.supplied));
-    this.#executed = new Set(this.steps.flatMap(filesExecutedBy));
+    // A user who names a file in the command, and leaves it out of the globs, means it to be worked on.
+    const spelt = new Set(checks.flatMap(({ command }) => wordsOf(command)));
+    this.#executed = new Set(this.steps.flatMap(filesExecutedBy).filter((path) => !spelt.has(path)));
     this.#named = new Set(defaulted.flatMap((check) => namedFiles(check, this.supplied)));
     this.#globs = checks
       .flatMap((check) => check.protected ?? [])

@@ -107,6 +107,13 @@ describe('a check that lists its own protected files', () => {
     );
   });
 
+  it('frees a program that its own command names, which by default is protected', () => {
+    const mend = (globs?: string[]) =>
+      tampered({ 'main.mjs': '1' }, { 'main.mjs': '2' }, check('node main.mjs', globs));
+
+    expect([mend([]), mend()]).toEqual([[], ['main.mjs']]);
+  });
+
   it('frees the scripts that it does not reach, and the tests that it does not list', () => {
     const supplied = { ...PASSING, ...withScript('node --test add.test.mjs', { build: 'a' }) };
     const changes = { 'add.test.mjs': '', ...withScript('node --test add.test.mjs', { build: 'b' }) };
