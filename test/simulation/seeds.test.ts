@@ -25,7 +25,7 @@ const WANTED = [
   ...['task', 'agent', 'project'].map((scope) => `escalation.opened for the ${scope}`),
   ...['escalation.dismissed by deadline', 'breaker open', 'calls limited after a 429'],
   ...['call to the spare model', 'call to the chosen model'],
-  ...['commit conflict', 'stale worker shut out', 'call written off', 'call aborted', 'snapshot'],
+  ...['commit conflict', 'stale worker shut out', 'call written off', 'call aborted'],
 ];
 
 describe('simulated runs', () => {
@@ -51,6 +51,17 @@ describe('simulated runs', () => {
 
   it('meet every fault, command and outcome', () => {
     expect([...unmet]).toEqual([]);
+  });
+
+  it('keep every promise through a snapshot', { timeout: 120_000 }, async () => {
+    let hasSnapshot = false;
+    for (let seed = 1; !hasSnapshot && seed <= MIN_SEEDS; seed++) {
+      const { violations, occurred } = await simulate(seed, { large: true });
+      expect(violations, `seed ${seed}`).toEqual([]);
+      hasSnapshot = occurred.has('snapshot');
+    }
+
+    expect(hasSnapshot).toBe(true);
   });
 
   it.each(['package.released', 'restart', 'stale worker shut out'])(

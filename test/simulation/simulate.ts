@@ -53,6 +53,8 @@ export interface Violation {
 
 export interface Options {
   readonly plant?: Plant;
+  /** Makes every plan large enough for a snapshot, which few are by chance. */
+  readonly large?: boolean;
   /** Is given a line for everything that happens. It has no effect on what does. */
   readonly trace?: (line: string) => void;
 }
@@ -64,12 +66,12 @@ export interface Result {
 }
 
 /** One run of a whole deployment. The same seed, on the same code, gives the same run. */
-export async function simulate(seed: number, { plant, trace }: Options = {}): Promise<Result> {
+export async function simulate(seed: number, { plant, trace, large = false }: Options = {}): Promise<Result> {
   const world = new World(seed, trace);
   const platform = new Platform(world, plant);
   const person = new Person(platform);
 
-  person.startTasks();
+  person.startTasks(large);
   scheduleDisasters(platform);
   const cameToRest = await runToRest(platform, person);
   const differences = cameToRest ? await inspect(platform) : [];

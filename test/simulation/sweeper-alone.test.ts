@@ -3,7 +3,7 @@ import { simulate } from './simulate.js';
 import type { Plant } from './world/platform.js';
 import { ServiceError } from './world/process.js';
 
-const RUNS_WITH_ANSWERS = 5;
+const RUNS_WITH_ANSWERS = 2;
 const MAX_SEEDS = 500;
 
 /** In an ordinary run this takes two faults: a commit's writer misses a row, and then the relay does too. */

@@ -42,8 +42,8 @@ export function tightBudget(random: Random): BudgetRequest {
   };
 }
 
-export function randomRequest(random: Random, goal: string): TaskRequest {
-  const isLarge = random.chance(0.002);
+export function randomRequest(random: Random, goal: string, large: boolean): TaskRequest {
+  const isLarge = random.chance(0.002) || large;
   const writesFiles = !isLarge && random.chance(0.45);
   const size = isLarge ? LARGE_PLAN : random.spread(1, 6);
   const checks = ['tests', 'lint'].slice(0, random.pick([0, 1, 1, 2]));
