@@ -6,7 +6,7 @@ import { createDeadLetterHandler } from '../shared/core/dead-letters.js';
 import { createOrchestrator } from '../shared/core/orchestrator.js';
 import { createRelay } from '../shared/core/relay.js';
 import { createSweeper } from '../shared/core/sweeper.js';
-import { createTaskStore } from '../shared/core/task-store.js';
+import { TaskStore } from '../shared/core/task-store.js';
 import { forEachRole } from '../shared/domain/roles.js';
 import { messageOf } from '../shared/errors.js';
 import { createWorker } from '../shared/execution/worker.js';
@@ -90,7 +90,7 @@ export function openDeployment({
   const { queues, timers } = pumps;
   const ports = instrument({ ledger, records, blobs, flush, queues, timers, bus, clock, logger });
 
-  const tasks = createTaskStore(ports);
+  const tasks = new TaskStore(ports);
   const agents = createAgentCatalog();
   const checks = lazyCheckRunner(settings);
   const worker = createWorker({

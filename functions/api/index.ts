@@ -5,14 +5,14 @@ import { createApi } from '../../shared/api/app.js';
 import { requiredVariable, VARIABLES } from '../../shared/aws/environment.js';
 import { createAwsPorts } from '../../shared/aws/ports.js';
 import { fromSecret } from '../../shared/aws/secrets.js';
-import { createTaskStore } from '../../shared/core/task-store.js';
+import { TaskStore } from '../../shared/core/task-store.js';
 import { createModels } from '../../shared/models/index.js';
 import { parseSettings } from '../../shared/settings.js';
 import { createHandler, type Handler } from '../support/handler.js';
 import { logger } from '../support/telemetry.js';
 
 const ports = createAwsPorts(logger);
-const tasks = createTaskStore(ports);
+const tasks = new TaskStore(ports);
 const models = createModels(parseSettings(process.env).models);
 const agents = createAgentCatalog();
 

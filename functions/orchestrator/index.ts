@@ -1,10 +1,10 @@
 import { createAwsPorts } from '../../shared/aws/ports.js';
 import { createOrchestrator } from '../../shared/core/orchestrator.js';
-import { createTaskStore } from '../../shared/core/task-store.js';
+import { TaskStore } from '../../shared/core/task-store.js';
 import { createSqsHandler, type SqsHandler } from '../support/sqs-handler.js';
 import { logger } from '../support/telemetry.js';
 
 const ports = createAwsPorts(logger);
-const orchestrate = createOrchestrator(createTaskStore(ports), ports);
+const orchestrate = createOrchestrator(new TaskStore(ports), ports);
 
 export const handler: SqsHandler = createSqsHandler(({ bodies }) => orchestrate(bodies));

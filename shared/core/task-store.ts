@@ -136,7 +136,3 @@ export class TaskStore {
     });
   }
 }
-
-export function createTaskStore(ports: Ports): TaskStore {
-  return new TaskStore(ports);
-}

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { publicUsage } from '../../../shared/core/public-events.js';
-import { createTaskStore } from '../../../shared/core/task-store.js';
+import { TaskStore } from '../../../shared/core/task-store.js';
 import { buildGraph } from '../../../shared/domain/graph.js';
 import { openEscalations } from '../../../shared/domain/task.js';
 import { addUsage, NO_USAGE, type Usage } from '../../../shared/domain/usage.js';
@@ -62,7 +62,7 @@ async function compareStates(platform: Platform): Promise<string[]> {
   const { world, witness } = platform;
   const differences: string[] = [];
   await platform.invoke('relay', async () => {
-    const cold = createTaskStore(portsOf(new Process(world, 'relay', 'auditor'), platform));
+    const cold = new TaskStore(portsOf(new Process(world, 'relay', 'auditor'), platform));
     const warm = platform.warm.filter(({ hasTasks }) => hasTasks).slice(0, WARM_PROCESSES_ASKED);
     for (const task of witness.tasks) {
       // Built afresh, so that a slip in keeping the graph's indexes up to date shows too.
