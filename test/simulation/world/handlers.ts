@@ -4,7 +4,7 @@ import { createDeadLetterHandler } from '../../../shared/core/dead-letters.js';
 import { createOrchestrator } from '../../../shared/core/orchestrator.js';
 import { createRelay } from '../../../shared/core/relay.js';
 import { createSweeper } from '../../../shared/core/sweeper.js';
-import { TaskStore, type TaskStore } from '../../../shared/core/task-store.js';
+import { TaskStore } from '../../../shared/core/task-store.js';
 import { createWorker } from '../../../shared/execution/worker.js';
 import type { CheckRunner } from '../../../shared/ports/checks.js';
 import type { Ports } from '../../../shared/ports/index.js';
