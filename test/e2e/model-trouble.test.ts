@@ -54,6 +54,14 @@ describe('the planner', () => {
     expect(task.subtasks.map(({ id }: any) => id)).toEqual(['_plan', 'good']);
   });
 
+  it('may list a supplied file among the dependencies', async () => {
+    const muster = await startMuster(inTurn(plan(step('a', ['notes.txt'])), 'ok'));
+
+    const task = await muster.run({ goal: 'Anything', files: [{ path: 'notes.txt', content: '' }] });
+
+    expect(subtask(task, 'a')).toMatchObject({ status: 'completed', depends_on: [] });
+  });
+
   it('is asked a bounded number of times', async () => {
     const muster = await startMuster(() => plan(step('a', ['a'])));
 

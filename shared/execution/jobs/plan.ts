@@ -72,13 +72,18 @@ function checkRevision(
 function readPlan(
   text: string,
   roles: ReadonlyMap<string, Role>,
-  before: Dispatch['plan'],
+  { execution, copy }: AgentContext,
 ): Reading<SubtaskSpec[]> {
   const parsed = parseStructured(text, replySchema);
   if (!parsed.ok) return parsed;
-  const checked = before
-    ? checkRevision(parsed.value.subtasks, roles, before)
-    : checkPlan(parsed.value.subtasks, roles);
+  const before = execution.dispatch.plan;
+  // Small models list the files that a subtask needs among its dependencies. Every subtask has those anyway.
+  const ids = new Set([...parsed.value.subtasks, ...(before ?? [])].map(({ id }) => id));
+  const subtasks = parsed.value.subtasks.map(({ depends_on, ...subtask }) => ({
+    ...subtask,
+    depends_on: depends_on?.filter((id) => ids.has(id) || !copy.files.has(id)),
+  }));
+  const checked = before ? checkRevision(subtasks, roles, before) : checkPlan(subtasks, roles);
   return 'specs' in checked
     ? { ok: true, value: checked.specs }
     : { ok: false, problem: describeProblems(checked.problems) };
@@ -113,7 +118,7 @@ export const plan: Job = async (context) => {
     ],
     tools: context.agent.tools,
     format: { name: 'plan', schema: planFormat(offered.map(({ name }) => name)) },
-    read: (text) => readPlan(text, roles, context.execution.dispatch.plan),
+    read: (text) => readPlan(text, roles, context),
   });
   return { output: subtasks.map(({ id, agent }) => `${id} (${agent})`).join('\n'), plan: subtasks };
 };
