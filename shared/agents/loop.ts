@@ -35,7 +35,10 @@ export async function runAgent<Answer>(
   const { execution, agent, phrase, copy } = context;
   const messages: Message[] = await openingMessages(context, assignment.brief);
   const asker = new Asker(context, assignment.keepBrief ?? false);
-  const offered = toolSpecs(assignment.tools.filter((name) => !assignment.unlisted?.includes(name)));
+  const offered = toolSpecs(
+    assignment.tools.filter((name) => !assignment.unlisted?.includes(name)),
+    phrase,
+  );
   const repeats = new Map<string, number>();
   let corrections = 0;
 

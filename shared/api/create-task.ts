@@ -4,13 +4,13 @@ import type { NewTask } from '../domain/decide.js';
 import { requireSubtask } from '../domain/guards.js';
 import { DEFAULTS } from '../domain/limits.js';
 import { PathSet } from '../domain/paths.js';
-import { checkPlan, stopProblems, unknownAgent, type SubtaskSpec } from '../domain/plan.js';
+import { checkPlan, stopProblems, type SubtaskSpec } from '../domain/plan.js';
 import { modelsOf, type Task, type TaskSpec } from '../domain/task.js';
-import { capOfAgent, type Cap } from '../domain/usage.js';
+import type { Cap } from '../domain/usage.js';
 import { invalidInput, MusterError, type Problem } from '../errors.js';
-import { unpricedModel } from '../execution/budget/funding.js';
 import { derivedId, sha256 } from '../hash.js';
 import { saveWorkspace, storeFile, type RecordedChange } from '../workspace/workspace.js';
+import { requireBudgetable } from './model-requirements.js';
 import { parseInput } from './parse.js';
 import type { forkRequestSchema, taskRequestSchema } from './requests.js';
 import type { Caller } from './route.js';
@@ -146,53 +146,6 @@ async function checkRequest(
   if (plan) all.push(...stopProblems(stop_before, ids, 'stop_before'));
   if (all.length > 0) throw invalidInput(all);
   return checked && 'specs' in checked ? checked.specs : undefined;
-}
-
-/** Refuses, before any is called, if an agent has no model, or none that its cap in dollars could bind. */
-export async function requireModels(
-  names: readonly string[],
-  needsPrice: (agent: string) => boolean,
-  { agents, models }: Caller,
-): Promise<void> {
-  for (const name of new Set(names)) {
-    const model = models.resolve(await agents.get(name));
-    if (
-      needsPrice(name) &&
-      (await models.costUsd(model, { input_tokens: 1, output_tokens: 1 })) === undefined
-    )
-      throw unpricedModel(model);
-  }
-}
-
-/** Every agent that these subtasks, or a plan yet to be made, can lead to. */
-async function agentsFor(
-  subtasks: readonly Pick<SubtaskSpec, 'agent' | 'kind'>[],
-  isGated: boolean,
-  { agents }: Caller,
-): Promise<string[]> {
-  const planned = subtasks.filter(({ kind }) => kind === 'work').map(({ agent }) => agent);
-  const names = planned.length > 0 ? new Set(planned) : (await agents.roles()).keys();
-  const all = await Promise.all([...names].map((name) => agents.get(name)));
-  const used = all.filter(
-    ({ name, description }) => planned.length > 0 || description !== undefined || name === 'planner',
-  );
-  const mayWrite = isGated || used.some(({ tools }) => tools.includes('write_file'));
-  return [...used.map(({ name }) => name), ...(mayWrite ? ['code', 'validator', 'reviewer'] : [])];
-}
-
-export async function requireBudgetable(
-  subtasks: readonly Pick<SubtaskSpec, 'agent' | 'kind'>[],
-  cap: Cap,
-  caller: Caller,
-  isGated = false,
-): Promise<void> {
-  const roles = await caller.agents.roles();
-  const capped = Object.keys(cap.agents);
-  const unknown = capped.find((name) => !roles.has(name));
-  if (unknown !== undefined)
-    throw invalidInput([{ field: 'budget.agents', message: unknownAgent(unknown, roles) }]);
-  const needsPrice = (name: string): boolean => (cap.max_usd ?? capOfAgent(cap, name).max_usd) !== null;
-  await requireModels([...(await agentsFor(subtasks, isGated, caller)), ...capped], needsPrice, caller);
 }
 
 async function storeFiles(

@@ -14,7 +14,7 @@ describe('the built-in agents', () => {
     const agent = await catalog.get(role);
 
     expect(agent).toMatchObject({ name: role, role, prompt: expect.stringMatching(/^You /) });
-    expect(toolSpecs(agent.tools).map(({ name }) => name)).toEqual(agent.tools);
+    expect(toolSpecs(agent.tools, await catalog.phrases()).map(({ name }) => name)).toEqual(agent.tools);
   });
 
   it('answer in shapes that strict mode accepts', () => {

@@ -140,6 +140,21 @@ describe('cancelling', () => {
     expect(await muster.events(id)).toEqual(before);
   });
 
+  it('a task stops a check that is running', async () => {
+    const muster = await startMuster(() => 'Done.');
+    const checks = [
+      { name: 'slow', command: ['node', '-e', 'setInterval(() => {}, 1000)'], timeout_seconds: 600 },
+    ];
+    const { id } = await muster.post('/tasks', planned([step('a')], { checks }));
+    await muster.until(id, (task) => subtask(task, '_validate-1')?.status === 'running');
+
+    await muster.post(`/tasks/${id}/cancel`);
+
+    await expect
+      .poll(async () => (await muster.events(id)).at(-1).type, { timeout: 20_000 })
+      .toBe('execution.closed');
+  });
+
   it('one parent of a join skips the join with a reason, and fails the task once the rest is done', async () => {
     const muster = await startMuster((request) => (request.subtask === 'a' ? hang(request) : 'ok'));
     const { id } = await muster.post('/tasks', planned([step('a'), step('b'), step('join', ['a', 'b'])]));

@@ -4,7 +4,6 @@ import { defineTool, ToolError } from './tool.js';
 
 export const fetchUrl = defineTool({
   name: 'fetch_url',
-  description: 'Fetch a public web page as text.',
   parameters: z.object({ url: z.string() }),
   async run({ url }, { execution, allowHosts, phrase }) {
     const { fetchPage } = await import('../../web/fetch-page.js');

@@ -1,5 +1,6 @@
 import { excerpt } from '../../domain/stored-text.js';
 import type { ToolCall, ToolSpec } from '../../ports/models.js';
+import type { Phrasebook } from '../catalog.js';
 import type { AgentContext } from '../context.js';
 import { cutMiddle } from '../shrink.js';
 import { escalate, rejectPlan } from './escalate.js';
@@ -27,8 +28,9 @@ const TOOLS = new Map(
 
 const MAX_RESULT_CHARACTERS = 40_000;
 
-export function toolSpecs(names: readonly string[]): ToolSpec[] {
-  return names.flatMap((name) => TOOLS.get(name)?.spec ?? []);
+export function toolSpecs(names: readonly string[], phrase: Phrasebook): ToolSpec[] {
+  const specs = names.flatMap((name) => TOOLS.get(name)?.spec ?? []);
+  return specs.map(({ name, parameters }) => ({ name, description: phrase(`tool_${name}`), parameters }));
 }
 
 /** Runs a call once, however often its execution is resumed, and resolves to what the model is told. */

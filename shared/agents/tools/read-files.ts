@@ -19,7 +19,6 @@ export function requireFile(copy: WorkingCopy, path: string): FileVersion {
 
 export const listFiles = defineTool({
   name: 'list_files',
-  description: 'List the files, or those in one folder.',
   parameters: z.object({ folder: pathArgument.optional() }),
   run({ folder = '' }, { copy }) {
     const prefix = /^[./]?$/.test(folder) ? '' : folder.replace(/\/?$/, '/');
@@ -31,7 +30,6 @@ export const listFiles = defineTool({
 
 export const readFile = defineTool({
   name: 'read_file',
-  description: 'Read a file. A long one comes in pages.',
   parameters: z.object({ path: pathArgument, page: z.number().optional() }),
   async run({ path, page = 1 }, { copy }) {
     const text = await copy.readText(requireFile(copy, path));
@@ -48,7 +46,6 @@ export const readFile = defineTool({
 
 export const searchFiles = defineTool({
   name: 'search_files',
-  description: 'Find the lines that contain a text, ignoring case.',
   parameters: z.object({ text: z.string().min(1) }),
   async run({ text }, { copy }) {
     const needle = text.toLowerCase();

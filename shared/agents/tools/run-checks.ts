@@ -6,7 +6,6 @@ import { defineTool, ToolError } from './tool.js';
 
 export const runChecks = defineTool({
   name: 'run_checks',
-  description: 'Run the tests on the files as they are now.',
   parameters: z.object({}),
   async run(_, context) {
     const { execution, copy, phrase } = context;

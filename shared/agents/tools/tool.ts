@@ -12,7 +12,8 @@ export interface ToolResult {
 }
 
 export interface Tool {
-  readonly spec: ToolSpec;
+  /** Its description is the phrase `tool_NAME`. */
+  readonly spec: Omit<ToolSpec, 'description'>;
   run(rawArguments: string, context: AgentContext): Promise<ToolResult>;
 }
 
@@ -25,14 +26,13 @@ export class ToolError extends MusterError {
 
 export function defineTool<Arguments>(definition: {
   readonly name: string;
-  readonly description: string;
   readonly parameters: z.ZodType<Arguments>;
   readonly run: (parsed: Arguments, context: AgentContext) => Promise<ToolResult> | ToolResult;
 }): Tool {
-  const { name, description } = definition;
+  const { name } = definition;
   const { $schema, ...parameters } = z.toJSONSchema(definition.parameters, { io: 'input' });
   return {
-    spec: { name, description, parameters },
+    spec: { name, parameters },
     async run(rawArguments, context) {
       const parsed = parseToolArguments(rawArguments, definition.parameters);
       if (!parsed.ok) throw new ToolError(parsed.problem);

@@ -42,14 +42,12 @@ async function write(context: AgentContext, path: string, content: string): Prom
 
 export const writeFile = defineTool({
   name: 'write_file',
-  description: 'Create a file, or replace all of it.',
   parameters: z.object({ path: pathArgument, content: z.string() }),
   run: ({ path, content }, context) => write(context, path, content),
 });
 
 export const editFile = defineTool({
   name: 'edit_file',
-  description: 'Replace a text that occurs exactly once in a file.',
   parameters: z.object({ path: pathArgument, old_text: z.string().min(1), new_text: z.string() }),
   async run({ path, old_text, new_text }, context) {
     const content = await context.copy.readText(requireFile(context.copy, path));
@@ -69,7 +67,6 @@ export const editFile = defineTool({
 
 export const deleteFile = defineTool({
   name: 'delete_file',
-  description: 'Delete a file.',
   parameters: z.object({ path: pathArgument }),
   async run({ path }, context) {
     requireFile(context.copy, path);
