@@ -20,7 +20,7 @@ export interface Call {
   /** When its budget was reserved, or when it was made if none was. */
   readonly reservedStep: number;
   readonly reservedMs: number;
-  /** The same for the project's budget, which is reserved after the task's. */
+  /** The same for the project's budget, which is reserved after the task's; or when it was found to have no cap. */
   readonly projectStep: number;
   readonly step: number;
   readonly atMs: number;
@@ -93,6 +93,11 @@ export class Witness {
     else if (invocation!.reserved) invocation!.reserved.projectStep = step;
   }
 
+  sawRead({ invocation }: Process, { partition, sort }: RecordKey): void {
+    const isProjectCap = partition.endsWith('#budget') && sort === 'cap';
+    if (isProjectCap && invocation?.reserved) invocation.reserved.capReadStep = this.world.scheduler.step;
+  }
+
   sawBlob({ invocation }: Process, bytes: Uint8Array): void {
     if (bytes[0] === 0x50 && bytes[1] === 0x4b)
       this.zips.push({
@@ -118,7 +123,7 @@ export class Witness {
       invocation,
       reservedStep: reserved.step,
       reservedMs: reserved.atMs,
-      projectStep: reserved.projectStep ?? reserved.step,
+      projectStep: reserved.projectStep ?? reserved.capReadStep ?? reserved.step,
       step,
       atMs: nowMs,
       billed: { input_tokens: 0, output_tokens: 0 },

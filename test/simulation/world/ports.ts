@@ -20,7 +20,11 @@ export function portsOf(process: Process, platform: Platform): Ports {
         read(`reads ${task_id}`, () => storage.read(task_id, afterSeq, limit)),
     },
     records: {
-      get: (key) => read(`gets ${nameOf(key)}`, () => storage.get(key)),
+      get: (key) =>
+        read(`gets ${nameOf(key)}`, () => {
+          witness.sawRead(process, key);
+          return storage.get(key);
+        }),
       put: (record) =>
         write(`puts ${nameOf(record)}`, () => {
           const landed = storage.put(record);

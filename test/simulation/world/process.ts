@@ -12,7 +12,7 @@ export interface Invocation {
   /** Whether a fault has touched it. */
   disturbed: boolean;
   /** When it last reserved budget for a call that it has yet to make. */
-  reserved?: { readonly step: number; readonly atMs: number; projectStep?: number };
+  reserved?: { readonly step: number; readonly atMs: number; projectStep?: number; capReadStep?: number };
   readonly onDeath: () => void;
 }
 
