@@ -25,6 +25,21 @@ async function results(agent: string, calls: object[], request: object = {}, env
 }
 
 describe('the code agent', () => {
+  it('is asked for tests only once it has written code', async () => {
+    const { told } = await results('code', [
+      write({ 'a.md': 'A' }),
+      call('run_checks'),
+      write({ 'a.mjs': '' }),
+      call('run_checks'),
+      call('delete_file', { path: 'a.mjs' }),
+    ]);
+
+    expect([told[1], told[3]]).toEqual([
+      expect.stringMatching(/^Documents need no tests/),
+      expect.stringMatching(/^Error: There are no tests/),
+    ]);
+  });
+
   it('lists, reads, searches, edits, writes and deletes files', async () => {
     const files = [
       { path: 'docs/a.md', content: 'One\r\nTwo $&\r\nTwo again\r\n' },

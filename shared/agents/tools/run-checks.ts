@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { kindOfFile } from '../../domain/paths.js';
 import { MusterError } from '../../errors.js';
-import { loadFiles } from '../../workspace/workspace.js';
+import { changedPaths, loadFiles } from '../../workspace/workspace.js';
 import { checksFor, describeCheck, suppliedVersions } from '../project-checks.js';
 import { defineTool, ToolError } from './tool.js';
 
@@ -11,10 +12,16 @@ export const runChecks = defineTool({
     const { execution, copy, phrase } = context;
     const files = await loadFiles(execution.contents, copy.files);
     const checks = checksFor(context, files);
-    if (checks.length === 0) throw new ToolError(phrase('no_checks'));
+    const before = await suppliedVersions(context);
+    if (checks.length === 0) {
+      const changed = changedPaths(before, copy.files);
+      const isDocuments = changed.length > 0 && changed.every((path) => kindOfFile(path) !== 'code');
+      if (isDocuments) return { text: phrase('no_checks_needed') };
+      throw new ToolError(phrase('no_checks'));
+    }
 
     execution.yieldIfClosing();
-    const supplied = [...(await suppliedVersions(context)).keys()];
+    const supplied = [...before.keys()];
     const reports: string[] = [];
     for (const check of checks) {
       const result = await context.checks
