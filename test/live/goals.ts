@@ -75,7 +75,7 @@ export const goalsFor = (page: string): Record<string, Goal> => ({
         ],
       },
     },
-    right: /Jupiter[^.]*(larger|bigger)|larger[^.]*Jupiter/i,
+    right: /Jupiter is[^.]* (larger|bigger)/i,
   },
   translation: { request: { goal: 'Translate into French: "The cat is black."' }, right: /chat est noir/i },
   'code with its own tests': {
