@@ -1,0 +1,23 @@
+import { findSmells, findUpdates, showImpact } from './analyse.js';
+import { build } from './build.js';
+import { escalate, rejectPlan } from './escalate.js';
+import { fetchUrl } from './fetch-url.js';
+import { listFiles, readFile } from './read-files.js';
+import { recordResult } from './record.js';
+import { runChecks } from './run-checks.js';
+import { runCommand } from './run-command.js';
+import { searchFiles } from './search-files.js';
+import { searchWeb } from './search-web.js';
+import type { Tool } from './tool.js';
+import { deleteFile, editFile, writeFile } from './write-files.js';
+
+const BUILT_IN: readonly Tool[] = [
+  ...[listFiles, readFile, searchFiles, writeFile, editFile, deleteFile],
+  ...[runChecks, runCommand, build],
+  ...[findSmells, showImpact, findUpdates],
+  ...[searchWeb, fetchUrl],
+  ...[escalate, rejectPlan],
+];
+
+/** Every built-in tool. An agent's definition grants them by name. */
+export const TOOLS: ReadonlyMap<string, Tool> = new Map(BUILT_IN.map((tool) => [tool.spec.name, tool]));
