@@ -1,46 +1,17 @@
-import { readFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { decodeText } from '../decode-text.js';
 import { ROLES, type Role } from '../domain/roles.js';
 import { describeProblems, MusterError, problemsOf } from '../errors.js';
+import { definitionSchema, type Definition } from './definition.js';
 
-const definitionSchema = z.strictObject({
-  role: z.enum(ROLES),
-  /** What the planner is told of the agent. One with no description is not offered to it. */
-  description: z.string().optional(),
-  /** The planner is shown it apart, before the others. In one list, small models choose it for anything. */
-  seldom_needed: z.boolean().default(false),
-  model: z.string().optional(),
-  /** Default: those of `MODEL_FALLBACKS`. */
-  fallback_models: z.array(z.string()).optional(),
-  tools: z.array(z.string()).default([]),
-  max_output_tokens: z.int().positive().default(4_096),
-  max_turns: z.int().positive().default(20),
-  timeout_seconds: z.number().positive().default(1_800),
-  /** Its changes are not meant to alter what the code does, so no test need go from failing to passing. */
-  keeps_behaviour: z.boolean().default(false),
-  may_write: z.enum(['anything', 'tests', 'all_but_tests']).default('anything'),
-  /** It sees the files as the user supplied them, and no other agent's changes or output, unless that is shared. */
-  blind: z.boolean().default(false),
-  /** Its output reaches every subtask that builds on its own, however indirectly, and the reviewer. */
-  shares_output: z.boolean().default(false),
-  /** What the sandbox must show before its answer is accepted. */
-  finishes_when: z.enum(['its_tests_fail', 'checks_pass']).optional(),
-  /** The tools whose results are added to its output, word for word. */
-  hands_on: z.array(z.string()).default([]),
-  /** An address in its output that it did not fetch is flagged. */
-  cites_sources: z.boolean().default(false),
-  /** The agent that takes its place when the gate sends the files back. Default: itself. */
-  mended_by: z.string().optional(),
-});
-
-export interface Agent extends z.infer<typeof definitionSchema> {
+export interface Agent extends Definition {
   readonly name: string;
   readonly prompt: string;
 }
 
-const PHRASE_FILES = ['phrases.yaml', 'gate-phrases.yaml'];
+export type AgentSummary = Pick<Agent, 'name' | 'role' | 'description' | 'skills'>;
 
 const phrasesSchema = z.record(z.string(), z.string());
 
@@ -50,6 +21,8 @@ export type Phrasebook = (name: string, values?: Readonly<Record<string, string 
 export interface AgentCatalog {
   /** Every agent's name, and its role. */
   roles(): Promise<ReadonlyMap<string, Role>>;
+  /** Every agent, by name. It is worked out once, so it is cheap to ask again. */
+  list(): Promise<readonly AgentSummary[]>;
   get(name: string): Promise<Agent>;
   phrases(): Promise<Phrasebook>;
 }
@@ -71,6 +44,7 @@ export function createAgentCatalog(folder = new URL('./definitions/', import.met
     ...Object.entries(SPECIALISTS),
   ]);
   const agents = new Map<string, Promise<Agent>>();
+  let summaries: Promise<Agent[]> | undefined;
   let phrasebook: Promise<Phrasebook> | undefined;
 
   const readText = async (file: string): Promise<string> =>
@@ -92,26 +66,27 @@ export function createAgentCatalog(folder = new URL('./definitions/', import.met
   }
 
   async function loadPhrases(): Promise<Phrasebook> {
-    const files = await Promise.all(PHRASE_FILES.map((file) => readYaml(file, phrasesSchema)));
+    const names = (await readdir(folder)).filter((file) => file.endsWith('phrases.yaml')).sort();
+    const files = await Promise.all(names.map((file) => readYaml(file, phrasesSchema)));
     const phrases = new Map(files.flatMap((file) => Object.entries(file)));
     return (name, values = {}) => {
       const phrase = phrases.get(name);
       if (phrase === undefined)
-        throw new MusterError(
-          'bad_settings',
-          `There is no phrase "${name}" in ${PHRASE_FILES.join(' or ')}.`,
-        );
+        throw new MusterError('bad_settings', `There is no phrase "${name}" in any phrase file.`);
       return phrase.trim().replace(/\{\{ (\w+) \}\}/g, (_, key: string) => String(values[key] ?? ''));
     };
   }
 
+  function get(name: string): Promise<Agent> {
+    const agent = agents.get(name) ?? loadAgent(name);
+    agents.set(name, agent);
+    return agent;
+  }
+
   return {
     roles: () => Promise.resolve(roles),
-    get(name) {
-      const agent = agents.get(name) ?? loadAgent(name);
-      agents.set(name, agent);
-      return agent;
-    },
+    list: () => (summaries ??= Promise.all([...roles.keys()].sort().map(get))),
+    get,
     phrases: () => (phrasebook ??= loadPhrases()),
   };
 }

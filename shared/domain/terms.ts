@@ -21,6 +21,8 @@ export const termsSchema = z.object({
   change: z.enum(['fix', 'feature', 'refactor']).nullable(),
   benchmark: z.array(z.string()).nullable(),
   environment: environmentSchema,
+  /** The hash that names the project's own agents and templates as they were at the start. Null: it had none. */
+  definitions: z.string().nullable(),
 });
 
 export type Terms = z.infer<typeof termsSchema>;
@@ -33,6 +35,7 @@ export const DEFAULT_TERMS: Terms = {
   change: null,
   benchmark: null,
   environment: {},
+  definitions: null,
 };
 
 export function termsOf({
@@ -43,6 +46,7 @@ export function termsOf({
   change,
   benchmark,
   environment,
+  definitions,
 }: Terms): Terms {
-  return { source, earlier, waive, allow_edit, change, benchmark, environment };
+  return { source, earlier, waive, allow_edit, change, benchmark, environment, definitions };
 }

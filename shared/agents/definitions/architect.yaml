@@ -1,5 +1,6 @@
 role: analysis
 description: only for a large change; writes the design that the subtasks which depend on it follow
+skills: [design]
 seldom_needed: true
 tools: [read_file, list_files, search_files, escalate]
 max_turns: 40

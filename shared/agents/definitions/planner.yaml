@@ -1,2 +1,3 @@
 role: planner
+skills: [planning]
 max_output_tokens: 4096

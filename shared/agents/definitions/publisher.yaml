@@ -1,2 +1,3 @@
 role: publisher
+skills: [publishing]
 tools: [escalate]

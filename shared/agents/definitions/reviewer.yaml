@@ -1,2 +1,3 @@
 role: reviewer
+skills: [review]
 tools: [read_file, list_files, search_files]
