@@ -1,10 +1,28 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
+/** Signs that a test file changes its process: a module, a client's class, the environment or the clock. */
+const CHANGES_ITS_PROCESS = /\bvi\.(mock|doMock|stub|spyOn|useFakeTimers)|aws-sdk-client-mock|aws\/support\//;
+
+const files = readdirSync(new URL('test', import.meta.url), { recursive: true, encoding: 'utf8' })
+  .filter((path) => path.endsWith('.test.ts') && !path.startsWith('live/'))
+  .map((path) => `test/${path}`);
+const isolated = files.filter(
+  (path) =>
+    path.startsWith('test/aws/') ||
+    CHANGES_ITS_PROCESS.test(readFileSync(new URL(path, import.meta.url), 'utf8')),
+);
+const sharing = files.filter((path) => !isolated.includes(path));
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
-    exclude: ['test/live/**'],
+    // Loading and warming up the server costs more than most files' tests, so files share a process if they can.
+    projects: [
+      { extends: true, test: { name: 'isolated', include: isolated } },
+      { extends: true, test: { name: 'sharing', include: sharing, isolate: false } },
+    ],
+    setupFiles: ['test/support/after-each-file.ts'],
     // Many tests wait on timers and child processes, so even two cores are best shared among three files.
     maxWorkers: Math.max(3, availableParallelism()),
     testTimeout: 60_000,
