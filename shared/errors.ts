@@ -5,6 +5,7 @@ export type ErrorCode =
   | 'not_found'
   | 'wrong_state'
   | 'idempotency_conflict'
+  | 'version_conflict'
   | 'too_large'
   | 'rate_limited'
   | 'bad_settings'

@@ -9,6 +9,7 @@ import { defineEval } from './usage/eval.js';
 import { defineRepositories } from './usage/repositories.js';
 import { defineBackups, defineLogin, defineSecrets, defineStart } from './usage/setup.js';
 import { defineInspection, defineRun, defineSteering } from './usage/tasks.js';
+import { defineContext } from './usage/together.js';
 
 const EXAMPLES = `
 Examples:
@@ -40,6 +41,7 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   defineInspection(defineClient);
   program.commandsGroup('Steer:');
   defineSteering(defineClient);
+  defineContext(definer);
   program.commandsGroup('Operate:');
   defineDoctor(defineClient);
   defineEval(define);

@@ -1,4 +1,5 @@
 /* eslint-disable @typescript-eslint/no-unsafe-declaration-merging -- The loop below supplies the methods. */
+import { ContextMethods } from './context.js';
 import { DiagnosticMethods } from './diagnostics.js';
 import { EscalationMethods } from './escalations.js';
 import { KeyMethods } from './keys.js';
@@ -20,6 +21,7 @@ export interface MusterClient
     SteeringMethods,
     SubtaskMethods,
     EscalationMethods,
+    ContextMethods,
     ProjectMethods,
     KeyMethods,
     DiagnosticMethods {}
@@ -30,6 +32,7 @@ for (const group of [
   SteeringMethods,
   SubtaskMethods,
   EscalationMethods,
+  ContextMethods,
   ProjectMethods,
   KeyMethods,
   DiagnosticMethods,

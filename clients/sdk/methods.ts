@@ -14,14 +14,19 @@ export abstract class Methods {
   }
 
   /** Starts a task, always with an idempotency key. */
-  protected create(
-    path: string[],
-    body: object,
-    { idempotencyKey, signal }: CreateOptions = {},
-  ): Promise<Task> {
-    const headers = { 'idempotency-key': idempotencyKey ?? hex(crypto.getRandomValues(new Uint8Array(16))) };
-    return this.transport.json('POST', path, { body, headers, signal });
+  protected create(path: string[], body: object, options?: CreateOptions): Promise<Task> {
+    return this.transport.json('POST', path, { body, ...once(options) });
   }
+}
+
+/** Gives a call an idempotency key, so that the server acts once however often it is sent. */
+export function once({ idempotencyKey, signal }: CreateOptions = {}): RequestOptions & {
+  headers: Record<string, string>;
+} {
+  return {
+    headers: { 'idempotency-key': idempotencyKey ?? hex(crypto.getRandomValues(new Uint8Array(16))) },
+    signal,
+  };
 }
 
 export async function* itemsOf<Item>(

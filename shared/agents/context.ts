@@ -1,6 +1,7 @@
 import type { Execution } from '../execution/execution.js';
 import type { MeteredModel } from '../execution/metered-model.js';
 import type { CheckRunner } from '../ports/checks.js';
+import type { Ports } from '../ports/index.js';
 import type { WebSettings } from '../web/settings.js';
 import type { WorkingCopy } from '../workspace/working-copy.js';
 import type { Agent, AgentCatalog, Phrasebook } from './catalog.js';
@@ -15,6 +16,8 @@ export interface AgentContext {
   readonly model: MeteredModel;
   readonly copy: WorkingCopy;
   readonly checks: CheckRunner;
+  /** In AWS it reaches only `AGENT_PARTITIONS`. */
+  readonly storage: Pick<Ports, 'records' | 'clock'>;
   /** Private or loopback hosts that tools may reach. */
   readonly allowHosts: readonly string[];
   readonly web: WebSettings;

@@ -10,6 +10,7 @@ const STATUSES: Readonly<Record<ErrorCode, number>> = {
   not_found: 404,
   wrong_state: 409,
   idempotency_conflict: 409,
+  version_conflict: 409,
   no_model: 409,
   too_large: 413,
   rate_limited: 429,

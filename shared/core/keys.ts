@@ -20,6 +20,7 @@ export const AGENT_PARTITIONS: readonly string[] = [
   '*#exec_*',
   '*#budget',
   '*#endpoints',
+  '*#context',
   '*#slots#*',
 ];
 
@@ -50,6 +51,9 @@ export const keys = {
     sort: model,
   }),
   endpointSlots: (project: string, model: string): string => `${project}#slots#${model}`,
+  /** A task's shared context, or with no task the project's. */
+  context: (project: string, taskId = 'shared'): string => `${project}#${taskId}#context`,
+  contextReceipts: (project: string, taskId = 'shared'): string => `${project}#${taskId}#receipts#context`,
   apiKeys: (project: string): string => `${project}#keys`,
   audit: (project: string): string => `${project}#audit`,
   rateLimit: (project: string, holder: string): RecordKey => ({

@@ -181,6 +181,7 @@ class Delivery {
       checks,
       allowHosts,
       web,
+      storage: ports,
       history: [],
     };
     const { output, ...products } = await JOBS[dispatch.kind](context);

@@ -1,5 +1,6 @@
 /** Archiving and deleting a finished task. Each can be cut off at any point, and done again. */
 import { forEachAtOnce } from '../concurrency.js';
+import { ContextStore } from '../context/store.js';
 import { keys } from '../core/keys.js';
 import { revokeLease } from '../core/lease.js';
 import { removeRows } from '../core/listings.js';
@@ -68,6 +69,7 @@ export class Disposal {
       if (!task.deleted) return;
       await this.#dropJournals(task);
       await removeRows(records, task);
+      await new ContextStore(this.ports, task).erase();
       const counters = Array.from({ length: task.budget.epoch + 1 }, (_, epoch) => keys.counter(task, epoch));
       for (const key of [...counters, inventoryKey(task)]) await records.delete(key);
     }

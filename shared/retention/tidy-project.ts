@@ -14,6 +14,7 @@ import type { StoredRecord, TaskRef } from '../ports/storage.js';
 import { choresDueBy, SETTLE_MS } from './chores.js';
 import { Disposal } from './disposal.js';
 import { inventoryKey, markOf, marksOf, pointersOf, readInventory, writeInventory } from './inventory.js';
+import { dropSpentReceipts } from './receipts.js';
 
 export interface Tally {
   archived: number;
@@ -98,6 +99,8 @@ export async function tidyProject(
     await pause();
     await keepAllOf(chore);
   }
+
+  await dropSpentReceipts(project, tasks, ports);
 
   const prefix = blobKey(project, '');
   const isUsed = (key: string): boolean => used.has(markOf(key.slice(prefix.length)));

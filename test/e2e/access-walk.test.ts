@@ -4,6 +4,8 @@ import { ACCESS_ROLES } from '../../shared/access/roles.js';
 import { APPROVE, call, planned, startMuster, step, turnOf, write } from '../support/muster.js';
 
 const KEYLESS = ['getHealth', 'getOpenApi', 'download', 'upload'];
+/** Their ids are names that each project chooses for itself, so a stranger acts on its own. */
+const BY_OWN_NAME = ['setContext', 'deleteContext'];
 const SECRET = 'confidential';
 
 /** What each operation needs to get past validation, so that it is the key that stops it. */
@@ -20,6 +22,8 @@ const BODIES: Record<string, object> = {
   createProjectKey: { name: 'A key', role: 'admin' },
   createProject: { name: 'third' },
   createUploads: { blobs: [] },
+  setContext: { value: 'Mine.' },
+  setTaskContext: { value: 'Mine.' },
   reviseTask: { feedback: 'More.' },
 };
 
@@ -47,7 +51,9 @@ async function startTwoProjects() {
     id: task.open_escalations[0].id,
     key_id: keys.viewer.id,
     project: 'default',
+    key: 'note',
   };
+  for (const owner of ['', `/tasks/${task.id}`]) await muster.put(`${owner}/context/note`, { value: SECRET });
   const stranger = (await muster.post('/projects', { name: 'other' })).key.secret as string;
 
   const { paths } = await muster.get('/openapi.json');
@@ -56,7 +62,7 @@ async function startTwoProjects() {
       name: name as string,
       role,
       isKeyless: security?.length === 0,
-      hasIds: path.includes('{'),
+      hasIds: path.includes('{') && !BY_OWN_NAME.includes(name),
       async send(secret: string | undefined) {
         const target = path.replace(
           /\{(\w+)\}/g,
@@ -73,7 +79,11 @@ async function startTwoProjects() {
   );
   const guarded = operations.filter(({ isKeyless }) => !isKeyless);
   const state = () =>
-    Promise.all([`/tasks/${task.id}/events`, '/escalations', '/keys', '/project', '/budget'].map(muster.get));
+    Promise.all(
+      [`/tasks/${task.id}/events`, '/escalations', '/keys', '/project', '/budget', '/context'].map(
+        muster.get,
+      ),
+    );
   return { muster, keys, ids, stranger, operations, guarded, state };
 }
 

@@ -68,6 +68,8 @@ describe('a budget in tokens', () => {
   });
 
   it('holds although the provider left part of an earlier prompt out of its count', async () => {
+    // These budgets are near the size of one prompt, which must not grow with the list of tools.
+    const toolless = many(9).map((subtask) => ({ ...subtask, agent: 'coordinator' }));
     for (const max_tokens of [5_500, 5_900, 6_300]) {
       const billed: number[] = [];
       const muster = await startMuster(({ body }) => {
@@ -78,7 +80,7 @@ describe('a budget in tokens', () => {
       });
 
       await muster.run(
-        planned(many(9), { goal: 'Read this. '.repeat(350), max_parallel: 1, budget: { max_tokens } }),
+        planned(toolless, { goal: 'Read this. '.repeat(350), max_parallel: 1, budget: { max_tokens } }),
       );
 
       expect(billed.length).toBeGreaterThan(4);

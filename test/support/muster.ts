@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { expect, onTestFinished } from 'vitest';
 import { startServer } from '../../local/server.js';
+import type { Ports } from '../../shared/ports/index.js';
 import type { StoredRecord } from '../../shared/ports/storage.js';
 import { parseSettings } from '../../shared/settings.js';
 import { apiOf } from './api.js';
@@ -21,6 +22,7 @@ export async function startMuster(script: Script, environment: Record<string, st
   const published: { type: string; detail: string }[] = [];
   let aheadMs = 0;
   let mustFail: (record: StoredRecord) => boolean = () => false;
+  let stored: Ports;
   const start = () =>
     startServer({
       port: 0,
@@ -35,7 +37,7 @@ export async function startMuster(script: Script, environment: Record<string, st
       logger: { info: () => {}, error: (message, fields) => void errors.push({ message, ...fields }) },
       bus: { publish: async (events) => void published.push(...events) },
       instrument: (ports) => ({
-        ...ports,
+        ...(stored = ports),
         clock: { ...ports.clock, now: () => Date.now() + aheadMs },
         records: {
           ...ports.records,
@@ -69,6 +71,10 @@ export async function startMuster(script: Script, environment: Record<string, st
     errors,
     get url() {
       return server.url;
+    },
+    /** For a look at what is stored. */
+    get ports() {
+      return stored;
     },
     key: KEY,
     ...api,

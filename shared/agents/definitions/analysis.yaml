@@ -1,4 +1,4 @@
 role: analysis
 description: for any answer in text, such as questions, comparisons and translations; reads the files, but cannot write them
 skills: [analysis, writing, translation]
-tools: [read_file, list_files, search_files, escalate]
+tools: [read_file, list_files, search_files, read_context, write_context, escalate]

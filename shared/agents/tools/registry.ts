@@ -8,6 +8,7 @@ import { runChecks } from './run-checks.js';
 import { runCommand } from './run-command.js';
 import { searchFiles } from './search-files.js';
 import { searchWeb } from './search-web.js';
+import { readContext, writeContext } from './shared-context.js';
 import type { Tool } from './tool.js';
 import { deleteFile, editFile, writeFile } from './write-files.js';
 
@@ -16,6 +17,7 @@ const BUILT_IN: readonly Tool[] = [
   ...[runChecks, runCommand, build],
   ...[findSmells, showImpact, findUpdates],
   ...[searchWeb, fetchUrl],
+  ...[readContext, writeContext],
   ...[escalate, rejectPlan],
 ];
 

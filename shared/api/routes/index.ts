@@ -1,5 +1,6 @@
 import type { Route } from '../route.js';
 import { budgetRoutes } from './budget.js';
+import { contextRoutes } from './context.js';
 import { diagnosticRoutes } from './diagnostics.js';
 import { escalationRoutes } from './escalations.js';
 import { inspectionRoutes } from './inspection.js';
@@ -18,6 +19,7 @@ export const ROUTES: readonly Route[] = [
   ...subtaskRoutes,
   ...inspectionRoutes,
   ...escalationRoutes,
+  ...contextRoutes,
   ...budgetRoutes,
   ...projectRoutes,
   ...keyRoutes,

@@ -1,0 +1,74 @@
+/** The shared context: the project's, or with `--task` one task's. */
+import { contextKeySchema } from '../../../shared/context/entry.js';
+import { invalidInput, problemsOf } from '../../../shared/errors.js';
+import type { MusterClient } from '../../sdk/index.js';
+import { itemsOf } from '../../sdk/methods.js';
+import { withConnection, type ClientFlags } from '../connection.js';
+import { EXIT } from '../exit.js';
+import type { Host } from '../host.js';
+import { shorten, toSeconds } from '../output/format.js';
+import { printList, take } from '../output/list.js';
+import { print, printJson, printOutput } from '../output/terminal.js';
+
+interface ContextFlags extends ClientFlags {
+  readonly task?: string;
+  readonly ifVersion?: number;
+}
+
+function withKey(
+  host: Host,
+  flags: ContextFlags,
+  key: string,
+  use: (client: MusterClient) => Promise<void>,
+): Promise<number> {
+  const { error } = contextKeySchema.safeParse(key);
+  if (error) throw invalidInput(problemsOf(error).map(({ message }) => ({ field: 'key', message })));
+  return withConnection(host, flags, 'look', ({ client }) => use(client).then(() => EXIT.ok));
+}
+
+export function list(host: Host, flags: ContextFlags): Promise<number> {
+  const { task } = flags;
+  return withConnection(host, flags, 'look', async ({ client }) => {
+    const pageAt = (cursor: string | undefined) =>
+      task ? client.listTaskContext(task, { cursor }) : client.listContext({ cursor });
+    await printList(flags, await take(Infinity, () => itemsOf(pageAt, undefined)), {
+      headings: ['KEY', 'VERSION', 'UPDATED', 'BY', 'VALUE'],
+      rowOf: ({ key, version, updated_at, updated_by: by, value }) => [
+        key,
+        String(version),
+        toSeconds(updated_at),
+        'agent' in by ? `${by.agent} (${by.subtask_id})` : by.key_id,
+        shorten(value, 60),
+      ],
+      ifEmpty: 'Nothing has been shared yet.',
+    });
+    return EXIT.ok;
+  });
+}
+
+export function get(host: Host, flags: ContextFlags, key: string): Promise<number> {
+  return withKey(host, flags, key, async (client) => {
+    const entry = await (flags.task ? client.getTaskContext(flags.task, key) : client.getContext(key));
+    await (flags.json ? printJson(entry) : printOutput(entry.value));
+  });
+}
+
+export function set(host: Host, flags: ContextFlags, key: string, value: string): Promise<number> {
+  const body = { value, if_version: flags.ifVersion };
+  return withKey(host, flags, key, async (client) => {
+    const entry = await (flags.task
+      ? client.setTaskContext(flags.task, key, body)
+      : client.setContext(key, body));
+    await (flags.json ? printJson(entry) : print(`${key} is at version ${entry.version}.`));
+  });
+}
+
+export function remove(host: Host, flags: ContextFlags, key: string): Promise<number> {
+  const query = { if_version: flags.ifVersion };
+  return withKey(host, flags, key, async (client) => {
+    const deletion = await (flags.task
+      ? client.deleteTaskContext(flags.task, key, query)
+      : client.deleteContext(key, query));
+    await (flags.json ? printJson(deletion) : print(`${key} is deleted.`));
+  });
+}

@@ -1,0 +1,23 @@
+/** The commands by which a person works with the agents. */
+import { integer, text } from '../input/flags.js';
+import type { Definer } from './define.js';
+
+export function defineContext({ group }: Definer): void {
+  const { defineClient } = group('context', 'read and write the values that agents share');
+  const define = (usage: string, summary: string, name: 'list' | 'get' | 'set' | 'remove') =>
+    defineClient(usage, summary, async () => (await import('../commands/context.js'))[name]).option(
+      '--task <task>',
+      "this task's context, in place of the project's",
+      text,
+    );
+  const ifVersion = [
+    '--if-version <n>',
+    'only if the key is at this version (0: only if it is new)',
+    integer(0),
+  ] as const;
+
+  define('list', 'list the keys', 'list');
+  define('get <key>', 'print a value', 'get');
+  define('set <key> <value>', 'write a value', 'set').option(...ifVersion);
+  define('delete <key>', 'delete a key', 'remove').option(...ifVersion);
+}
