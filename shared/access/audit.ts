@@ -2,13 +2,15 @@
 import { keys } from '../core/keys.js';
 import { readPage, type Page, type PageQuery } from '../core/pages.js';
 import { decodeRecord, encodeRecord } from '../core/versions.js';
+import type { TaskEvent } from '../domain/events.js';
 import type { Ports } from '../ports/index.js';
-import type { Records } from '../ports/storage.js';
+import type { Records, TaskRef } from '../ports/storage.js';
 import type { Principal } from './api-keys.js';
 
 export interface AuditEntry {
   readonly at: string;
-  readonly key: Pick<Principal, 'id' | 'name' | 'role'>;
+  /** Null if it was an agent that acted. */
+  readonly key: Pick<Principal, 'id' | 'name' | 'role'> | null;
   readonly action: string;
   readonly target: Readonly<Record<string, string>>;
   readonly fields: Readonly<Record<string, unknown>>;
@@ -62,6 +64,32 @@ export async function beginAudit(
   return async (status, resultId) => {
     await write(serial, 2, { status, result_id: resultId ?? null });
   };
+}
+
+/**
+ * Copies a commit's denials into the log, which agents cannot reach. Each has one place there, however often
+ * this runs. The paths are a model's text, so they stay in the task's events.
+ */
+export async function auditDenials(
+  records: Records,
+  { project, task_id }: TaskRef,
+  events: readonly TaskEvent[],
+): Promise<void> {
+  for (const event of events) {
+    if (event.type !== 'execution.denied') continue;
+    const { at, subtask_id, execution_id, number, agent, tool, reason, rule } = event;
+    const entry: AuditEntry = {
+      at,
+      key: null,
+      action: 'callTool',
+      target: { task_id, subtask_id, execution_id },
+      fields: { agent, tool, reason, rule },
+      status: 403,
+      result_id: null,
+    };
+    const sort = `${at}#${execution_id}#${String(number).padStart(4, '0')}`;
+    await records.put({ partition: keys.audit(project), sort, version: 1, body: encodeRecord({ entry }) });
+  }
 }
 
 /** Newest first. */

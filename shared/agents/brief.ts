@@ -1,9 +1,11 @@
 import { outlineOf } from '../analysis/outline.js';
 import type { Contents } from '../core/contents.js';
+import type { Dispatch } from '../domain/dispatch.js';
 import { excerpt, type StoredText } from '../domain/stored-text.js';
 import type { Message } from '../ports/models.js';
 import type { AgentContext } from './context.js';
 import type { Note } from './notes.js';
+import { knownPaths } from './tools/paths.js';
 
 /** One part of what an agent is told. An empty one is left out. */
 export interface Section {
@@ -55,16 +57,27 @@ export function noteSections({ phrase }: AgentContext, notes: readonly Note[]): 
   return notes.map(({ subtask_id, text }) => ({ title: phrase('title_note', { subtask_id }), text }));
 }
 
+/** The gate runs the agent's own code on every file, so what that prints could be any of them. */
+export function inputsOf({ execution, copy, phrase }: AgentContext): Dispatch['inputs'] {
+  const { inputs } = execution.dispatch;
+  if (copy.hiddenPaths.length === 0) return inputs;
+  return inputs.map((input) =>
+    /^_(baseline|validate)/.test(input.subtask_id) ? { ...input, output: phrase('output_withheld') } : input,
+  );
+}
+
 /** The outputs of the subtask's dependencies, but for those that it is shown as notes. */
-export function inputSections({ execution, phrase }: AgentContext, notes: readonly Note[]): Section[] {
-  return execution.dispatch.inputs
+export function inputSections(context: AgentContext, notes: readonly Note[]): Section[] {
+  const { phrase } = context;
+  return inputsOf(context)
     .filter((input) => !notes.some(({ subtask_id }) => subtask_id === input.subtask_id))
     .map(({ subtask_id, output }) => ({ title: phrase('title_input', { subtask_id }), text: output }));
 }
 
-export function projectSections({ execution, phrase, copy }: AgentContext): Section[] {
+export function projectSections(context: AgentContext): Section[] {
+  const { execution, phrase } = context;
   return [
-    { title: phrase('title_files'), text: outlineOf([...copy.files.keys()], MAX_OUTLINE_LINES) },
+    { title: phrase('title_files'), text: outlineOf(knownPaths(context), MAX_OUTLINE_LINES) },
     {
       title: phrase('title_checks'),
       text: execution.dispatch.checks.map(({ command }) => command.join(' ')).join('\n'),

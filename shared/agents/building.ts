@@ -34,6 +34,7 @@ class Builder {
   readonly lines: string[] = [];
   readonly changes: Change[] = [];
   readonly built: Record<string, string> = {};
+  denial: ToolResult['denial'];
   readonly #byFolder: ReadonlyMap<string, Package>;
   readonly #earlier: ReadonlyMap<string, string>;
   #files: Checkout['files'];
@@ -124,11 +125,12 @@ class Builder {
     // A formatter goes over the whole package, but the patch should hold only what the task touched.
     const isKept = (path: string): boolean =>
       this.#files.has(path) && (stage === 'build' || (this.changed?.has(path) ?? true));
-    const { changes, remarks } = await keepFiles(
+    const { changes, remarks, denial } = await keepFiles(
       context,
       produced.filter(({ path }) => isKept(path)),
     );
     this.changes.push(...changes);
+    this.denial ??= denial;
     this.lines.push(...remarks);
     this.#files = withChanges(this.#files, changes);
     return true;
@@ -143,6 +145,6 @@ export async function buildPackages(context: AgentContext, all: boolean): Promis
   const changed = changedPaths(await suppliedVersions(context), context.copy.files);
   const builder = new Builder(context, packages, all || changed.length === 0 ? undefined : new Set(changed));
   await builder.run();
-  const { lines, changes, built } = builder;
-  return { text: lines.join('\n'), changes, built };
+  const { lines, changes, built, denial } = builder;
+  return { text: lines.join('\n'), changes, built, denial };
 }

@@ -5,12 +5,14 @@ import type { Ports } from '../ports/index.js';
 import type { WebSettings } from '../web/settings.js';
 import type { WorkingCopy } from '../workspace/working-copy.js';
 import type { Agent, AgentCatalog, Phrasebook } from './catalog.js';
+import type { Permissions } from './permissions.js';
 import type { ToolRecord } from './tools/tool.js';
 
 /** What an agent has at hand during one execution. */
 export interface AgentContext {
   readonly execution: Execution;
   readonly agent: Agent;
+  readonly permissions: Permissions;
   readonly agents: AgentCatalog;
   readonly phrase: Phrasebook;
   readonly model: MeteredModel;

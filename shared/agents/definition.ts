@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { ROLES } from '../domain/roles.js';
+import { agentChecksSchema } from './agent-checks.js';
+import { permissionsSchema } from './permissions.js';
 
 /** All of an agent but its name and prompt. Users write these too, so bound every field. */
 export const definitionSchema = z.strictObject({
@@ -20,6 +22,10 @@ export const definitionSchema = z.strictObject({
   /** Its changes are not meant to alter what the code does, so no test need go from failing to passing. */
   keeps_behaviour: z.boolean().default(false),
   may_write: z.enum(['anything', 'tests', 'all_but_tests']).default('anything'),
+  /** Rules that allow, deny or ask a person, by tool and by path. */
+  permissions: permissionsSchema.default([]),
+  /** Commands that run in the sandbox after a tool, or before its answer is accepted. */
+  checks: agentChecksSchema.optional(),
   /** It sees the files as the user supplied them, and no other agent's changes or output, unless that is shared. */
   blind: z.boolean().default(false),
   /** Its output reaches every subtask that builds on its own, however indirectly, and the reviewer. */

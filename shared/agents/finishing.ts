@@ -1,15 +1,16 @@
-/** What a definition's `finishes_when` asks for. Muster runs the checks itself, and takes no agent's word. */
+/** What a definition's `checks.before_finishing` and `finishes_when` ask for. Muster runs the checks itself, and takes no agent's word. */
 import { lint } from '../analysis/lint.js';
 import { languageOf } from '../analysis/source.js';
 import { hasCode } from '../errors.js';
 import type { CheckRun } from '../ports/checks.js';
-import type { Agent } from './catalog.js';
 import type { AgentContext } from './context.js';
 import { baselineOf, describeCheck, runProjectChecks } from './project-checks.js';
 import { filesWhere, readTexts } from './texts.js';
 import { listed } from './tools/commands.js';
 import { recordResult } from './tools/record.js';
+import { runAgentChecks } from './tools/run-agent-checks.js';
 import { ToolError, type ToolResult } from './tools/tool.js';
+import { markUntrusted } from './tools/untrusted.js';
 
 /** A manifest that cannot be locked is the agent's to mend. */
 function runChecks(context: AgentContext): ReturnType<typeof runProjectChecks> {
@@ -27,7 +28,7 @@ async function checksPass(context: AgentContext): Promise<ToolResult> {
   const { runs, changes } = await runChecks(context);
   const report = reportOf(context, runs);
   if (runs.some(({ result }) => !result.passed))
-    throw new ToolError(context.phrase('checks_must_pass', { report }));
+    throw new ToolError(context.phrase('checks_must_pass', { report: markUntrusted(report) }));
   return { text: report, changes };
 }
 
@@ -51,7 +52,7 @@ async function itsTestsFail(context: AgentContext): Promise<ToolResult> {
     .flatMap(({ path }) => runs.flatMap((run) => failuresIn(path, run)))
     .filter((id) => !old.some(({ outcomes }) => outcomes[id] === 'failed'));
   if (failures.length === 0)
-    throw new ToolError(phrase('tests_did_not_fail', { report: reportOf(context, runs) }));
+    throw new ToolError(phrase('tests_did_not_fail', { report: markUntrusted(reportOf(context, runs)) }));
 
   const unloaded = filesWhere(context, (path) => failures.includes(path) && languageOf(path) !== undefined);
   const [problem] = (await lint(await readTexts(context, unloaded))).unparsed;
@@ -61,11 +62,18 @@ async function itsTestsFail(context: AgentContext): Promise<ToolResult> {
 
 const CONDITIONS = { its_tests_fail: itsTestsFail, checks_pass: checksPass };
 
-/** `text` is the evidence if the condition is met, and otherwise what the agent must mend. */
+/** `text` is the evidence if all is met, and otherwise what the agent must mend. */
 export async function judgeFinish(
   context: AgentContext,
-  condition: NonNullable<Agent['finishes_when']>,
+  condition: AgentContext['agent']['finishes_when'] = context.agent.finishes_when,
 ): Promise<{ isMet: boolean; text: string }> {
+  const { checks } = context.agent;
+  const failures = await runAgentChecks(context, checks?.before_finishing ?? [], context.copy.changes);
+  if (failures.length > 0) {
+    const report = markUntrusted(failures.join('\n\n'));
+    return { isMet: false, text: context.phrase('checks_must_pass', { report }) };
+  }
+  if (!condition) return { isMet: true, text: '' };
   const { text, failed } = await recordResult(context, condition, () => CONDITIONS[condition](context));
   return { isMet: !failed, text: (await context.execution.contents.getText(text)).replace(/^Error: /, '') };
 }

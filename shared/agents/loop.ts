@@ -4,7 +4,7 @@ import type { Message, ModelRequest, ToolCall } from '../ports/models.js';
 import { Asker } from './asker.js';
 import { openingMessages, type Section } from './brief.js';
 import type { AgentContext } from './context.js';
-import { callTool, isAvailable, toolSpecs } from './tools/index.js';
+import { Toolbox } from './tools/index.js';
 
 export type Reading<Answer> =
   { readonly ok: true; readonly value: Answer } | { readonly ok: false; readonly problem: string };
@@ -35,11 +35,8 @@ export async function runAgent<Answer>(
   const { execution, agent, phrase, copy } = context;
   const messages: Message[] = await openingMessages(context, assignment.brief);
   const asker = new Asker(context, assignment.keepBrief ?? false);
-  const granted = assignment.tools.filter((name) => isAvailable(name, context));
-  const offered = toolSpecs(
-    granted.filter((name) => !assignment.unlisted?.includes(name)),
-    phrase,
-  );
+  const toolbox = await Toolbox.open(context, assignment.tools);
+  const offered = toolbox.specs(assignment.unlisted);
   const repeats = new Map<string, number>();
   let corrections = 0;
 
@@ -80,13 +77,7 @@ export async function runAgent<Answer>(
       continue;
     }
 
-    for (const call of message.tool_calls) {
-      messages.push({
-        role: 'tool',
-        tool_call_id: call.id,
-        content: await callTool(context, granted, call),
-      });
-    }
+    messages.push(...(await toolbox.answer(message.tool_calls)));
     const activity = describeCalls(message.tool_calls);
     await execution.reportProgress(activity);
 

@@ -25,13 +25,13 @@ const suppliedCheckouts = new WeakMap<AgentContext['execution'], Promise<Checkou
 
 export const isDependencyFile = (path: string): boolean => DEPENDENCY_FILE.test(path);
 
-export async function suppliedVersions({ execution }: AgentContext): Promise<Checkout['files']> {
+export async function suppliedVersions({ execution, copy }: AgentContext): Promise<Checkout['files']> {
   const { contents, dispatch } = execution;
   const checkout =
     suppliedCheckouts.get(execution) ??
     checkOut(contents, dispatch.supplied === null ? [] : [dispatch.supplied]);
   suppliedCheckouts.set(execution, checkout);
-  return (await checkout).files;
+  return copy.visibleOf((await checkout).files);
 }
 
 /** Reads only the few files that can matter, so it may miss a case. The validator reads them all. */
@@ -142,7 +142,9 @@ export async function runProjectChecks(
       }),
     );
   }
-  return { runs, changes };
+  // The validator locks too, so a lockfile that the agent may not write is left to it.
+  const kept = changes.filter(({ path }) => context.permissions.ofPath(path, 'write').effect === 'allow');
+  return { runs, changes: kept };
 }
 
 export function describeCheck(

@@ -1,17 +1,42 @@
 /** Which files an agent starts from, and what it leaves to the subtasks after it. */
 import type { Contents } from '../core/contents.js';
 import type { Dispatch } from '../domain/dispatch.js';
+import { MusterError } from '../errors.js';
 import { WorkingCopy } from '../workspace/working-copy.js';
 import { saveWorkspace } from '../workspace/workspace.js';
 import type { Agent } from './catalog.js';
 import type { AgentContext } from './context.js';
 import { saveNote } from './notes.js';
+import type { Permissions } from './permissions.js';
 
-/** The changes of others are not in a blind agent's copy at all, so no tool can give them away. */
-export function openCopy(contents: Contents, agent: Agent, dispatch: Dispatch): Promise<WorkingCopy> {
-  if (!agent.blind) return WorkingCopy.open(contents, dispatch.workspaces);
+/** These show no model a file, and their evidence is about all of them. */
+const MECHANICAL: readonly Dispatch['kind'][] = ['baseline', 'validate', 'package'];
+
+function parentsOf(agent: Agent, dispatch: Dispatch): readonly string[] {
+  if (!agent.blind) return dispatch.workspaces;
   const start = dispatch.earlier?.workspace ?? dispatch.supplied;
-  return WorkingCopy.open(contents, start === null ? [] : [start]);
+  return start === null ? [] : [start];
+}
+
+/**
+ * What an agent must not see is not in its copy at all, so no tool can give it away: the files that it may
+ * not read and, if it is blind, the changes of others.
+ */
+export async function openCopy(
+  contents: Contents,
+  agent: Agent,
+  permissions: Permissions,
+  dispatch: Dispatch,
+): Promise<WorkingCopy> {
+  const copy = await WorkingCopy.open(contents, parentsOf(agent, dispatch));
+  if (!permissions.limitsReading || MECHANICAL.includes(dispatch.kind)) return copy;
+  if (dispatch.kind === 'review')
+    throw new MusterError(
+      'agent_failed',
+      `A reviewer must see every file. Remove the read rules of ${agent.name}.`,
+    );
+  copy.hide((path) => permissions.ofPath(path, 'read').effect !== 'allow');
+  return copy;
 }
 
 export async function saveCopy(

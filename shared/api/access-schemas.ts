@@ -61,7 +61,7 @@ export const newProjectSchema = projectSchema
 export const auditEntrySchema = z
   .object({
     at: time,
-    key: holderSchema,
+    key: holderSchema.nullable().describe('Null for a tool call that an agent was denied.'),
     action: z.string().describe("The operation's id, such as `cancelTask`."),
     target: z.record(z.string(), z.string()).describe('The ids in its path.'),
     fields: z.record(z.string(), z.unknown()).describe('Its body, without free text or lists.'),

@@ -1,12 +1,12 @@
 import { renderBrief, type StoredPrompt } from '../agents/brief.js';
+import type { Intent } from '../agents/tools/outside-effects.js';
+import type { ToolRecord } from '../agents/tools/tool.js';
 import type { Contents } from '../core/contents.js';
 import type { JournalEntry } from '../core/journal.js';
 import { publicUsage } from '../core/public-events.js';
 import type { CheckResult } from '../domain/checks.js';
-import type { StoredText } from '../domain/stored-text.js';
 import { NO_USAGE } from '../domain/usage.js';
 import { restoreResult } from '../execution/stored-reply.js';
-import type { Change } from '../workspace/workspace.js';
 import type { ExecutionView } from './responses.js';
 
 type Step = ExecutionView['steps'][number];
@@ -59,17 +59,21 @@ async function otherStep({ name, value, duration_ms }: Entry<'step'>, contents: 
       };
     }
     case 'tool': {
-      const { text, changes = [] } = value as { text: StoredText; changes?: Change[] };
+      const { text, guide_text, changes = [] } = value as ToolRecord;
+      const texts = (guide_text ? [text, guide_text] : [text]).map((one) => contents.getText(one));
       return {
         type: 'tool_result',
-        text: await contents.getText(text),
+        text: (await Promise.all(texts)).join('\n\n'),
         files: changes.map(({ path }) => path),
         duration_ms,
       };
     }
     case 'check':
       return { type: 'check', text: (value as CheckResult).output, files: [], duration_ms };
+    case 'intent':
+      return { type: name, text: (value as Intent).tool, files: [], duration_ms };
     case 'answer':
-      return { type: 'answer', text: value as string, files: [], duration_ms };
+    case 'permission':
+      return { type: name, text: value as string, files: [], duration_ms };
   }
 }

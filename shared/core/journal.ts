@@ -1,3 +1,4 @@
+import type { Denial } from '../domain/denial.js';
 import type { Outcome } from '../domain/report.js';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.js';
 import type { Records } from '../ports/storage.js';
@@ -5,7 +6,7 @@ import type { Contents } from './contents.js';
 import { keys } from './keys.js';
 import { readable, versioned } from './versions.js';
 
-export type StepName = 'prompt' | 'tool' | 'answer' | 'check';
+export type StepName = 'prompt' | 'tool' | 'answer' | 'check' | 'permission' | 'intent';
 
 export type JournalEntry =
   /** A model call is about to be made. If no `result` follows, it is charged `reservation`. */
@@ -20,6 +21,8 @@ export type JournalEntry =
 export interface Bill {
   readonly usage: Usage;
   readonly model: string | null;
+  /** Absent if there were none. */
+  readonly denials?: Denial[];
 }
 
 /** Another worker wrote this step first. */
@@ -29,6 +32,12 @@ export function readEntries(bodies: readonly string[], contents: Contents): Prom
   return Promise.all(
     bodies.map(async (body) => readable(await contents.unpack(body), 'journal entry') as JournalEntry),
   );
+}
+
+function denialIn(entry: JournalEntry): Denial[] {
+  if (entry.type !== 'step' || entry.name !== 'tool') return [];
+  const { tool, denial } = entry.value as { tool: string; denial?: Omit<Denial, 'tool'> };
+  return denial ? [{ tool, ...denial }] : [];
 }
 
 /** An execution's steps, each written once before it is acted on. Any worker can resume from them. */
@@ -64,7 +73,8 @@ export class Journal {
       if (entry.type === 'result' && entry.usage.calls > 0)
         bill = { usage: addUsage(bill.usage, entry.usage), model };
     }
-    return bill;
+    const denials = this.written.flatMap(denialIn);
+    return denials.length > 0 ? { ...bill, denials } : bill;
   }
 
   get workedMs(): number {

@@ -1,3 +1,4 @@
+import { auditDenials } from '../access/audit.js';
 import { dispatchOf } from '../domain/dispatch.js';
 import { effectsOf } from '../domain/effects.js';
 import type { TaskEvent } from '../domain/events.js';
@@ -39,6 +40,7 @@ export class Outbox {
       effects.listingChanged && writeTaskRow(records, head),
       // Between changes of status, the relay alone keeps these up, off the busy path.
       effects.listingChanged && writeSpendRows(records, head),
+      auditDenials(records, task, events),
       effects.capChanged && this.shareCap(task),
     ]);
     if (effects.cameToRest) await records.delete(keys.liveMarker(task, task.life));

@@ -76,6 +76,10 @@ function dataOf(event: TaskEvent): object {
         model: event.model,
         usage: publicUsage(event.usage),
       };
+    case 'execution.denied': {
+      const { type, at, ...denial } = event;
+      return denial;
+    }
     case 'budget.warning':
       return {
         scope: event.scope,

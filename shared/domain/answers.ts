@@ -1,7 +1,7 @@
 /** How an escalation ends, and what that does to the work that waited for it. */
 import type { Decision } from './decision.js';
 import { cancelSubtasks, endTask, failAttempt } from './endings.js';
-import { coordinatorOf, type Actor, type Escalation } from './escalation.js';
+import { coordinatorOf, isForPersonOnly, type Actor, type Escalation } from './escalation.js';
 import { currentRound, evidenceOf, sendBack } from './gate.js';
 import { findSubtask, subtaskOf } from './graph.js';
 import { wrongState } from './guards.js';
@@ -42,6 +42,7 @@ export function resolve(decision: Decision, escalation: Escalation, answer: stri
   const { id, kind, subtask_id, request_id } = escalation;
   if (escalation.status === 'resolved' && escalation.answer === answer) return;
   requireStillOpen(escalation);
+  if (by !== 'person' && isForPersonOnly(kind)) throw wrongState('Only a person may answer this escalation.');
   decision.record({ type: 'escalation.resolved', escalation_id: id, by, note: answer });
   relieveCoordinator(decision, escalation);
 
@@ -89,7 +90,7 @@ export function overrideGate(decision: Decision, escalation: Escalation, reason:
   decision.record({ type: 'gate.overridden', override: { files_sha256, reason } });
 }
 
-/** An agent's own question can go unanswered. Anything else was in the way, so its work fails. */
+/** An agent's own question can go unanswered, and for a permission that is a no. Anything else was in the way, so its work fails. */
 export function dismiss(decision: Decision, escalation: Escalation, by: Actor): void {
   const { id, kind, subtask_id, request_id, question } = escalation;
   if (escalation.status === 'dismissed') return;
@@ -99,7 +100,7 @@ export function dismiss(decision: Decision, escalation: Escalation, by: Actor): 
 
   const error = `An escalation was ${by === 'deadline' ? 'not answered in time' : 'dismissed'}: ${excerpt(question, 1_500)}`;
   if (subtask_id === null || request_id === null) endTask(decision, { type: 'task.failed', error });
-  else if (kind === 'question')
+  else if (kind === 'question' || kind === 'permission')
     decision.record({ type: 'subtask.unblocked', subtask_id, answer: { request_id, text: null } });
   else failAttempt(decision, subtaskOf(decision.task.graph, subtask_id), error, false);
 }

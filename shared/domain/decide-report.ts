@@ -2,8 +2,9 @@ import { MusterError } from '../errors.js';
 import { resolve } from './answers.js';
 import { charge, decideStarved, easeThrottles } from './budget.js';
 import type { Decision } from './decision.js';
+import { recordDenials } from './denial.js';
 import { failAttempt, revoke } from './endings.js';
-import { coordinatorOf } from './escalation.js';
+import { coordinatorOf, isForPersonOnly } from './escalation.js';
 import { isVerified } from './evidence.js';
 import { recordStage } from './gate.js';
 import { findSubtask } from './graph.js';
@@ -33,6 +34,7 @@ export function decideReport(decision: Decision, report: Report): void {
   if (!subtask) return;
 
   if ('usage' in report) charge(decision, subtask, execution_id, report.usage, report.model);
+  if ('denials' in report) recordDenials(decision, subtask, execution_id, report.denials);
   if (isLastWord(report) && decision.task.revoked.some((revoked) => revoked.execution_id === execution_id)) {
     decision.record({ type: 'execution.closed', subtask_id, execution_id });
   }
@@ -112,7 +114,7 @@ function escalate(
   if (isAuxiliary(subtask)) return failAttempt(decision, subtask, question, false);
 
   const { coordinator, deadline_seconds } = decision.task.escalation_policy;
-  const assignee = coordinator && kind !== 'refusal' ? 'coordinator' : 'person';
+  const assignee = coordinator && kind !== 'refusal' && !isForPersonOnly(kind) ? 'coordinator' : 'person';
   // The user's own deadline, and what is to happen at it, come before the agent's.
   const assumption = fallback &&
     deadline_seconds === null && {

@@ -8,6 +8,8 @@ export const ESCALATION_KINDS = [
   'gate',
   'plan_approval',
   'package_approval',
+  'permission',
+  'unknown_outcome',
 ] as const;
 
 /** `closed` means that it needs no answer any more, because its work was cancelled or rolled back. */
@@ -58,6 +60,11 @@ export interface Escalation extends Question {
   readonly history: readonly z.infer<typeof historyEntrySchema>[];
   readonly created_at: string;
   readonly finished_at: string | null;
+}
+
+/** No agent may consent in a person's place, or say what happened in the world outside. */
+export function isForPersonOnly(kind: Question['kind']): boolean {
+  return kind === 'permission' || kind === 'unknown_outcome';
 }
 
 export function taskIdOfEscalation(escalationId: string): string {

@@ -1,4 +1,5 @@
 /** The facts that a ledger records. They are stored, so a change to one needs a new commit version. */
+import type { Denial } from './denial.js';
 import type { Actor, BudgetScope, Question } from './escalation.js';
 import type { Override, Package, Review, Validation } from './evidence.js';
 import type { SubtaskSpec } from './plan.js';
@@ -53,6 +54,7 @@ export type SubtaskEvent = { subtask_id: string } & (
 export type ExecutionEvent = { subtask_id: string; execution_id: string } & (
   | { type: 'execution.charged'; model: string; usage: Usage }
   | { type: 'execution.progressed'; activity: string }
+  | ({ type: 'execution.denied'; agent: string; number: number; at: string } & Denial)
   | { type: 'execution.revoked' | 'execution.closed' }
 );
 

@@ -132,6 +132,12 @@ function evolveExecution(task: Task, event: ExecutionEvent, at: string): Partial
         graph: updateSubtask(task.graph, subtask_id, { executions }),
       };
     }
+    case 'execution.denied': {
+      const executions = subtaskOf(task.graph, subtask_id).executions.map((execution) =>
+        execution.id === execution_id ? { ...execution, denials: event.number } : execution,
+      );
+      return { graph: updateSubtask(task.graph, subtask_id, { executions }) };
+    }
     case 'execution.progressed':
       return {};
     case 'execution.revoked':

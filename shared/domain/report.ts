@@ -1,5 +1,6 @@
 /** What workers, timers and the sweeper tell the orchestrator. */
 import { z } from 'zod';
+import { denialSchema } from './denial.js';
 import { escalationPrioritySchema } from './escalation.js';
 import { packageSchema, reviewSchema, validationSchema } from './evidence.js';
 import { subtaskSpecSchema } from './plan.js';
@@ -27,7 +28,7 @@ const outcomeSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('failed'), error: z.string(), retryable: z.boolean() }),
   z.object({
     kind: z.literal('escalated'),
-    reason: z.enum(['question', 'refusal', 'stalled']),
+    reason: z.enum(['question', 'refusal', 'stalled', 'permission', 'unknown_outcome']),
     request_id: z.int(),
     question: z.string(),
     options: z.array(z.string()).optional(),
@@ -52,8 +53,8 @@ const outcomeSchema = z.discriminatedUnion('kind', [
 /** How one dispatch ended. */
 export type Outcome = z.infer<typeof outcomeSchema>;
 
-// `usage` is the execution's total so far, which makes a repeated or late report harmless.
-const bill = { usage: usageSchema, model: z.string().nullable() };
+// `usage` and `denials` are the execution's totals so far, which makes a repeated or late report harmless.
+const bill = { usage: usageSchema, model: z.string().nullable(), denials: z.array(denialSchema).optional() };
 const aboutDispatch = { subtask_id: z.string(), execution_id: z.string(), generation: z.int() };
 
 export const reportSchema = z.discriminatedUnion('type', [

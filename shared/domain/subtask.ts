@@ -27,6 +27,8 @@ export interface Execution {
   readonly agent: string;
   readonly model: string | null;
   readonly usage: Usage;
+  /** How many of its tool calls were denied. Absent for none. */
+  readonly denials?: number;
   readonly queued_at: string;
   readonly started_at: string | null;
   readonly finished_at: string | null;

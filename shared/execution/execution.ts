@@ -28,6 +28,7 @@ export interface ExecutionContext {
   readonly signal: AbortSignal;
   /** Whether the worker is too near its end to begin anything long. */
   readonly isClosing: () => boolean;
+  readonly flush: () => Promise<void>;
   readonly report: (report: Report) => Promise<void>;
 }
 
@@ -103,6 +104,11 @@ export class Execution {
   yieldIfClosing(): void {
     this.signal.throwIfAborted();
     if (this.#context.isClosing()) throw new Halt(HANDOVER);
+  }
+
+  /** Awaited before an outside effect, so that no power cut can undo the steps that led to it. */
+  flush(): Promise<void> {
+    return this.#context.flush();
   }
 
   report(report: Report): Promise<void> {

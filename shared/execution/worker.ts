@@ -1,5 +1,6 @@
 import type { AgentCatalog } from '../agents/catalog.js';
 import type { AgentContext } from '../agents/context.js';
+import { Permissions } from '../agents/permissions.js';
 import { openCopy, saveCopy } from '../agents/workplace.js';
 import { ContentStore } from '../core/contents.js';
 import { Journal, JournalConflict, sealJournal, type Bill } from '../core/journal.js';
@@ -165,15 +166,18 @@ class Delivery {
       clock: ports.clock,
       signal: supervision.signal,
       isClosing: supervision.isClosing,
+      flush: () => ports.flush(),
       report: (report) => this.#report(report),
     });
-    const copy = await openCopy(contents, agent, dispatch);
+    const permissions = new Permissions(agent.permissions);
+    const copy = await openCopy(contents, agent, permissions, dispatch);
     const fallbacks = (agent.fallback_models ?? models.fallbacks ?? []).filter((name) => name !== modelName);
     const model = new MeteredModel(ports, models, execution, [modelName, ...fallbacks]);
     const phrase = await agents.phrases();
     const context: AgentContext = {
       execution,
       agent,
+      permissions,
       agents,
       phrase,
       model,

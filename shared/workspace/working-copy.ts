@@ -7,6 +7,9 @@ export class WorkingCopy {
   readonly files: Checkout['files'];
   readonly conflicts: Checkout['conflicts'];
   readonly #touched = new Set<string>();
+  readonly #hidden: Checkout['files'] = new Map();
+  readonly #revealed = new Set<string>();
+  #hides: ((path: string) => boolean) | undefined;
 
   private constructor(
     private readonly contents: Contents,
@@ -27,9 +30,29 @@ export class WorkingCopy {
       .sort()
       .filter(
         (path) =>
-          this.start.conflicts.has(path) || !isSameFile(this.start.files.get(path), this.files.get(path)),
+          this.start.conflicts.has(path) || !isSameFile(this.start.files.get(path), this.#versionOf(path)),
       )
-      .map((path) => ({ path, file: this.files.get(path) ?? null }));
+      .map((path) => ({ path, file: this.#versionOf(path) ?? null }));
+  }
+
+  get hiddenPaths(): string[] {
+    return [...this.#hidden.keys()];
+  }
+
+  /** Takes these paths out of `files`, now and later. They stay in the workspace that is saved. */
+  hide(isHidden: (path: string) => boolean): void {
+    this.#hides = isHidden;
+    for (const [path, file] of this.files) this.#place(path, file);
+  }
+
+  reveal(path: string): void {
+    this.#revealed.add(path);
+    this.#place(path, this.#versionOf(path));
+  }
+
+  /** Some other version of the files, without those that are hidden here. */
+  visibleOf(files: Checkout['files']): Checkout['files'] {
+    return this.#hides ? new Map([...files].filter(([path]) => !this.#isHidden(path))) : files;
   }
 
   /** About how many bytes it would take to show every path and file. */
@@ -47,8 +70,7 @@ export class WorkingCopy {
 
   apply(changes: readonly Change[]): void {
     for (const { path, file } of changes) {
-      if (file) this.files.set(path, file);
-      else this.files.delete(path);
+      this.#place(path, file ?? undefined);
       this.conflicts.delete(path);
       this.#touched.add(path);
     }
@@ -63,5 +85,20 @@ export class WorkingCopy {
     const wrote_files = changes.length > 0;
     if (!wrote_files && parents.length <= 1) return { workspace: parents[0] ?? null, wrote_files };
     return { workspace: await saveWorkspace(this.contents, { parents, changes }), wrote_files };
+  }
+
+  #isHidden(path: string): boolean {
+    return this.#hides?.(path) === true && !this.#revealed.has(path);
+  }
+
+  #versionOf(path: string): FileVersion | undefined {
+    return this.files.get(path) ?? this.#hidden.get(path);
+  }
+
+  #place(path: string, file: FileVersion | undefined): void {
+    const [home, other] = this.#isHidden(path) ? [this.#hidden, this.files] : [this.files, this.#hidden];
+    other.delete(path);
+    if (file) home.set(path, file);
+    else home.delete(path);
   }
 }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { createAgentCatalog } from '../../shared/agents/catalog.js';
-import { toolSpecs } from '../../shared/agents/tools/index.js';
+import { TOOLS } from '../../shared/agents/tools/registry.js';
 import { COORDINATION_FORMAT } from '../../shared/execution/jobs/coordinate.js';
 import { planFormat } from '../../shared/execution/jobs/plan.js';
 import { REVIEW_FORMAT } from '../../shared/execution/jobs/review.js';
@@ -14,7 +14,8 @@ describe('the built-in agents', () => {
     const agent = await catalog.get(name);
 
     expect(agent).toMatchObject({ name, role, prompt: expect.stringMatching(/^You /) });
-    expect(toolSpecs(agent.tools, await catalog.phrases()).map(({ name }) => name)).toEqual(agent.tools);
+    const phrase = await catalog.phrases();
+    expect(agent.tools.filter((tool) => TOOLS.has(tool) && phrase(`tool_${tool}`))).toEqual(agent.tools);
     expect(agent.tools).toEqual(expect.arrayContaining(agent.hands_on));
     // Only that role's function can reach the sandbox.
     if (agent.finishes_when || agent.tools.some((tool) => /^(run_|build)/.test(tool)))

@@ -33,7 +33,7 @@ describe('an agent in a large project', () => {
     expect(briefOf('a')).not.toMatch(/café|Feed/);
     expect(briefOf('a').length).toBeLessThan(14_000);
     expect(told).toEqual([
-      "A\n\n# The project's instructions, from web/AGENTS.md\nSpell café so.",
+      "# The project's instructions, from web/AGENTS.md\nSpell café so.",
       expect.stringMatching(/^Wrote [^\n]*$/),
     ]);
     expect(briefOf('_review-1')).toMatch(/from AGENTS.md\nBe brief[^]*from web\/AGENTS.md\nSpell café so/);

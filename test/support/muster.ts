@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { expect, onTestFinished } from 'vitest';
 import { startServer } from '../../local/server.js';
+import { UNTRUSTED } from '../../shared/agents/tools/untrusted.js';
 import type { Ports } from '../../shared/ports/index.js';
 import type { StoredRecord } from '../../shared/ports/storage.js';
 import { parseSettings } from '../../shared/settings.js';
@@ -127,7 +128,11 @@ export const APPROVE = JSON.stringify({ verdict: 'approve', findings: [] });
 export const turnOf = (request: any): number =>
   request.body.messages.filter(({ role }: any) => role === 'assistant').length;
 
-export const lastMessage = (request: any): string => request.body.messages.at(-1).content;
+/** A message's text, without the mark that begins a tool's result. */
+export const textOf = ({ content }: { content: string }): string =>
+  content.startsWith(UNTRUSTED) ? content.slice(UNTRUSTED.length) : content;
+
+export const lastMessage = (request: any): string => textOf(request.body.messages.at(-1));
 
 /** Never answers, until the client hangs up. */
 export const hang = (request: { signal: AbortSignal }) =>

@@ -101,8 +101,8 @@ export function audit(host: Host, flags: ClientFlags & { readonly limit: number 
       headings: ['AT', 'KEY', 'NAME', 'ACTION', 'STATUS', 'ON'],
       rowOf: (entry) => [
         toSeconds(entry.at),
-        entry.key.id,
-        shorten(entry.key.name, 30),
+        entry.key?.id ?? 'agent',
+        shorten(entry.key?.name ?? String(entry.fields.agent), 30),
         entry.action,
         String(entry.status ?? 'unknown'),
         subjectOf(entry),
@@ -115,6 +115,6 @@ export function audit(host: Host, flags: ClientFlags & { readonly limit: number 
 
 function subjectOf({ target, result_id, fields }: AuditEntry): string {
   // A project has a name, and no id.
-  const result = result_id ?? (typeof fields.name === 'string' ? fields.name : '');
+  const result = result_id ?? [fields.name, fields.tool].find((name) => typeof name === 'string') ?? '';
   return [...new Set([...Object.values(target), result])].join(' ');
 }

@@ -55,6 +55,8 @@ export function linesOf({ type, data }: TaskEvent): Line[] {
       return [line(`${id}: started${model && ` on ${model}`}`)];
     case 'execution.progressed':
       return [line(`${id}: ${activity}`)];
+    case 'execution.denied':
+      return [line(`${id}: was denied ${[data.tool, data.paths].flat().join(' ')}`, 'yellow')];
     case 'subtask.completed':
       return [line(`${id}: completed`)];
     case 'subtask.retrying':

@@ -7,7 +7,7 @@ import type { WorkingCopy } from '../../workspace/working-copy.js';
 import type { AgentContext } from '../context.js';
 import { decodeFile, type TextFile } from '../text-file.js';
 import { filesWhere, type Files } from '../texts.js';
-import { ToolError } from './tool.js';
+import { ToolError, type Target } from './tool.js';
 
 /** Each wildcard multiplies the time that a glob can take to match. */
 const MAX_WILDCARDS = 4;
@@ -16,6 +16,15 @@ const MAX_WILDCARDS = 4;
 export const pathArgument = z.string().overwrite((path) => path.replace(/^(\.\/)+/, ''));
 
 export const quoted = (text: string): string => JSON.stringify(excerpt(text, 200));
+
+export const reading = ({ path }: { path: string }): Target[] => [{ path, access: 'read' }];
+export const writing = ({ path }: { path: string }): Target[] => [{ path, access: 'write' }];
+
+/** The files that an agent may know of: those that it sees, and those that a person could let it see. */
+export function knownPaths({ copy, permissions }: AgentContext): string[] {
+  const onRequest = copy.hiddenPaths.filter((path) => permissions.ofPath(path, 'read').effect === 'ask');
+  return [...copy.files.keys(), ...onRequest];
+}
 
 export function requireFile(copy: WorkingCopy, path: string): FileVersion {
   const file = copy.files.get(path);

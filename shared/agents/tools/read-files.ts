@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { outlineOf } from '../../analysis/outline.js';
 import { cutMiddle } from '../shrink.js';
 import { linesOf } from '../text-file.js';
-import { pathArgument, requireText } from './paths.js';
+import { knownPaths, pathArgument, reading, requireText } from './paths.js';
 import { defineTool, ToolError } from './tool.js';
 
 const MAX_LISTED = 400;
@@ -11,9 +11,9 @@ const MAX_READ_CHARACTERS = 30_000;
 export const listFiles = defineTool({
   name: 'list_files',
   parameters: z.object({ folder: pathArgument.optional() }),
-  run({ folder = '' }, { copy }) {
+  run({ folder = '' }, context) {
     const prefix = /^[./]?$/.test(folder) ? '' : folder.replace(/\/?$/, '/');
-    const paths = [...copy.files.keys()].filter((path) => path.startsWith(prefix));
+    const paths = knownPaths(context).filter((path) => path.startsWith(prefix));
     return { text: outlineOf(paths, MAX_LISTED, prefix) || 'No files.' };
   },
 });
@@ -25,6 +25,7 @@ export const readFile = defineTool({
     from_line: z.number().optional(),
     to_line: z.number().optional(),
   }),
+  targets: reading,
   async run({ path, from_line = 1, to_line = Infinity }, { copy, phrase }) {
     const { text } = await requireText(copy, path);
     const lines = linesOf(text);

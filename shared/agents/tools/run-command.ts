@@ -25,7 +25,7 @@ export const runCommand = defineTool({
       check,
       await loadFiles(execution.contents, copy.files),
     );
-    const { changes, remarks } = await keepFiles(context, produced);
+    const { changes, remarks, denial } = await keepFiles(context, produced);
 
     const { exit_code, output, reason, passed } = result;
     const ending =
@@ -35,6 +35,7 @@ export const runCommand = defineTool({
     return {
       text: [ending.trimEnd(), ...remarks].join('\n\n'),
       changes,
+      denial,
       touched: changes.map(({ path }) => path),
     };
   },

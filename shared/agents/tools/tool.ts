@@ -1,10 +1,12 @@
 import { z } from 'zod';
+import type { Denial } from '../../domain/denial.js';
 import type { StoredText } from '../../domain/stored-text.js';
 import { MusterError } from '../../errors.js';
 import { parseToolArguments } from '../../models/structured.js';
 import type { ToolSpec } from '../../ports/models.js';
 import type { Change } from '../../workspace/workspace.js';
 import type { AgentContext } from '../context.js';
+import type { Access } from '../permissions.js';
 
 /** A tool never changes the files itself. It returns its changes, which are journaled and then applied. */
 export interface ToolResult {
@@ -16,6 +18,8 @@ export interface ToolResult {
   readonly fetched?: readonly string[];
   /** The packages that it built without fault: by folder, the hash of all that went into each. */
   readonly built?: Readonly<Record<string, string>>;
+  /** Set if the agent's permissions kept some of its changes out. */
+  readonly denial?: Omit<Denial, 'tool'> | undefined;
 }
 
 /** A result as the journal keeps it. */
@@ -23,17 +27,36 @@ export interface ToolRecord extends Omit<ToolResult, 'text' | 'touched'> {
   readonly tool: string;
   readonly text: StoredText;
   readonly failed?: boolean;
-  /** The guides that were shown with it. */
+  /** Nobody knows whether the call took effect. */
+  readonly is_unknown?: boolean;
+  /** The guides that were shown after it, and their text. */
   readonly guides?: readonly string[];
+  readonly guide_text?: StoredText;
+}
+
+/** A path that a call names, for the agent's permissions to judge. */
+export interface Target {
+  readonly path: string;
+  readonly access: Access;
+  /** It is among a server's files, and not the task's. */
+  readonly isOutside?: boolean;
 }
 
 type Availability = (context: Pick<AgentContext, 'web'>) => boolean;
 
 export interface Tool {
-  /** Its description is the phrase `tool_NAME`. */
-  readonly spec: Omit<ToolSpec, 'description'>;
+  /** Its description is the phrase `tool_NAME`, unless it brings one. */
+  readonly spec: Omit<ToolSpec, 'description'> & { readonly description?: string };
   /** Default: always. Where it is not, the planner is told the phrase `without_NAME`. */
   readonly isAvailable?: Availability | undefined;
+  /** Its result is a person's own word, and so is not marked as untrusted. */
+  readonly isTrusted?: boolean | undefined;
+  /** It changes something outside Muster, and a second call could do so again. */
+  readonly hasOutsideEffects?: boolean;
+  /** Throws a `ToolError` for arguments that it cannot use. */
+  targetsOf(rawArguments: string): readonly Target[];
+  /** For a tool with outside effects: does all that can fail before its call is sent. */
+  prepare?(context: AgentContext): Promise<unknown>;
   run(rawArguments: string, context: AgentContext): Promise<ToolResult>;
 }
 
@@ -42,6 +65,29 @@ export class ToolError extends MusterError {
   constructor(message: string) {
     super('invalid_input', message);
   }
+}
+
+/** A call that the agent may not make. It is audited. */
+export class Denied extends ToolError {
+  constructor(
+    message: string,
+    readonly denial: Omit<Denial, 'tool'>,
+  ) {
+    super(message);
+  }
+}
+
+/** The call was sent, or may have been, and no answer came. */
+export class UnknownOutcome extends ToolError {
+  constructor(cause: string) {
+    super(`The outcome of this call is unknown. ${cause}`);
+  }
+}
+
+export function parseArguments<Arguments>(rawArguments: string, schema: z.ZodType<Arguments>): Arguments {
+  const parsed = parseToolArguments(rawArguments, schema);
+  if (!parsed.ok) throw new ToolError(parsed.problem);
+  return parsed.value;
 }
 
 /** Tells the model of a web server's fault, which would otherwise end its attempt. */
@@ -58,17 +104,19 @@ export function defineTool<Arguments>(definition: {
   readonly name: string;
   readonly parameters: z.ZodType<Arguments>;
   readonly isAvailable?: Availability;
+  readonly isTrusted?: boolean;
+  /** The paths that a call names. Default: none. */
+  readonly targets?: (parsed: Arguments) => readonly Target[];
   readonly run: (parsed: Arguments, context: AgentContext) => Promise<ToolResult> | ToolResult;
 }): Tool {
-  const { name, isAvailable } = definition;
+  const { name, isAvailable, isTrusted, targets = () => [] } = definition;
   const { $schema, ...parameters } = z.toJSONSchema(definition.parameters, { io: 'input' });
   return {
     spec: { name, parameters },
     isAvailable,
-    async run(rawArguments, context) {
-      const parsed = parseToolArguments(rawArguments, definition.parameters);
-      if (!parsed.ok) throw new ToolError(parsed.problem);
-      return definition.run(parsed.value, context);
-    },
+    isTrusted,
+    targetsOf: (rawArguments) => targets(parseArguments(rawArguments, definition.parameters)),
+    run: async (rawArguments, context) =>
+      definition.run(parseArguments(rawArguments, definition.parameters), context),
   };
 }

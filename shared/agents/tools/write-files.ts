@@ -2,12 +2,12 @@ import { z } from 'zod';
 import { storeFile } from '../../workspace/files.js';
 import type { AgentContext } from '../context.js';
 import { encodeFile, PLAIN_UTF8, unencodable, withLineEndsOf, type TextStyle } from '../text-file.js';
-import { pathArgument, quoted, requireFile, requireText } from './paths.js';
+import { pathArgument, quoted, requireFile, requireText, writing } from './paths.js';
 import { defineTool, ToolError, type ToolResult } from './tool.js';
 import { WriteRules } from './write-rules.js';
 
 async function requireLeave(context: AgentContext, path: string, bytes?: number): Promise<void> {
-  const objection = await new WriteRules(context).objectionTo(path, bytes);
+  const objection = await new WriteRules(context, path).objectionTo(path, bytes);
   if (objection) throw new ToolError(objection);
 }
 
@@ -31,6 +31,7 @@ async function write(
 export const writeFile = defineTool({
   name: 'write_file',
   parameters: z.object({ path: pathArgument, content: z.string() }),
+  targets: writing,
   async run({ path, content }, context) {
     if (!context.copy.files.has(path)) return write(context, path, content, PLAIN_UTF8);
     const old = await requireText(context.copy, path);
@@ -53,6 +54,7 @@ function positionIn(text: string, position: number): number {
 export const editFile = defineTool({
   name: 'edit_file',
   parameters: z.object({ path: pathArgument, old_text: z.string().min(1), new_text: z.string() }),
+  targets: writing,
   async run({ path, old_text, new_text }, context) {
     const file = await requireText(context.copy, path);
     const wanted = withLf(old_text);
@@ -78,6 +80,7 @@ export const editFile = defineTool({
 export const deleteFile = defineTool({
   name: 'delete_file',
   parameters: z.object({ path: pathArgument }),
+  targets: writing,
   async run({ path }, context) {
     requireFile(context.copy, path);
     await requireLeave(context, path);

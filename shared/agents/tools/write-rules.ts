@@ -1,10 +1,12 @@
 /** Which files an agent may change, whichever tool it uses. */
 import { Project } from '../../checks/project.js';
 import { isTestMaterial } from '../../checks/protection.js';
+import type { Denial } from '../../domain/denial.js';
 import { LIMITS } from '../../domain/limits.js';
 import { PathSet } from '../../domain/paths.js';
 import type { AgentContext } from '../context.js';
 import { isProtectedPath } from '../project-checks.js';
+import { denialOf } from './authorize.js';
 
 const NO_FILES = new Project([]);
 
@@ -19,11 +21,27 @@ export class WriteRules {
   #added = 0;
   readonly #deleted = new Set<string>();
 
-  constructor(private readonly context: AgentContext) {}
+  #denial: Omit<Denial, 'tool'> | undefined;
+
+  constructor(
+    private readonly context: AgentContext,
+    /** The path that the call itself named, and which its permissions were therefore asked about. */
+    private readonly authorized?: string,
+  ) {}
+
+  /** What the agent's permissions have refused so far. */
+  get denial(): Omit<Denial, 'tool'> | undefined {
+    return this.#denial;
+  }
 
   /** Why the agent may not give this path so many bytes, or undefined if it may. Deleting takes none. */
   async objectionTo(path: string, bytes?: number): Promise<string | undefined> {
-    const { agent, copy } = this.context;
+    const { agent, copy, permissions, phrase } = this.context;
+    const { effect, rule } = permissions.ofPath(path, 'write');
+    if (effect !== 'allow' && path !== this.authorized) {
+      this.#denial = denialOf('rule', this.#denial?.rule ?? rule, [...(this.#denial?.paths ?? []), path]);
+      return phrase(effect === 'deny' ? 'write_denied' : 'write_needs_consent', { path });
+    }
     if ((bytes ?? 0) > LIMITS.fileBytes)
       return `${path} is too large: a file may have at most ${LIMITS.fileBytes} bytes.`;
     if (agent.may_write === 'tests' && !isTestPath(path))
@@ -39,12 +57,13 @@ export class WriteRules {
   }
 
   #objectionToNew(path: string): string | undefined {
-    const { files } = this.context.copy;
-    if (files.size + this.#added >= LIMITS.sourceFiles)
+    const { files, hiddenPaths } = this.context.copy;
+    if (files.size + hiddenPaths.length + this.#added >= LIMITS.sourceFiles)
       return `There are ${LIMITS.sourceFiles} files already, which is the limit.`;
     if (!this.#paths) {
       this.#paths = new PathSet();
-      for (const other of files.keys()) if (!this.#deleted.has(other)) this.#paths.add(other);
+      for (const other of [...files.keys(), ...hiddenPaths])
+        if (!this.#deleted.has(other)) this.#paths.add(other);
     }
     const problem = this.#paths.add(path);
     if (problem) return `The path ${problem}.`;

@@ -2,6 +2,7 @@ import {
   goalSection,
   historySections,
   inputSections,
+  inputsOf,
   noteSections,
   projectSections,
   type Section,
@@ -57,7 +58,7 @@ function taskSections(context: AgentContext, notes: readonly Note[]): Section[] 
   if (dispatch.kind !== 'mend') return [...(agent.blind ? [] : inputSections(context, notes)), task];
   return [
     task,
-    ...dispatch.inputs.map(({ output }) => ({ title: phrase('title_sent_back'), text: output })),
+    ...inputsOf(context).map(({ output }) => ({ title: phrase('title_sent_back'), text: output })),
     { title: phrase('title_now'), text: phrase('mend') },
   ];
 }
@@ -96,7 +97,8 @@ async function appendices(
 export const work: Job = async (context) => {
   const { execution, agent, copy, phrase } = context;
   // An agent that has been shown every file, and changes none, would only be distracted by ways to read them.
-  const hasSeenAll = isShownWhole(context) && !agent.tools.includes('write_file');
+  const hasSeenAll =
+    isShownWhole(context) && copy.hiddenPaths.length === 0 && !agent.tools.includes('write_file');
   let wasReminded = false;
   const problemWith = (text: string): string | undefined => {
     if (text.trim() === '') return 'empty_answer';
@@ -108,9 +110,9 @@ export const work: Job = async (context) => {
   const read = async (answer: string): Promise<Reading<string>> => {
     const problem = copy.changes.length === 0 && problemWith(answer);
     if (problem) return { ok: false, problem: phrase(problem) };
-    const finish = agent.finishes_when && (await judgeFinish(context, agent.finishes_when));
-    if (finish?.isMet === false) return { ok: false, problem: finish.text };
-    const parts = [answer, finish?.text, ...(await appendices(context, answer))];
+    const finish = await judgeFinish(context);
+    if (!finish.isMet) return { ok: false, problem: finish.text };
+    const parts = [answer, finish.text, ...(await appendices(context, answer))];
     return { ok: true, value: parts.filter(Boolean).join('\n\n') };
   };
   const output = await runAgent(context, {
