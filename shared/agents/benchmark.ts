@@ -2,12 +2,11 @@ import { notRun, scanOf } from '../analysis/scan.js';
 import type { Scan } from '../domain/evidence.js';
 import { loadFiles } from '../workspace/files.js';
 import type { AgentContext } from './context.js';
-import { runJournaled, suppliedVersions, type Run } from './project-checks.js';
+import { ownCheck, runJournaled, suppliedVersions, type Run } from './project-checks.js';
 import { cutMiddle } from './shrink.js';
 
 const NAME = 'benchmark';
 const ROUNDS = 3;
-const TIMEOUT_SECONDS = 300;
 /** A smaller slowdown cannot be told from the noise of a shared machine. */
 const SLOWER = { factor: 1.2, ms: 100 };
 const MAX_OUTPUT_CHARACTERS = 600;
@@ -25,7 +24,7 @@ export async function timeBenchmark(context: AgentContext): Promise<Scan | undef
     copy,
   } = context;
   if (!dispatch.benchmark) return undefined;
-  const check = { name: NAME, command: [...dispatch.benchmark], timeout_seconds: TIMEOUT_SECONDS };
+  const check = ownCheck(context, NAME, dispatch.benchmark);
   const versions = { before: await suppliedVersions(context), after: copy.files };
   const runs: Record<keyof typeof versions, Run[]> = { before: [], after: [] };
   const command = `\`${check.command.join(' ')}\``;

@@ -14,12 +14,11 @@ import {
   type Checkout,
 } from '../workspace/workspace.js';
 import type { AgentContext } from './context.js';
-import { suppliedVersions } from './project-checks.js';
+import { ownCheck, suppliedVersions } from './project-checks.js';
 import { filesWhere, readTexts } from './texts.js';
 import { execute, keepFiles, listed } from './tools/commands.js';
 import { ToolError, type ToolResult } from './tools/tool.js';
 
-const STEP_TIMEOUT_SECONDS = 300;
 /** A call is journaled only when it ends, so a long build ends early and goes on in the next. */
 const PAUSE_AFTER_MS = 120_000;
 /** Settings that packages inherit from a folder above them. */
@@ -116,7 +115,7 @@ class Builder {
     const { context } = this;
     const files = await loadFiles(context.execution.contents, this.#files);
     const script = target.folder === '.' ? command : `cd ${quote(target.folder)} && ${command}`;
-    const check = { name: stage, command: ['sh', '-c', script], timeout_seconds: STEP_TIMEOUT_SECONDS };
+    const check = ownCheck(context, stage, ['sh', '-c', script]);
     const { result, produced } = await execute(context, check, files);
     const values = { name: target.name, command, reason: result.reason ?? '', output: result.output };
     this.lines.push(context.phrase(result.passed ? 'build_step_passed' : 'build_step_failed', values));

@@ -1,6 +1,7 @@
 /** What a definition's `checks.before_finishing` and `finishes_when` ask for. Muster runs the checks itself, and takes no agent's word. */
 import { lint } from '../analysis/lint.js';
 import { languageOf } from '../analysis/source.js';
+import { idOfLoading } from '../checks/stand-ins.js';
 import { hasCode } from '../errors.js';
 import type { CheckRun } from '../ports/checks.js';
 import type { AgentContext } from './context.js';
@@ -32,12 +33,14 @@ async function checksPass(context: AgentContext): Promise<ToolResult> {
   return { text: report, changes };
 }
 
-/** A file that imports what does not exist yet reports no test at all. Then the failure must name it. */
+/** A file that imports what does not exist yet does not load. Where no runner says so, the failure must name it. */
 function failuresIn(path: string, { result, outcomes, isBroken }: CheckRun): string[] {
   if (isBroken || result.passed) return [];
   const own = Object.keys(outcomes).filter((id) => id.startsWith(`${path} > `));
   if (own.length > 0) return own.filter((id) => outcomes[id] === 'failed');
-  return result.exit_code !== 0 && `${result.reason ?? ''}\n${result.output}`.includes(path) ? [path] : [];
+  return result.exit_code !== 0 && `${result.reason ?? ''}\n${result.output}`.includes(path)
+    ? [idOfLoading(path)]
+    : [];
 }
 
 async function itsTestsFail(context: AgentContext): Promise<ToolResult> {
@@ -54,7 +57,10 @@ async function itsTestsFail(context: AgentContext): Promise<ToolResult> {
   if (failures.length === 0)
     throw new ToolError(phrase('tests_did_not_fail', { report: markUntrusted(reportOf(context, runs)) }));
 
-  const unloaded = filesWhere(context, (path) => failures.includes(path) && languageOf(path) !== undefined);
+  const unloaded = filesWhere(
+    context,
+    (path) => failures.includes(idOfLoading(path)) && languageOf(path) !== undefined,
+  );
   const [problem] = (await lint(await readTexts(context, unloaded))).unparsed;
   if (problem) throw new ToolError(phrase('tests_unsound', { problem }));
   return { text: phrase('tests_seen_failing', { tests: listed([...new Set(failures)]) }) };

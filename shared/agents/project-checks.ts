@@ -21,6 +21,8 @@ const DEPENDENCY_FILE =
 /** The files whose text decides what a check reaches. */
 const NAMES_COMMANDS = /(^|\/)(package\.json|pyproject\.toml|[^/]+\.sh)$/;
 
+const OWN_CHECK_SECONDS = 300;
+
 const suppliedCheckouts = new WeakMap<AgentContext['execution'], Promise<Checkout>>();
 
 export const isDependencyFile = (path: string): boolean => DEPENDENCY_FILE.test(path);
@@ -60,6 +62,12 @@ export function checksFor(
   files: readonly FileContent[],
 ): readonly Check[] {
   return dispatch.checks.length > 0 ? dispatch.checks : discoverChecks(files);
+}
+
+/** A build or a benchmark. It gets longer than a test does, unless the user has set the limit. */
+export function ownCheck({ execution }: AgentContext, name: string, command: readonly string[]): Check {
+  const isLimited = execution.dispatch.environment.limits?.timeout_seconds !== undefined;
+  return { name, command: [...command], timeout_seconds: isLimited ? undefined : OWN_CHECK_SECONDS };
 }
 
 /** How each of the user's checks stood before the work, if they gave any. */

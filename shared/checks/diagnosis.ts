@@ -13,11 +13,20 @@ export function missingProgramIn(output: string): string | undefined {
   )?.[1];
 }
 
+/** The system's library that a program, an addon or an extension needs. One with a path may be the project's to build. */
+export function missingLibraryIn(output: string): string | undefined {
+  return /: (lib[\w+.-]*\.so[\d.]*): cannot open shared object file/.exec(output)?.[1];
+}
+
 /**
  * Names the cause of a failure, where the output shows one that the author could not guess.
  * The output is not to be trusted, so this words a failure and never decides one.
  */
 export function diagnose(output: string, compileErrors: readonly FileProblem[]): string | undefined {
+  const library = missingLibraryIn(output);
+  if (library !== undefined) {
+    return `The system library ${library} is missing: install it where the checks run, or give environment.image an image that has it.`;
+  }
   const [, missing] = /Cannot find (?:package|module) '([^']+)'/.exec(output) ?? [];
   if (missing !== undefined) {
     const unparsed = compileErrors.find(({ path }) => missing === `./${path}`);

@@ -1,4 +1,5 @@
 import type { Runner } from './runners.js';
+import { idOfLoading } from './stand-ins.js';
 
 export type Outcome = 'passed' | 'failed' | 'skipped';
 
@@ -47,6 +48,15 @@ export function identify(tests: readonly TestResult[]): [id: string, test: TestR
   });
 }
 
+export function didNotLoad({ finished, tests }: FileReport): boolean {
+  return !finished && tests.length === 0;
+}
+
 export function outcomesOf(tests: readonly TestResult[]): Record<string, Outcome> {
   return Object.fromEntries(identify(tests).map(([id, { outcome }]) => [id, outcome]));
+}
+
+export function loadFailuresOf(reports: readonly Report[]): Record<string, Outcome> {
+  const unloaded = reports.flatMap(({ files = [] }) => files.filter(didNotLoad));
+  return Object.fromEntries(unloaded.map(({ path }) => [idOfLoading(path), 'failed']));
 }

@@ -1,5 +1,6 @@
 /** Decides whether a check passed. Exit 0 is necessary; where a test runner was reached, it is not enough. */
-import { countOutcomes, identify, testsOf, type Report } from './evidence.js';
+import { countOutcomes, didNotLoad, identify, loadFailuresOf, testsOf, type Report } from './evidence.js';
+import { idOfLoading } from './stand-ins.js';
 
 export interface Observations {
   /** Why the check was stopped or could not start, if so. */
@@ -71,14 +72,28 @@ function neverRan({ reports, requiredTests }: Observations): string | undefined 
   return missed.length > 0 ? `The tests in ${list(missed)} never ran: the command must run them.` : undefined;
 }
 
+function withoutWaivedFiles({ reports, waived }: Observations): Report[] {
+  const excused = new Set(waived);
+  return reports.map(({ runner, files }) => ({
+    runner,
+    files: files?.filter((file) => !(didNotLoad(file) && excused.has(idOfLoading(file.path)))),
+  }));
+}
+
 /** Why the check did not pass, in a sentence for the author, or null if it did. */
 export function reasonToFail(observed: Observations): string | null {
   if (observed.stopped !== undefined) return observed.stopped;
 
-  const failure = failedTests(observed);
-  if (failure !== undefined) return observed.diagnosis ? `${failure} ${observed.diagnosis}` : failure;
-  const exit = badExit(observed);
-  if (exit !== undefined) return observed.diagnosis ?? exit;
+  const reports = withoutWaivedFiles(observed);
+  // The cause that the output shows first may be that of a file which is allowed not to load.
+  const diagnosis = Object.keys(loadFailuresOf(observed.reports)).some((id) => observed.waived.includes(id))
+    ? undefined
+    : observed.diagnosis;
 
-  return observed.reports.map(doubtAbout).find(Boolean) ?? neverRan(observed) ?? null;
+  const failure = failedTests(observed);
+  if (failure !== undefined) return diagnosis ? `${failure} ${diagnosis}` : failure;
+  const exit = badExit({ ...observed, reports });
+  if (exit !== undefined) return diagnosis ?? exit;
+
+  return reports.map(doubtAbout).find(Boolean) ?? neverRan(observed) ?? null;
 }

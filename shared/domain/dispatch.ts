@@ -53,6 +53,8 @@ export const dispatchSchema = z.object({
   baseline: storedTextSchema.nullable(),
   /** For validation: the agents that wrote the files, in the order in which they first did. */
   authors: z.array(z.string()).readonly(),
+  /** The same, without those of a task that this one revises. */
+  own_authors: z.array(z.string()).readonly(),
   /** A package was asked for and no file was written, so the inputs are to be saved as one. */
   save_inputs: z.boolean(),
 
@@ -128,6 +130,7 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
     ...termsOf(task),
     baseline: task.baseline,
     authors: kind === 'validate' ? evidenceOf(task).authors : [],
+    own_authors: kind === 'validate' ? evidenceOf({ ...task, earlier: null }).authors : [],
     save_inputs:
       kind === 'validate' && task.package === true && !evidenceOf(task).validation && !hasWork(task),
     budget: budgetOf(task, agent),

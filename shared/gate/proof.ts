@@ -1,4 +1,5 @@
 /** What a passing suite proves, given how it stood before the work. Pure rules. */
+import { isStandIn } from '../checks/stand-ins.js';
 import type { TestOutcomes } from '../domain/checks.js';
 import type { Terms } from '../domain/terms.js';
 
@@ -19,7 +20,8 @@ export function testsThat(outcome: TestOutcomes[string], outcomes: TestOutcomes)
 function ranByFile({ outcomes }: Standing): Map<string, number> {
   const counts = new Map<string, number>();
   for (const [id, outcome] of Object.entries(outcomes))
-    if (outcome !== 'skipped') counts.set(fileOfTest(id), (counts.get(fileOfTest(id)) ?? 0) + 1);
+    if (outcome !== 'skipped' && !isStandIn(id))
+      counts.set(fileOfTest(id), (counts.get(fileOfTest(id)) ?? 0) + 1);
   return counts;
 }
 
@@ -45,12 +47,15 @@ export function waivedAmong({ outcomes }: Standing, waive: Terms['waive']): stri
   return testsThat('failed', outcomes).filter(isWaived);
 }
 
-/** Those of these tests that failed in a run. One in a file that could not even be loaded has failed too. */
+/** Those of these tests that failed in a run. So has one that a failed load or set-up of its file kept from running. */
 export function failedIn({ passed, outcomes }: Standing, ids: readonly string[]): string[] {
   const loaded = new Set(
     [...testsThat('passed', outcomes), ...testsThat('skipped', outcomes)].map(fileOfTest),
   );
-  return ids.filter((id) =>
-    Object.hasOwn(outcomes, id) ? outcomes[id] === 'failed' : !passed && !loaded.has(fileOfTest(id)),
-  );
+  const broken = new Set(testsThat('failed', outcomes).filter(isStandIn).map(fileOfTest));
+  return ids.filter((id) => {
+    const outcome = Object.hasOwn(outcomes, id) ? outcomes[id] : undefined;
+    if (broken.has(fileOfTest(id))) return outcome !== 'passed';
+    return outcome ? outcome === 'failed' : !passed && !loaded.has(fileOfTest(id));
+  });
 }

@@ -6,8 +6,8 @@ import { Project } from '../checks/project.js';
 import { isProtected, isTestMaterial } from '../checks/protection.js';
 import type { Check, CheckResult } from '../domain/checks.js';
 import { MAX_LISTED_TESTS, type Finding, type TestChanges } from '../domain/evidence.js';
-import { kindOfFile } from '../domain/paths.js';
-import type { ChangedFiles } from './change.js';
+import { loadRevision, type ChangedFiles } from './change.js';
+import { claimsNewBehaviour } from './claim.js';
 import { oldCodeWithNewTests } from './old-code.js';
 import { failedIn, fileOfTest, shortfallOf, testsThat, waivedAmong, type Standing } from './proof.js';
 import { standingAfter } from './standing.js';
@@ -62,7 +62,10 @@ export class Trial {
       results: runs.map(({ outcomes, is_broken, ...result }) => result),
       findings,
       tests: { turned_green: listed(turned), waived: listed(waived), edited: listed([this.#editedTests()]) },
-      isUnproven: isGreen && !isProven && (await this.#claimsNewBehaviour()),
+      isUnproven:
+        isGreen &&
+        ((!isProven && (await claimsNewBehaviour(context, change, 'task'))) ||
+          (await this.#isUnprovenRevision(checks, runs, baseline))),
     };
   }
 
@@ -86,7 +89,8 @@ export class Trial {
     if (now.runner === null) {
       if (this.#isHollow(check, now)) return [];
       const hasNewTests = [...paths].some((path) => isTestMaterial(this.#after, path));
-      const failed = !was.passed || (hasNewTests && (await this.#runOnOldCode(check, was))?.passed === false);
+      const failed =
+        !was.passed || (hasNewTests && (await this.#runOnOldCode(this.change, check, was))?.passed === false);
       return failed ? [check.name] : [];
     }
 
@@ -96,14 +100,41 @@ export class Trial {
       was,
       passing.filter((id) => !isNew(id)),
     );
-    const without = passing.some(isNew) ? await this.#runOnOldCode(check, was) : undefined;
+    const without = passing.some(isNew) ? await this.#runOnOldCode(this.change, check, was) : undefined;
     return without ? [...fromBaseline, ...failedIn(without, passing.filter(isNew))] : fromBaseline;
   }
 
+  /** The earlier task's tests prove only the earlier task's work, so a revision needs one that fails on that. */
+  async #isUnprovenRevision(
+    checks: readonly Check[],
+    runs: readonly Run[],
+    baseline: readonly Standing[] | undefined,
+  ): Promise<boolean> {
+    const revision = await loadRevision(this.context, this.change);
+    if (!revision || !(await claimsNewBehaviour(this.context, revision, 'revision'))) return false;
+    for (const [index, check] of checks.entries()) {
+      const now = runs[index];
+      if (!now || this.#isHollow(check, now)) continue;
+      const without = await this.#runOnOldCode(revision, check, baseline?.[index]);
+      if (!without) continue;
+      if (
+        now.runner === null
+          ? !without.passed
+          : failedIn(without, testsThat('passed', now.outcomes)).length > 0
+      )
+        return false;
+    }
+    return true;
+  }
+
   /** A test that the agents wrote counts only if it fails here. Undefined if nothing could be run. */
-  async #runOnOldCode(check: Check, was: Standing): Promise<Run | undefined> {
-    const files = oldCodeWithNewTests(this.change);
-    const run = await runJournaled(this.context, check, files, { waived: testsThat('failed', was.outcomes) });
+  async #runOnOldCode(
+    change: ChangedFiles,
+    check: Check,
+    was: Standing | undefined,
+  ): Promise<Run | undefined> {
+    const waived = was && testsThat('failed', was.outcomes);
+    const run = await runJournaled(this.context, check, oldCodeWithNewTests(change), { waived });
     return run.is_broken ? undefined : run;
   }
 
@@ -123,18 +154,6 @@ export class Trial {
     return allow_edit.length === 0
       ? []
       : [...this.change.paths].filter((path) => isProtected(path, protection));
-  }
-
-  async #claimsNewBehaviour(): Promise<boolean> {
-    const { agents, execution } = this.context;
-    const { change, authors } = execution.dispatch;
-    if (change !== null) return change !== 'refactor';
-    const isTest = (path: string): boolean =>
-      isTestMaterial(this.#after, path) || isTestMaterial(this.#before, path);
-    if (![...this.change.paths].some((path) => kindOfFile(path) === 'code' && !isTest(path))) return false;
-    return (await Promise.all(authors.map((name) => agents.get(name)))).some(
-      ({ keeps_behaviour }) => !keeps_behaviour,
-    );
   }
 }
 

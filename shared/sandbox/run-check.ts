@@ -1,7 +1,7 @@
-import { lacksProgram } from '../checks/broken.js';
+import { lacksLibrary, lacksProgram } from '../checks/broken.js';
 import { withSourceNames } from '../checks/compiled-names.js';
 import { diagnose, missingPackage } from '../checks/diagnosis.js';
-import { countOutcomes, outcomesOf, testsOf, type Report } from '../checks/evidence.js';
+import { countOutcomes, loadFailuresOf, outcomesOf, testsOf, type Report } from '../checks/evidence.js';
 import { readableOutput } from '../checks/output.js';
 import { planCheck, runnerOf, type Step } from '../checks/plan.js';
 import { Project } from '../checks/project.js';
@@ -155,8 +155,12 @@ export async function runCheck(job: CheckJob, host: Host, signal: AbortSignal): 
           install_cached: null,
         },
       },
-      outcomes: outcomesOf(tests),
-      isBroken: !isSetUp || (step !== undefined && lacksProgram(step, exitCode, output, project)),
+      // A file that was cut short by a limit might well have loaded.
+      outcomes: { ...outcomesOf(tests), ...(supervisor.stopped === undefined && loadFailuresOf(reports)) },
+      isBroken:
+        !isSetUp ||
+        (step !== undefined &&
+          (lacksProgram(step, exitCode, output, project) || lacksLibrary(output, tests))),
       produced: typeof produced === 'string' ? [] : produced,
     };
   });

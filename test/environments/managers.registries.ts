@@ -66,6 +66,22 @@ it('hears jest behind a pipe and mocha behind nyc, and doubts jest when the code
   expect(exited.reason).toMatch(/no report from jest/);
 });
 
+it.each([
+  ['jest', '^29', 'jest', 'afterAll', '(set-up or tear-down)'],
+  ['vitest', '^2', 'vitest --globals', 'afterAll', '(set-up or tear-down)'],
+  ['mocha', '^10', 'mocha a.test.js', 'after', 'g "after all" hook for "a" (set-up or tear-down)'],
+])('lets the failures of %s outside any test be waived', async (name, version, script, hook, fixture) => {
+  const sources = {
+    'package.json': { devDependencies: { [name]: version } },
+    'a.test.js': `describe('g', () => { ${hook}(() => { throw new Error(); }); it('a', () => {}); });`,
+    'b.test.js': `throw new Error();`,
+  };
+  const waived = [`a.test.js > ${fixture}`, 'b.test.js > (loading the file)'];
+
+  expect((await run(sources, script, { waived: waived.slice(1) })).passed).toBe(false);
+  expect((await run(sources, script, { waived })).reason).toBeNull();
+});
+
 it('locks a dependency that was added to a uv project, and installs it', async () => {
   const sources = {
     'pyproject.toml':

@@ -79,6 +79,33 @@ print(reached)`;
     expect(run).toMatchObject({ exit_code: 0, isBroken: false, reason: expect.stringMatching(reason) });
   });
 
+  it.each([
+    ['pytest', 'T::test_good'],
+    ['python -m unittest', 'T tearDownClass (set-up or tear-down)'],
+  ])('lets a file that does not load, and a failed fixture, be waived under %s', async (script, fixture) => {
+    const sources = {
+      'add.py': '',
+      'test_add.py': UNITTEST,
+      'test_old.py': `import gone\n${UNITTEST}`,
+      'test_dirty.py': `${UNITTEST}  @classmethod\n  def tearDownClass(cls): 1 / 0`,
+    };
+    const waived = ['test_old.py > (loading the file)', `test_dirty.py > ${fixture}`];
+
+    expect(await sandbox.run(sources, script, { waived })).toMatchObject({
+      reason: null,
+      outcomes: Object.fromEntries(waived.map((id) => [id, 'failed'])),
+    });
+  });
+
+  it("is broken by a library that the system's loader cannot find", async () => {
+    const run = await sandbox.run({ 'a.py': 'import ctypes; ctypes.CDLL("libabsent.so.1")' }, 'python a.py');
+
+    expect(run).toMatchObject({
+      isBroken: true,
+      reason: expect.stringContaining('libabsent.so.1 is missing'),
+    });
+  });
+
   it('installs wheels, and imports a src layout from the working copy', async () => {
     const sources = {
       'pyproject.toml': '[project]\nname = "calc"\nversion = "2.0"\ndependencies = ["double"]',

@@ -28,6 +28,37 @@ describe('a waived test', () => {
   });
 });
 
+describe('a test file that does not load', () => {
+  const sources = { ...PASSING, 'old.test.mjs': testFile(`import './gone.mjs'; test('a', () => {});`) };
+  const id = 'old.test.mjs > (loading the file)';
+
+  it.each(['node --test', ...(CONFINES_PROGRAMS ? ['set -e; node --test'] : [])])(
+    'can be waived under "%s", but excuses no other file',
+    async (script) => {
+      const another = { ...sources, 'add.mjs': '(' };
+
+      expect(await run(sources, script)).toMatchObject({ passed: false, outcomes: { [id]: 'failed' } });
+      expect(await run(sources, script, { waived: [id] })).toMatchObject({
+        reason: null,
+        tests: { passed: 2 },
+      });
+      expect((await run(another, script, { waived: [id] })).reason).toMatch(/^add\.test\.mjs exited/);
+    },
+  );
+});
+
+describe('a missing system library', () => {
+  const addon = `throw new Error('libvips.so.42: cannot open shared object file: No such file or directory');`;
+
+  it('breaks the set-up, unless some tests pass without it', async () => {
+    const needsIt = { 'image.test.mjs': testFile(addon) };
+    const reason = expect.stringContaining('The system library libvips.so.42 is missing');
+
+    expect(await run(needsIt, 'node --test')).toMatchObject({ isBroken: true, reason });
+    expect(await run({ ...needsIt, ...PASSING }, 'node --test')).toMatchObject({ isBroken: false, reason });
+  });
+});
+
 describe('an environment', () => {
   it('runs its setup command first, and is broken if that fails', async () => {
     const setup = (code: string) => ({ environment: { setup: ['node', '-e', code] } });

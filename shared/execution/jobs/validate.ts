@@ -119,7 +119,7 @@ function describeValidation(
   ];
   return [
     ...(parts.length > 0 ? parts : [phrase('nothing_to_check')]),
-    ...(unproven ? [phrase('unproven')] : []),
+    ...(unproven ? [phrase(tests.turned_green.length > 0 ? 'unproven_revision' : 'unproven')] : []),
     // The secret scan's findings are among those above.
     ...scans.filter((scan) => scan.name !== SECRET_SCAN || scan.status === 'not_run').map(describeScan),
   ].join('\n\n');

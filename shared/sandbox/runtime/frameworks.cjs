@@ -44,9 +44,10 @@ function filesIn(output) {
       name: test.fullName.trim(),
       outcome: test.status === 'passed' || test.status === 'failed' ? test.status : 'skipped',
     }));
-    // A file that failed with no failed test did not load, or broke outside its tests.
-    const finished = status !== 'failed' || tests.some(({ outcome }) => outcome === 'failed');
-    return { file: name, finished, tests };
+    // A file that failed with no failed test broke outside its tests, or if it has none did not load.
+    const isAtFault = status === 'failed' && !tests.some(({ outcome }) => outcome === 'failed');
+    if (isAtFault && tests.length > 0) tests.push({ name: report.FIXTURE, outcome: 'failed' });
+    return { file: name, finished: !isAtFault || tests.length > 0, tests };
   });
 }
 
@@ -78,9 +79,11 @@ exports.watchFramework = (framework) => {
       return false;
     }
     report.write({ type: 'results', files });
-    const failures = files.flatMap(({ file, tests }) =>
-      tests.filter(({ outcome }) => outcome === 'failed').map(({ name }) => ({ file, name })),
+    const failures = files.flatMap(({ file, finished, tests }) =>
+      finished
+        ? tests.filter(({ outcome }) => outcome === 'failed').map(({ name }) => ({ file, name }))
+        : [{ file, name: report.LOADING }],
     );
-    return files.every(({ finished }) => finished) && report.areWaived(failures);
+    return report.areWaived(failures);
   });
 };

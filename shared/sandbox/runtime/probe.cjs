@@ -22,13 +22,21 @@ if (role === 'test_file' && report.path) {
 // Programs that a test starts are its subjects, not further evidence.
 if (role === 'test_file' || framework) delete process.env.MUSTER_REPORT;
 
+let hasReported = false;
+
 if (framework) {
   watchFramework(framework);
 } else {
-  report.write({ type: 'started', role, file: process.argv[1] ?? '' });
+  const file = process.argv[1] ?? '';
+  report.write({ type: 'started', role, file });
   // `process.exit()` skips this event.
   process.once('beforeExit', () => report.write({ type: 'drained' }));
+  if (role !== 'runner' && report.areWaived([{ file, name: report.LOADING }]))
+    report.excuseAtExit(() => !hasReported);
 }
 
-// The runner only repeats what the processes of its test files have recorded.
-exports.record = role === 'runner' ? () => {} : report.write;
+exports.record = (entry) => {
+  hasReported = true;
+  // The runner only repeats what the processes of its test files have recorded.
+  if (role !== 'runner') report.write(entry);
+};

@@ -7,6 +7,9 @@ const { fileURLToPath } = require('node:url');
 const { isMainThread } = require('node:worker_threads');
 
 const { parse, stringify } = JSON;
+/** The names under which failures outside any test are listed, as in `checks/stand-ins.ts`. */
+const LOADING = '(loading the file)';
+const FIXTURE = '(set-up or tear-down)';
 const id = randomUUID();
 const path = isMainThread ? process.env.MUSTER_REPORT : undefined;
 const report = path === undefined ? undefined : openSync(path, 'a');
@@ -39,4 +42,4 @@ function excuseAtExit(isExcused) {
   };
 }
 
-module.exports = { areWaived, excuseAtExit, id, path, write };
+module.exports = { areWaived, excuseAtExit, FIXTURE, id, LOADING, path, write };

@@ -2,7 +2,7 @@
 'use strict';
 const { inspect } = require('node:util');
 const { record } = require('./probe.cjs');
-const { areWaived, excuseAtExit } = require('./report.cjs');
+const { areWaived, excuseAtExit, FIXTURE } = require('./report.cjs');
 
 const MARKS = { passed: '✔', failed: '✖', skipped: '-' };
 const NODE_FRAME = /^\s+at (.*[( ]node:|node:|.*\(<anonymous>\)|async Promise\.all)/;
@@ -28,6 +28,15 @@ function outcomeOf(type, { skip, todo, details }) {
   return details?.error?.failureType === 'subtestsFailed' ? undefined : 'failed';
 }
 
+/** A failed hook is reported as its group, or outside any group as a test with the file's name. */
+function nameOf(name, outcome, { details, file }) {
+  if (outcome === 'failed' && (name === file || name === process.argv[1] || name === '<root>'))
+    return FIXTURE;
+  return outcome === 'failed' && details?.type === 'suite'
+    ? `${name.slice(0, 200)} ${FIXTURE}`
+    : name.slice(0, 200);
+}
+
 module.exports = async function* report(events) {
   const names = [];
   const failures = [];
@@ -44,7 +53,7 @@ module.exports = async function* report(events) {
     const outcome = outcomeOf(type, data);
     if (outcome === undefined) continue;
     const name = [...names.slice(0, data.nesting), data.name].join(' > ');
-    const test = { name: name.slice(0, 200), file: data.file ?? '' };
+    const test = { name: nameOf(name, outcome, data), file: data.file ?? '' };
     record({ type: 'test', outcome, ...test });
     if (outcome === 'failed') failures.push(test);
     yield `${MARKS[outcome]} ${name}\n${outcome === 'failed' ? describeError(data.details?.error) : ''}`;

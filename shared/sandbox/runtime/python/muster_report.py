@@ -4,6 +4,14 @@ import json
 import os
 import uuid
 
+# The names under which failures outside any test are listed, as in `checks/stand-ins.ts`.
+LOADING = "(loading the file)"
+FIXTURE = "(set-up or tear-down)"
+
+
+def _failures_in(file):
+    return [test["name"] for test in file["tests"] if test["outcome"] == "failed"] if file["finished"] else [LOADING]
+
 
 class Run:
     """One run of a test runner. It is judged unfinished unless `finish` is called."""
@@ -36,12 +44,12 @@ class Run:
         os.close(self._report)
         os.environ["MUSTER_REPORT"] = os.path.join(self._root, "report")
         failures = {
-            os.path.relpath(file["file"], os.path.join(self._root, "files")) + " > " + test["name"]
+            os.path.relpath(file["file"], os.path.join(self._root, "files")) + " > " + name
             for file in files
-            for test in file["tests"]
-            if test["outcome"] == "failed"
+            for name in _failures_in(file)
         }
-        return bool(failures) and failures <= self._waived and all(file["finished"] for file in files)
+        is_cut_short = any(file["tests"] and not file["finished"] for file in files)
+        return bool(failures) and failures <= self._waived and not is_cut_short
 
     def _file(self, file):
         return self._files.setdefault(file, {"file": file, "finished": True, "tests": []})

@@ -4,15 +4,29 @@ import os
 import sys
 
 
+def _file_of(module):
+    return os.path.abspath(getattr(sys.modules.get(module), "__file__", None) or module)
+
+
+def _locate_fixture(description):
+    """unittest describes a failed one as in `setUpClass (module.Class)` or `tearDownModule (module)`."""
+    from muster_report import FIXTURE
+
+    method, _, owner = description.rstrip(")").partition(" (")
+    module, _, name = (owner, "", "") if method.endswith("Module") else owner.rpartition(".")
+    return _file_of(module), f"{name} {method} {FIXTURE}".lstrip()
+
+
 def _locate(test):
     """The file that declares a test, and its name there."""
     module = type(test).__module__
-    file = getattr(sys.modules.get(module), "__file__", None) or module
     # A subtest is judged as part of its test, and doctests or failed fixtures have no class of the user's.
     name = test.id()
-    if module in ("doctest", "unittest.suite"):
+    if module == "unittest.suite":
+        return _locate_fixture(name)
+    if module == "doctest":
         return os.path.abspath(module), name
-    return os.path.abspath(file), name[len(module) + 1 :] if name.startswith(module + ".") else name
+    return _file_of(module), name[len(module) + 1 :] if name.startswith(module + ".") else name
 
 
 def _record(run, started, result):
