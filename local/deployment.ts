@@ -69,6 +69,7 @@ function lazySandbox({ sandbox, installs }: Settings, cacheFolder: string, logge
   return {
     run: async (request, signal) => (await load()).run(request, signal),
     lock: async (request, signal) => (await load()).lock(request, signal),
+    lookUp: async (request, signal) => (await load()).lookUp(request, signal),
     probe: async () => (await load()).probe(),
   };
 }

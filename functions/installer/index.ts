@@ -3,6 +3,7 @@ import { requiredVariable, VARIABLES } from '../../shared/aws/environment.js';
 import { fromSecret } from '../../shared/aws/secrets.js';
 import { parseJson } from '../../shared/checks/project.js';
 import { install, lock } from '../../shared/environments/installer.js';
+import { lookUp } from '../../shared/environments/latest.js';
 import { registriesOf, type Registries } from '../../shared/environments/registries.js';
 import { installSettingsSchema } from '../../shared/environments/settings.js';
 import { describeProblems, MusterError, problemsOf } from '../../shared/errors.js';
@@ -28,6 +29,7 @@ export const handler: MiddyfiedHandler<unknown, Reply> = createHandler(
       throw new MusterError('sandbox_unavailable', 'The installer runs no code.');
     // Installs are rare, and whoever has just mended a token expects it to be used.
     const host = { ...machine, registries: await readRegistries(0) };
+    if (work.kind === 'look_up') return { latest: await lookUp(work.packages, host.registries, signal) };
     if (work.kind === 'lock')
       return { produced: encodeFiles(await lock({ ...work.job, files }, host, signal)) };
     await install(work.key, { ...work.job, files }, host, signal);

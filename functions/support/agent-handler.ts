@@ -18,7 +18,7 @@ const refuse = (): Promise<never> =>
     new MusterError('sandbox_unavailable', "This agent's role cannot run checks. Give it the code role."),
   );
 
-const NO_SANDBOX: CheckRunner = { run: refuse, lock: refuse };
+const NO_SANDBOX: CheckRunner = { run: refuse, lock: refuse, lookUp: refuse };
 
 /** The handler of every role. Roles differ in their queue, their settings and what they are granted. */
 export function createAgentHandler(sandbox: CheckRunner = NO_SANDBOX): SqsHandler {

@@ -29,5 +29,6 @@ export function connectToSandbox(): CheckRunner {
   return {
     run: async (request, signal) => (await (connected ??= connect())).run(request, signal),
     lock: async (request, signal) => (await (connected ??= connect())).lock(request, signal),
+    lookUp: async (request, signal) => (await (connected ??= connect())).lookUp(request, signal),
   };
 }

@@ -1,31 +1,26 @@
 /** Which of a project's dependencies have newer versions. */
 import semver from 'semver';
 import { dependenciesOf, isManifest, pythonName, type Dependency } from '../analysis/dependencies.js';
-import { forEachAtOnce } from '../concurrency.js';
 import { excerpt } from '../domain/stored-text.js';
-import { MusterError } from '../errors.js';
-import { latestOf, type Latest } from '../web/registry.js';
+import type { Latest } from '../ports/checks.js';
 import { readPackages } from './building.js';
 import type { Phrasebook } from './catalog.js';
 import type { AgentContext } from './context.js';
 import { readTexts, type Files } from './texts.js';
 import { listed } from './tools/commands.js';
-import { ToolError } from './tools/tool.js';
+import { tellingFaults, ToolError } from './tools/tool.js';
 
 const MAX_LOOKED_UP = 60;
-const AT_ONCE = 6;
+
+type Found = Exclude<Latest, { problem: string }>;
 
 /** Paths, links and the repository's own packages are in no registry. */
 const isFromRegistry = ({ ecosystem, range }: Dependency): boolean =>
   ecosystem === 'npm' ? semver.validRange(range) !== null : !range.startsWith('@');
 
-function adviceOn(
-  { ecosystem, name, path, range }: Dependency,
-  latest: Latest,
-  phrase: Phrasebook,
-): string[] {
+function adviceOn({ ecosystem, name, path, range }: Dependency, latest: Found, phrase: Phrasebook): string[] {
   const deprecation = latest.deprecated
-    ? [phrase('update_deprecated', { name, path, reason: excerpt(latest.deprecated, 300) })]
+    ? [phrase('update_deprecated', { name, path, reason: latest.deprecated })]
     : [];
   const oldest =
     ecosystem === 'npm' ? semver.minVersion(range) : semver.coerce(/[=>]=?\s*([\d.]+)/.exec(range)?.[1]);
@@ -69,26 +64,23 @@ export async function describeUpdates(
   names: readonly string[],
 ): Promise<string> {
   const {
-    execution: { signal },
-    web,
-    allowHosts,
+    execution: { task, signal },
+    checks,
     phrase,
   } = context;
   const declared = await declaredIn(context, files, names);
   const keyOf = ({ ecosystem, name }: Dependency): string => `${ecosystem} ${name}`;
   const distinct = [...new Map(declared.map((one) => [keyOf(one), one])).values()];
 
-  const found = new Map<string, Latest>();
+  const packages = distinct.slice(0, MAX_LOOKED_UP);
+  const answers = await tellingFaults(checks.lookUp({ task, packages }, signal), signal);
+  const found = new Map<string, Found>();
   const faults = new Map<string, string[]>();
-  await forEachAtOnce(distinct.slice(0, MAX_LOOKED_UP), AT_ONCE, async (dependency) => {
-    try {
-      found.set(keyOf(dependency), await latestOf(dependency, web, { allowHosts, signal }));
-    } catch (error) {
-      signal.throwIfAborted();
-      if (!(error instanceof MusterError)) throw error;
-      faults.set(error.message, [...(faults.get(error.message) ?? []), dependency.name]);
-    }
-  });
+  for (const [index, dependency] of packages.entries()) {
+    const answer = answers[index] ?? { problem: '' };
+    if ('version' in answer) found.set(keyOf(dependency), answer);
+    else faults.set(answer.problem, [...(faults.get(answer.problem) ?? []), dependency.name]);
+  }
 
   const advice = declared.flatMap((dependency) => {
     const latest = found.get(keyOf(dependency));

@@ -54,7 +54,9 @@ export class SandboxStore {
     const order: Order = {
       work,
       ...(await this.#locate(files)),
-      readable_layers: await byKey(work.job.layers, (key) => this.#urlToRead(this.#layer(key))),
+      readable_layers: await byKey('job' in work ? work.job.layers : [], (key) =>
+        this.#urlToRead(this.#layer(key)),
+      ),
       writable_layers: await byKey(makes, (key) => this.urlToWriteLayer(key)),
       reply_url: await getSignedUrl(this.s3, new PutObjectCommand(reply), URL_LIFETIME),
     };

@@ -74,6 +74,11 @@ function workshopFor(request: CheckRequest | LockRequest, options: LambdaSandbox
       if (!('produced' in answer)) throw unreadable();
       return decodeFiles(answer.produced);
     },
+    async lookUp(packages, signal) {
+      const answer = await send(installer, { kind: 'look_up', packages }, [], [], signal);
+      if (!('latest' in answer)) throw unreadable();
+      return answer.latest;
+    },
     async build({ files, ...job }, signal) {
       const keys = job.builds.map(({ key }) => key);
       // A tenant of its own, so that nothing which a check left behind can have a hand in a layer.

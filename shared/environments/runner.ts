@@ -2,7 +2,15 @@
 import { Project } from '../checks/project.js';
 import { hasCode } from '../errors.js';
 import { derivedId } from '../hash.js';
-import type { CheckRequest, CheckRun, CheckRunner, LockRequest, ProducedFile } from '../ports/checks.js';
+import type {
+  CheckRequest,
+  CheckRun,
+  CheckRunner,
+  Latest,
+  LockRequest,
+  PackageName,
+  ProducedFile,
+} from '../ports/checks.js';
 import type { BuildJob, CheckJob } from '../sandbox/job.js';
 import { buildsOf } from './builds.js';
 import { digestOf, isForNode, type Install } from './install.js';
@@ -23,6 +31,7 @@ export interface Workshop {
   has(key: string): Promise<boolean>;
   install(key: string, job: InstallJob, signal: AbortSignal): Promise<void>;
   lock(job: InstallJob, signal: AbortSignal): Promise<readonly ProducedFile[]>;
+  lookUp(packages: readonly PackageName[], signal: AbortSignal): Promise<readonly Latest[]>;
   build(job: BuildJob, signal: AbortSignal): Promise<void>;
   check(job: CheckJob, signal: AbortSignal): Promise<CheckRun>;
 }
@@ -151,5 +160,7 @@ export function createRunner(workshopFor: (request: LockRequest | CheckRequest) 
       }
       return lockfiles;
     },
+
+    lookUp: ({ task, packages }, signal) => workshopFor({ task, files: [] }).lookUp(packages, signal),
   };
 }

@@ -48,6 +48,20 @@ export interface CheckRun {
 
 export type LockRequest = Pick<CheckRequest, 'task' | 'files' | 'environment' | 'priority'>;
 
+export interface PackageName {
+  readonly ecosystem: 'npm' | 'PyPI';
+  readonly name: string;
+}
+
+export interface LookUpRequest {
+  readonly task: TaskRef;
+  readonly packages: readonly PackageName[];
+}
+
+/** A package's newest release, with why its makers advise against it if they do; or why that is not known. */
+export type Latest =
+  { readonly version: string; readonly deprecated?: string | undefined } | { readonly problem: string };
+
 /** Runs a check on a copy of the files, in the deployment's sandbox, and judges what happened. */
 export interface CheckRunner {
   /**
@@ -60,6 +74,8 @@ export interface CheckRunner {
    * `invalid_input`, with the package manager's words, if the dependencies cannot be resolved.
    */
   lock(request: LockRequest, signal: AbortSignal): Promise<readonly ProducedFile[]>;
+  /** Asks the registries that installs use, so that only the installer needs their tokens. One answer for each package. */
+  lookUp(request: LookUpRequest, signal: AbortSignal): Promise<readonly Latest[]>;
 }
 
 export interface Sandbox extends CheckRunner {

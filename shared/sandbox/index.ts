@@ -111,6 +111,8 @@ export function createCheckRunner(
         return installer(signal, ({ install }, at) => install(key, job, at, signal));
       },
       lock: (job, signal) => installer(signal, ({ lock }, at) => lock(job, at, signal)),
+      lookUp: async (packages, signal) =>
+        (await import('../environments/latest.js')).lookUp(packages, registriesOf(installs), signal),
       build: (job, signal) => slots.use(signal, priority, async () => runBuilds(job, await host(), signal)),
       check: (job, signal) => slots.use(signal, priority, async () => runCheck(job, await host(), signal)),
     };

@@ -20,6 +20,10 @@ const workSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('build'), job: buildJobSchema }),
   z.object({ kind: z.literal('install'), job: installJobSchema, key: z.string() }),
   z.object({ kind: z.literal('lock'), job: installJobSchema }),
+  z.object({
+    kind: z.literal('look_up'),
+    packages: z.array(z.object({ ecosystem: z.enum(['npm', 'PyPI']), name: z.string() })).readonly(),
+  }),
 ]);
 
 /** A job, without its files. */
@@ -52,6 +56,14 @@ export const replySchema = z.union([
     produced: producedSchema,
   }),
   z.object({ produced: producedSchema }),
+  z.object({
+    latest: z.array(
+      z.union([
+        z.object({ version: z.string(), deprecated: z.string().optional() }),
+        z.object({ problem: z.string() }),
+      ]),
+    ),
+  }),
   z.object({ isolation: z.string() }),
   z.object({ is_stored: z.literal(true) }),
   z.object({

@@ -5,9 +5,6 @@ const addresses = z.object({
   BRAVE_BASE_URL: baseUrlSchema,
   SEARXNG_URL: baseUrlSchema,
   MUSTER_OSV_URL: baseUrlSchema,
-  // The installer's, which checks them. Asking these keeps the names of private packages from public registries.
-  MUSTER_NPM_REGISTRY: z.string().optional(),
-  MUSTER_PYPI_INDEX: z.string().optional(),
 });
 
 /** The services that tools ask. Parses an environment from which empty values were removed. */

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { call, download, write } from '../support/muster.js';
 import { BROKEN, CHECKS, SUM, TEST } from '../support/sum-project.js';
-import { branching, filesOf, solo, startService, totalling } from './support.js';
+import { branching, filesOf, solo, totalling } from './support.js';
 
 describe('the refactor agent', () => {
   it('finds smells, and what a change would reach', async () => {
@@ -64,65 +64,5 @@ describe('the refactor agent', () => {
     const { files, manifest } = await download(task);
     expect(files).toEqual({ 'sum.mjs': SUM, [TEST.path]: TEST.content });
     expect(manifest.assurance).toBe('user_checks');
-  });
-
-  describe('asked for updates', () => {
-    const files = filesOf({
-      'package.json': JSON.stringify({
-        dependencies: {
-          '@acme/web': '^4.1.0',
-          pad: '^1.0.0',
-          fresh: '2.0.0',
-          gone: '1.0.0',
-          local: 'file:../local',
-        },
-      }),
-      'requirements.txt': 'Some_Lib[fast]==1.2.0 # pinned\n-r other.txt\n',
-    });
-    const npm = (latest: string, more = {}) => ({ 'dist-tags': { latest }, versions: { [latest]: more } });
-    const metadata: Record<string, object> = {
-      '/@acme%2Fweb': npm('5.0.1'),
-      '/pad': npm('1.3.0', { deprecated: 'Use padStart.' }),
-      '/fresh': npm('2.0.0'),
-      '/pypi/some-lib/json': { info: { version: '1.4.0' } },
-    };
-
-    async function ask(environment: object) {
-      const registry = await startService(({ url }) => metadata[url.pathname] ?? 404);
-      const { told } = await solo(
-        'refactor',
-        [call('find_updates'), call('find_updates', { names: ['local'] })],
-        { files },
-        {
-          MUSTER_NPM_REGISTRY: registry.url,
-          MUSTER_PYPI_INDEX: `${registry.url}/simple`,
-          ...environment,
-        },
-      );
-      return { told, registry };
-    }
-
-    it("reads the registries' metadata", async () => {
-      const { told } = await ask({ MUSTER_ALLOW_HOSTS: '127.0.0.1' });
-
-      expect(told[0]!.split('\n')).toEqual([
-        '@acme/web (package.json): ^4.1.0, latest 5.0.1, a new major version that may need changes to the code',
-        'pad (package.json): ^1.0.0, latest 1.3.0, which the range allows',
-        'pad (package.json) is deprecated: Use padStart.',
-        'some-lib (requirements.txt): ==1.2.0, latest 1.4.0',
-        'Up to date: 1.',
-        expect.stringMatching(/nothing is known of gone: .* HTTP 404/),
-      ]);
-      expect(told[1]).toBe('Error: No manifest takes local from a registry.');
-    });
-
-    it('says so when the address guard keeps it from them', async () => {
-      const { told, registry } = await ask({});
-
-      expect(told[0]).toMatch(
-        /^Could not be looked up.*@acme\/web, fresh, gone, pad, some-lib: .*MUSTER_ALLOW_HOSTS can allow it.$/,
-      );
-      expect(registry.requests).toEqual([]);
-    });
   });
 });

@@ -14,6 +14,7 @@ export type Page = { type: string; body: string | Uint8Array };
 /** A private npm registry and Python index on loopback, which answers only to its token. */
 export async function startRegistry(upstream?: (path: string, accept?: string) => Promise<Page | undefined>) {
   const pages = new Map<string, Page>();
+  const releases = new Map<string, object>();
   const requests: string[] = [];
   const server = createServer(async ({ url = '', headers }, response) => {
     requests.push(url);
@@ -41,7 +42,7 @@ export async function startRegistry(upstream?: (path: string, accept?: string) =
     },
     close: () => server.close().closeAllConnections(),
 
-    /** Version 1.0.0, with its tarball in an unusual place, as some registries have it. */
+    /** Version 1.0.0 unless `fields` gives another. It becomes the latest, with its tarball in an unusual place, as some registries have it. */
     async publish(name: string, files: Record<string, string>, fields: object = {}) {
       const manifest = { name, version: '1.0.0', ...fields };
       const archive = pack();
@@ -53,9 +54,15 @@ export async function startRegistry(upstream?: (path: string, accept?: string) =
       const body = gzipSync(Buffer.concat(chunks));
 
       const integrity = `sha512-${createHash('sha512').update(body).digest('base64')}`;
-      const release = { ...manifest, dist: { tarball: `${url}/download/${name}`, integrity } };
-      const described = { name, 'dist-tags': { latest: '1.0.0' }, versions: { '1.0.0': release } };
-      pages.set(`/download/${name}`, { type: 'application/octet-stream', body });
+      const { version } = manifest;
+      const path = `/download/${name}${version === '1.0.0' ? '' : `@${version}`}`;
+      const versions = {
+        ...releases.get(name),
+        [version]: { ...manifest, dist: { tarball: url + path, integrity } },
+      };
+      releases.set(name, versions);
+      const described = { name, 'dist-tags': { latest: version }, versions };
+      pages.set(path, { type: 'application/octet-stream', body });
       pages.set(`/npm/${name.replace('/', '%2f')}`, {
         type: 'application/json',
         body: JSON.stringify(described),

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { APPROVE, call, download, planned, step, turnOf, write } from '../support/muster.js';
+import { APPROVE, call, download, lastMessage, planned, step, turnOf, write } from '../support/muster.js';
 import { startJourney } from './support/journey.js';
 import { isRehearsal } from './support/rehearsed-host.js';
 
@@ -46,6 +46,18 @@ describe.runIf(isRehearsal)('in Lambda', () => {
     const { manifest } = await download(task);
     expect(manifest.checks).toMatchObject([{ passed: true, tests: { passed: 1 } }]);
     expect(JSON.stringify(manifest.files)).toContain('package-lock.json');
+  });
+
+  it('the refactor agent learns of private releases through the installer', async () => {
+    const muster = await startJourney(author(call('find_updates')));
+    const files = [
+      { path: 'package.json', content: '{"dependencies": {"plus": "^0.9.0"}}' },
+      { path: 'requirements.txt', content: 'plus==0.9' },
+    ];
+
+    await muster.run(planned([step('a', [], { agent: 'refactor' })], { files }));
+
+    expect(lastMessage(muster.model.requests.at(-1))).toMatch(/latest 1\.0\.0[^]*==0\.9, latest 1\.0/);
   });
 
   it('a Python project gets an interpreter, its wheels and pytest', async () => {

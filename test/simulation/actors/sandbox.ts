@@ -8,6 +8,7 @@ import { FLAWS, textOf } from './drafts.js';
 export function sandboxFor(process: Process, { random }: World, witness: Witness): CheckRunner {
   return {
     lock: async () => [],
+    lookUp: async () => [],
     async run({ task, check: { name, command }, files }, signal) {
       const text = textOf(files);
       const passed = !text.includes(FLAWS[name]!);
