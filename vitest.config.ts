@@ -15,29 +15,32 @@ const isolated = files.filter(
 );
 const sharing = files.filter((path) => !isolated.includes(path));
 
+const common = {
+  setupFiles: ['test/support/after-each-file.ts'],
+  testTimeout: 60_000,
+  hookTimeout: 120_000,
+  expect: { poll: { timeout: 30_000 } },
+  // No test may reach a real account, a real registry or the instance metadata service.
+  env: {
+    AWS_EC2_METADATA_DISABLED: 'true',
+    AWS_ACCESS_KEY_ID: 'test',
+    AWS_SECRET_ACCESS_KEY: 'test',
+    AWS_REGION: 'us-east-1',
+    AWS_ENDPOINT_URL: 'http://127.0.0.1:9',
+    npm_config_registry: 'http://127.0.0.1:9/',
+    PIP_INDEX_URL: 'http://127.0.0.1:9/simple/',
+    CDK_DISABLE_CLI_TELEMETRY: 'true',
+  },
+};
+
 export default defineConfig({
   test: {
-    // Loading and warming up the server costs more than most files' tests, so files share a process if they can.
-    projects: [
-      { extends: true, test: { name: 'isolated', include: isolated } },
-      { extends: true, test: { name: 'sharing', include: sharing, isolate: false } },
-    ],
-    setupFiles: ['test/support/after-each-file.ts'],
     // Many tests wait on timers and child processes, so even two cores are best shared among three files.
     maxWorkers: Math.max(3, availableParallelism()),
-    testTimeout: 60_000,
-    hookTimeout: 120_000,
-    expect: { poll: { timeout: 30_000 } },
-    // No test may reach a real account, a real registry or the instance metadata service.
-    env: {
-      AWS_EC2_METADATA_DISABLED: 'true',
-      AWS_ACCESS_KEY_ID: 'test',
-      AWS_SECRET_ACCESS_KEY: 'test',
-      AWS_REGION: 'us-east-1',
-      AWS_ENDPOINT_URL: 'http://127.0.0.1:9',
-      npm_config_registry: 'http://127.0.0.1:9/',
-      PIP_INDEX_URL: 'http://127.0.0.1:9/simple/',
-      CDK_DISABLE_CLI_TELEMETRY: 'true',
-    },
+    // Loading and warming up the server costs more than most files' tests, so files share a process if they can.
+    projects: [
+      { test: { ...common, name: 'isolated', include: isolated } },
+      { test: { ...common, name: 'sharing', include: sharing, isolate: false } },
+    ],
   },
 });
