@@ -8,6 +8,7 @@ import {
   fromCounters,
   minus,
   NOTHING,
+  settleStake,
   type Account,
   type Booking,
   type Refusal,
@@ -33,10 +34,8 @@ export class TaskAccount implements Account {
 
   /** The cap is read after the add, since it may be lowered just before it. */
   async reserve(amount: Spend): Promise<Booking> {
-    const settle = async (spent: Spend): Promise<void> => {
-      const change = minus(spent, amount);
-      await this.records.add(this.#counter, this.#both(change, change));
-    };
+    const stake = { counter: this.#counter, held: ['', this.#agentPrefix] };
+    const settle = (spent: Spend): Promise<void> => settleStake(this.records, stake, amount, spent);
     for (;;) {
       const { task, agent } = this.#ceilings();
       const fitted = await this.records.add(
@@ -47,7 +46,9 @@ export class TaskAccount implements Account {
       if (!(await this.#refreshCap())) {
         const capsDollars =
           (this.#cap.max_usd ?? capOfAgent(this.#cap, this.dispatch.agent).max_usd) !== null;
-        return fitted ? { capsDollars, settle } : { capsDollars, refusal: await this.#explain(amount) };
+        return fitted
+          ? { capsDollars, settle, stake }
+          : { capsDollars, refusal: await this.#explain(amount) };
       }
       if (fitted) await settle(NOTHING);
     }
