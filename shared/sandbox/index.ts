@@ -4,7 +4,7 @@ import type { CheckRequest, LockRequest, Sandbox } from '../ports/checks.js';
 import type { Logger } from '../ports/index.js';
 import { containerFor } from './container.js';
 import { passingFolder, removeAbandonedFolders } from './folder.js';
-import { detectIsolation } from './isolation.js';
+import { detectIsolation, type Isolation } from './isolation.js';
 import type { Host } from './job.js';
 import { limitsOf } from './limits.js';
 import { describePython } from './python.js';
@@ -24,6 +24,8 @@ export interface RunnerOptions {
   /** Gets a folder for each project that installs anything. Default: one that lasts as long as the process. */
   readonly cacheFolder?: string | undefined;
   readonly logger?: Logger | undefined;
+  /** Changes the isolation of the checks themselves. Installs and builds keep the machine's. Default: no change. */
+  readonly adapt?: ((isolation: Isolation) => Isolation) | undefined;
 }
 
 /** Installs mostly wait for the network, so they take no check's slot. */
@@ -42,7 +44,12 @@ function remembered<Value>(find: () => Promise<Value>): () => Promise<Value> {
 /** Runs checks on this machine. It costs nothing until the first one, which finds the isolation to use. */
 export function createCheckRunner(
   settings: SandboxSettings,
-  { installs = installSettingsSchema.parse({}), cacheFolder = passingFolder(), logger }: RunnerOptions = {},
+  {
+    installs = installSettingsSchema.parse({}),
+    cacheFolder = passingFolder(),
+    logger,
+    adapt,
+  }: RunnerOptions = {},
 ): Sandbox {
   const slots = new Slots(settings.concurrency ?? slotsForMachine(settings.memoryMb));
   const installSlots = new Slots(INSTALLS_AT_ONCE);
@@ -114,7 +121,11 @@ export function createCheckRunner(
       lookUp: async (packages, signal) =>
         (await import('../environments/latest.js')).lookUp(packages, registriesOf(installs), signal),
       build: (job, signal) => slots.use(signal, priority, async () => runBuilds(job, await host(), signal)),
-      check: (job, signal) => slots.use(signal, priority, async () => runCheck(job, await host(), signal)),
+      check: (job, signal) =>
+        slots.use(signal, priority, async () => {
+          const { isolation, ...rest } = await host();
+          return runCheck(job, { ...rest, isolation: adapt?.(isolation) ?? isolation }, signal);
+        }),
     };
   }
 

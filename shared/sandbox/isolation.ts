@@ -18,7 +18,7 @@ export interface Reach {
 }
 
 export interface Isolation {
-  readonly level: IsolationLevel | 'docker' | 'podman';
+  readonly level: IsolationLevel | 'docker' | 'podman' | 'none';
   /** Whether the system confines any program. If not, only Node can be held, by its permission model. */
   readonly confinesPrograms: boolean;
   /** The words to put before a command. `root` is the check's folder. */
@@ -27,6 +27,8 @@ export interface Isolation {
   readonly isImage?: boolean;
   /** The variables of the program that builds the isolation. Default: none. */
   readonly hostEnv?: NodeJS.ProcessEnv;
+  /** More variables for every process inside. A PATH among them is searched last. Default: none. */
+  readonly variables?: Readonly<Record<string, string>> | undefined;
   /** Ends what may have outlived a command's process group. */
   readonly cleanUp?: (root: string) => Promise<unknown>;
 }

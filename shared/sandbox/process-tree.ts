@@ -49,16 +49,25 @@ function treeOf<Info extends ProcessInfo>(leader: number, all: readonly Info[]):
   return [...tree];
 }
 
-async function memoryByProcess(leader: number): Promise<number[]> {
-  if (process.platform === 'linux') {
-    return treeOf(leader, linuxPids().map(linuxProcess)).map(({ pid }) => linuxMemory(pid));
-  }
+async function processesByPs(): Promise<(ProcessInfo & { kb: number })[]> {
   const { stdout } = await promisify(execFile)('/bin/ps', ['-axo', 'pid=,ppid=,pgid=,rss='], { env: {} });
-  const all = stdout.split('\n').map((line) => {
-    const [pid = 0, parent = 0, group = 0, kb = 0] = line.trim().split(/\s+/).map(Number);
-    return { pid, parent, group, kb };
-  });
-  return treeOf(leader, all).map(({ kb }) => kb * 1024);
+  return stdout
+    .trim()
+    .split('\n')
+    .map((line) => {
+      const [pid = 0, parent = 0, group = 0, kb = 0] = line.trim().split(/\s+/).map(Number);
+      return { pid, parent, group, kb };
+    });
+}
+
+export async function listProcesses(): Promise<ProcessInfo[]> {
+  return process.platform === 'linux' ? linuxPids().map(linuxProcess) : processesByPs();
+}
+
+async function memoryByProcess(leader: number): Promise<number[]> {
+  if (process.platform === 'linux')
+    return treeOf(leader, await listProcesses()).map(({ pid }) => linuxMemory(pid));
+  return treeOf(leader, await processesByPs()).map(({ kb }) => kb * 1024);
 }
 
 /** Measures a process group and all its descendants. */
