@@ -1,4 +1,5 @@
 import { backOff, MAX_RETRY_AFTER_MS } from './backoff.js';
+import { bytesOf } from './body.js';
 import { errorOfResponse, isTransient, MusterClientError, unreachable } from './errors.js';
 
 export interface ClientOptions {
@@ -132,7 +133,7 @@ export class Transport {
     try {
       const response = await this.#options.fetch(url.href, { ...init, signal: attempt.signal });
       if (!response.ok) throw await errorOfResponse(response, url.origin);
-      return new Uint8Array(await response.arrayBuffer());
+      return await bytesOf(response);
     } catch (error) {
       signal?.throwIfAborted();
       throw error instanceof MusterClientError ? error : unreachable(url.origin, error);

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, openAsBlob, rmSync } from 'node:fs';
 import { open, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -14,7 +14,10 @@ import { DiskFault, isDiskError } from './disk.js';
 /** Up to this size a blob shares the database's flush. A larger one would hold up everyone else's. */
 export const MAX_INLINE_BYTES = 128 * 1024;
 
-export type BlobStore = Omit<Blobs, 'downloadUrl' | 'uploadUrl'>;
+export interface BlobStore extends Omit<Blobs, 'downloadUrl' | 'uploadUrl'> {
+  /** As `get`, but a large blob stays on disk until it is streamed. */
+  readonly open: (key: string) => Promise<Blob | undefined>;
+}
 
 const COLLECTED_AT_ONCE = 500;
 
@@ -49,6 +52,11 @@ export function createBlobStore(database: Database, dataDir: string, clock: Cloc
     }
   }
 
+  function rowOf(key: string): { bytes: Uint8Array | null } | undefined {
+    assertKeysFit(key);
+    return database.read<{ bytes: Uint8Array | null }>('SELECT bytes FROM blobs WHERE key = ?', key)[0];
+  }
+
   return {
     async put(key, bytes) {
       assertKeysFit(key);
@@ -70,9 +78,13 @@ export function createBlobStore(database: Database, dataDir: string, clock: Cloc
     },
 
     async get(key) {
-      assertKeysFit(key);
-      const [row] = database.read<{ bytes: Uint8Array | null }>('SELECT bytes FROM blobs WHERE key = ?', key);
+      const row = rowOf(key);
       return row && (row.bytes ?? (await readFile(pathOf(key))));
+    },
+
+    async open(key) {
+      const row = rowOf(key);
+      return row && (row.bytes ? new Blob([row.bytes]) : await openAsBlob(pathOf(key)));
     },
 
     async refresh(key) {

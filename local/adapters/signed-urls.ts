@@ -58,14 +58,14 @@ export function createSignedUrls(blobs: BlobStore, secret: Uint8Array, clock: Cl
   }
 
   async function download(url: URL): Promise<Response> {
-    const bytes = await blobs.get(keyOf('GET', url));
-    if (!bytes) throw new MusterError('not_found', 'The file behind this download link no longer exists.');
+    const blob = await blobs.open(keyOf('GET', url));
+    if (!blob) throw new MusterError('not_found', 'The file behind this download link no longer exists.');
 
     const filename = url.searchParams.get('filename') ?? '';
-    return new Response(bytes, {
+    return new Response(blob.stream(), {
       headers: {
         'Content-Type': filename.endsWith('.zip') ? 'application/zip' : 'application/octet-stream',
-        'Content-Length': String(bytes.length),
+        'Content-Length': String(blob.size),
         'Content-Disposition': attachmentDisposition(filename),
         'Cache-Control': 'private, no-store',
         'X-Content-Type-Options': 'nosniff',

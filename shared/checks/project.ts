@@ -87,6 +87,12 @@ export class Project {
     return new TextDecoder().decode(this.bytes(path));
   }
 
+  /** Looks without decoding, which matters where every file is searched. */
+  contains(path: string, text: string): boolean {
+    const bytes = this.bytes(path);
+    return bytes !== undefined && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(text);
+  }
+
   /** Undefined unless the file holds a JSON object. */
   json(path: string): JsonObject | undefined {
     const value = parseJson(this.text(path));

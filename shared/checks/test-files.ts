@@ -30,7 +30,7 @@ export function runsUnittest(project: Project, path: string): boolean {
 
 /** Whether a file declares tests for Node's runner, as opposed to helping those that do. */
 export function declaresNodeTests(project: Project, path: string): boolean {
-  if (!SOURCE.test(path) || isDependency(path)) return false;
+  if (!SOURCE.test(path) || isDependency(path) || !project.contains(path, 'node:test')) return false;
   const source = project.text(path);
   return IMPORTS_NODE_TEST.test(source) && (isNamedAsTest(path) || TOP_LEVEL_TEST.test(source));
 }

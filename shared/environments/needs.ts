@@ -52,7 +52,7 @@ function pythonInstalls(project: Project, root: string, steps: readonly Step[]):
   const mayUsePytest =
     !runsOnlyScripts ||
     words.includes('pytest') ||
-    project.ownPaths.some((path) => path.endsWith('.py') && project.text(path).includes('pytest'));
+    project.ownPaths.some((path) => path.endsWith('.py') && project.contains(path, 'pytest'));
   const own = uvInstallOf(project, root) ?? pipInstallOf(project, root);
   return [...(own ? [own] : []), ...(mayUsePytest ? [PYTEST] : [])];
 }

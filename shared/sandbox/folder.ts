@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
+import { rmSync, type BigIntStats } from 'node:fs';
 import { lstat, lutimes, mkdir, mkdtemp, readdir, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { withSourceNames } from '../checks/compiled-names.js';
-import { readPlainFile, scan, statsOf } from './tree.js';
+import { readPlainFile, statsOf, walk } from './tree.js';
 
 const PREFIX = 'muster-check-';
 const MAX_REPORT_BYTES = 32 * 2 ** 20;
@@ -89,15 +89,18 @@ export class CheckFolder {
 
   /** The project's files as they are now, with what earlier steps built and without what we compiled. */
   async list(): Promise<string[]> {
-    return [...(await scan(this.files, ['node_modules']))]
-      .filter(([path, stats]) => stats.isFile() && withSourceNames(path) === path)
-      .map(([path]) => path)
-      .sort();
+    const paths: string[] = [];
+    const note = (path: string, stats: BigIntStats): void => {
+      if (stats.isFile() && withSourceNames(path) === path) paths.push(path);
+    };
+    await walk(this.files, note, ['node_modules']);
+    return paths.sort();
   }
 
   async size(): Promise<number> {
-    const entries = [...(await scan(this.root)).values()];
-    return entries.reduce((bytes, { size }) => bytes + Math.max(BLOCK_BYTES, Number(size)), 0);
+    let bytes = 0;
+    await walk(this.root, (_, { size }) => (bytes += Math.max(BLOCK_BYTES, Number(size))));
+    return bytes;
   }
 
   /** Reads the report and clears it for the next step. Empty if it is missing, or is no plain file. */

@@ -14,11 +14,23 @@ export interface Disturbance {
   readonly kind: 'changed' | 'touched';
 }
 
+/** The little that is kept of each file's stats, which are large. */
+interface Stamp extends Pick<BigIntStats, 'ino' | 'size' | 'mtimeNs' | 'ctimeNs'> {
+  readonly isFolder: boolean;
+}
+
+function stampOf(path: string): Stamp | undefined {
+  const stats = statsOf(path);
+  if (!stats) return undefined;
+  const { ino, size, mtimeNs, ctimeNs } = stats;
+  return { ino, size, mtimeNs, ctimeNs, isFolder: stats.isDirectory() };
+}
+
 /** A program can put back the bytes and the mtime, but not the ctime. */
-function isUntouched(was: BigIntStats, is: BigIntStats): boolean {
+function isUntouched(was: Stamp, is: Stamp): boolean {
   if (was.ino !== is.ino) return false;
   // A new entry moves both times of a folder. Renaming the folder moves only its ctime.
-  if (was.isDirectory()) return was.ctimeNs === is.ctimeNs || was.mtimeNs !== is.mtimeNs;
+  if (was.isFolder) return was.ctimeNs === is.ctimeNs || was.mtimeNs !== is.mtimeNs;
   return was.size === is.size && was.mtimeNs === is.mtimeNs && was.ctimeNs === is.ctimeNs;
 }
 
@@ -27,7 +39,7 @@ export class Inputs {
   readonly #folder: CheckFolder;
   /** Folders have no bytes. Each comes before its contents, so that no link in its place is followed. */
   readonly #expected = new Map<string, Uint8Array | undefined>();
-  readonly #seen = new Map<string, BigIntStats>();
+  readonly #seen = new Map<string, Stamp>();
 
   private constructor(folder: CheckFolder, files: readonly FileContent[]) {
     this.#folder = folder;
@@ -55,7 +67,7 @@ export class Inputs {
       const bytes = this.#expected.get(path);
       const name = bytes ? path : `${path}/`;
       const was = this.#seen.get(path);
-      if (!was || !stats || stats.isDirectory() !== was.isDirectory()) return { path: name, kind: 'changed' };
+      if (!was || !stats || stats.isFolder !== was.isFolder) return { path: name, kind: 'changed' };
       this.#seen.set(path, stats);
       if (isUntouched(was, stats)) continue;
       if (bytes && !readPlainFile(join(this.#folder.files, path), bytes.length)?.equals(bytes))
@@ -68,11 +80,11 @@ export class Inputs {
     return touched;
   }
 
-  async *#scan(): AsyncGenerator<[string, BigIntStats | undefined]> {
+  async *#scan(): AsyncGenerator<[string, Stamp | undefined]> {
     const pace = pacer();
     for (const path of this.#expected.keys()) {
       await pace();
-      yield [path, statsOf(`${this.#folder.files}/${path}`)];
+      yield [path, stampOf(`${this.#folder.files}/${path}`)];
     }
   }
 }

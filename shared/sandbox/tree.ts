@@ -32,19 +32,27 @@ export function statsOf(path: string): BigIntStats | undefined {
   return attempt(() => lstatSync(path, { bigint: true }));
 }
 
-/** Every file, link and folder below `root`, by its relative path. Folders named in `skipped` are left out. */
-export async function scan(root: string, skipped: readonly string[] = []): Promise<Map<string, BigIntStats>> {
-  const found = new Map<string, BigIntStats>();
+/** Visits every file, link and folder below `root`, by its relative path. Folders named in `skipped` are left out. */
+export async function walk(
+  root: string,
+  visit: (path: string, stats: BigIntStats) => void,
+  skipped: readonly string[] = [],
+): Promise<void> {
   const pace = pacer();
   const folders = statsOf(root)?.isDirectory() ? [''] : [];
   for (const folder of folders) {
     for (const name of attempt(() => readdirSync(`${root}/${folder}`)) ?? []) {
       const stats = skipped.includes(name) ? undefined : statsOf(`${root}/${folder}${name}`);
-      if (stats) found.set(folder + name, stats);
+      if (stats) visit(folder + name, stats);
       if (stats?.isDirectory()) folders.push(`${folder}${name}/`);
       await pace();
     }
   }
+}
+
+export async function scan(root: string, skipped?: readonly string[]): Promise<Map<string, BigIntStats>> {
+  const found = new Map<string, BigIntStats>();
+  await walk(root, (path, stats) => found.set(path, stats), skipped);
   return found;
 }
 

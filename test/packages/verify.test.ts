@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { sha256 } from '../../shared/hash.js';
 import type { Manifest } from '../../shared/packages/manifest.js';
 import { verifyPackage } from '../../shared/packages/verify.js';
-import { PackageWriter } from '../../shared/packages/zip.js';
+import { writePackage } from '../../shared/packages/zip.js';
 import { hashOfFiles } from '../../shared/workspace/workspace.js';
 
 const file = (path: string, text: string, executable = false) => ({
@@ -57,9 +57,9 @@ const CHANGED = FILES.with(2, file('src/ü.mjs', 'evil'));
 const { files, files_sha256, checks } = manifestFor(CHANGED);
 
 async function zipPackage(manifest: Manifest, files: typeof FILES) {
-  const writer = new PackageWriter();
-  for (const content of files) await writer.add(content);
-  return writer.finish(manifest);
+  return writePackage(manifest, async (add) => {
+    for (const content of files) await add(content);
+  });
 }
 
 const WHOLE = await zipPackage(GOOD, FILES);

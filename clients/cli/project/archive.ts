@@ -2,13 +2,13 @@ import { posix } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { LIMITS } from '../../../shared/domain/limits.js';
 import { MusterError } from '../../../shared/errors.js';
+import { Spool } from '../../../shared/packages/spool.js';
 import { reasonOf } from '../input/files.js';
 import { count, describeBytes, shorten } from '../output/format.js';
 import { readMembers, type Member } from './archive-formats.js';
 import { destinationOf, leavesRoot, omit, type Entry, type LinkEntry, type Listing } from './entry.js';
 import { AS_INSTALLED, IgnoreRules, installedFolderOf } from './ignore-rules.js';
 import { AS_TOO_LARGE } from './size.js';
-import { Spool } from './spool.js';
 
 /** Git's own files, and those in which macOS keeps attributes. */
 const NOT_OF_THE_PROJECT = /(^|\/)((\.git|__MACOSX)(\/|$)|(\._[^/]*|\.DS_Store)$)/;

@@ -1,9 +1,9 @@
 import { LIMITS } from '../../../shared/domain/limits.js';
 import { MusterError } from '../../../shared/errors.js';
+import { Spool } from '../../../shared/packages/spool.js';
 import { commitOf, git, gitList, parseListing } from '../git.js';
 import { omit, type Entry, type Listing } from './entry.js';
 import { AS_TOO_LARGE, requireWithinLimits } from './size.js';
-import { Spool } from './spool.js';
 
 const LINK_MODE = '120000';
 

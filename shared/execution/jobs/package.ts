@@ -33,7 +33,7 @@ export const release: Job = async (context) => {
   const { checks, findings } = validation;
   const assurance = override ? 'overridden' : validation.assurance;
   const { input_tokens, output_tokens, cost_usd, unpriced_calls } = publicUsage(evidence.usage);
-  const [{ PackageWriter }, { historyOf }] = await Promise.all([
+  const [{ writePackage }, { historyOf }] = await Promise.all([
     import('../../packages/zip.js'),
     import('../../packages/history.js'),
   ]);
@@ -63,10 +63,10 @@ export const release: Job = async (context) => {
     usage: { input_tokens, output_tokens, cost_usd, unpriced_calls },
   };
 
-  const writer = new PackageWriter();
-  await visitFiles(contents, copy.files, (file) => writer.add(file));
-  for (const patch of history?.patches ?? []) await writer.add(patch);
-  const zip = await writer.finish(manifest);
+  const zip = await writePackage(manifest, async (add) => {
+    await visitFiles(contents, copy.files, add);
+    for (const patch of history?.patches ?? []) await add(patch);
+  });
   const sha256 = await contents.put(zip);
   return {
     output: (history?.source.changes ?? manifest.files).map(({ path }) => path).join('\n'),

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 /**
- * One temporary file that holds an archive's or a revision's contents, so that memory need not. No entry's name
- * ever becomes a path on disk. The file has no name either, so it goes when the process ends, however it ends.
+ * One temporary file that holds the contents of an archive, a revision or a package, so that memory need not. No
+ * entry's name ever becomes a path on disk. The file has no name either, so it goes however the process ends.
  */
 export class Spool {
   readonly descriptor: number;
@@ -20,15 +20,24 @@ export class Spool {
   /** Gives a function that reads the chunks back. */
   async add(chunks: AsyncIterable<Uint8Array>): Promise<() => Buffer> {
     const start = this.#end;
-    for await (const chunk of chunks) {
-      writeFileSync(this.descriptor, chunk);
-      this.#end += chunk.length;
-    }
+    for await (const chunk of chunks) this.append(chunk);
     const length = this.#end - start;
     return () => this.read(start, length);
   }
 
-  read(start: number, length: number): Buffer {
+  /** Gives where the bytes begin. */
+  append(bytes: Uint8Array): number {
+    const start = this.#end;
+    writeFileSync(this.descriptor, bytes);
+    this.#end += bytes.length;
+    return start;
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+  }
+
+  read(start: number, length: number): Buffer<ArrayBuffer> {
     const bytes = Buffer.alloc(length);
     return bytes.subarray(0, readSync(this.descriptor, bytes, 0, length, start));
   }
