@@ -9,7 +9,7 @@ import { defineEval } from './usage/eval.js';
 import { defineRepositories } from './usage/repositories.js';
 import { defineBackups, defineLogin, defineSecrets, defineStart } from './usage/setup.js';
 import { defineInspection, defineRun, defineSteering } from './usage/tasks.js';
-import { defineContext } from './usage/together.js';
+import { defineActivity, defineContext } from './usage/together.js';
 
 const EXAMPLES = `
 Examples:
@@ -39,6 +39,7 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   defineRepositories(definer);
   program.commandsGroup('Look:');
   defineInspection(defineClient);
+  defineActivity(defineClient);
   program.commandsGroup('Steer:');
   defineSteering(defineClient);
   defineContext(definer);

@@ -1,4 +1,5 @@
 /* eslint-disable @typescript-eslint/no-unsafe-declaration-merging -- The loop below supplies the methods. */
+import { ActivityMethods } from './activity.js';
 import { ContextMethods } from './context.js';
 import { DiagnosticMethods } from './diagnostics.js';
 import { EscalationMethods } from './escalations.js';
@@ -21,6 +22,7 @@ export interface MusterClient
     SteeringMethods,
     SubtaskMethods,
     EscalationMethods,
+    ActivityMethods,
     ContextMethods,
     ProjectMethods,
     KeyMethods,
@@ -32,6 +34,7 @@ for (const group of [
   SteeringMethods,
   SubtaskMethods,
   EscalationMethods,
+  ActivityMethods,
   ContextMethods,
   ProjectMethods,
   KeyMethods,

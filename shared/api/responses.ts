@@ -144,7 +144,13 @@ export const taskSchema = taskSummarySchema
   .meta({ id: 'Task' });
 
 export const eventSchema = z
-  .object({ seq: z.int(), type: z.string(), at: time, data: z.record(z.string(), z.unknown()) })
+  .object({
+    seq: z.int(),
+    type: z.string(),
+    at: time,
+    agent: z.string().nullable(),
+    data: z.record(z.string(), z.unknown()),
+  })
   .meta({ id: 'Event' });
 
 export const problemSchema = z

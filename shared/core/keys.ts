@@ -64,6 +64,7 @@ export const keys = {
   inventories: (project: string): string => `${project}#inventories`,
   tidied: (project: string): RecordKey => ({ partition: `${project}#janitor`, sort: 'tidied' }),
   tasks: (project: string): string => `${project}#tasks`,
+  spans: (project: string, shard: number): string => `${project}#spans#${shard}`,
   escalations: (project: string): string => `${project}#escalations`,
   openEscalations: (project: string): string => `${project}#open-escalations`,
 

@@ -9,6 +9,8 @@ export interface PublicEvent {
   readonly seq: number;
   readonly type: string;
   readonly at: string;
+  /** Whose work it is. Null for the whole task's, or a person's. */
+  readonly agent: string | null;
   readonly data: Record<string, unknown>;
 }
 
@@ -16,11 +18,12 @@ const MAX_IDS = 200;
 const MAX_FINDINGS = 10;
 const MAX_TEXT_CHARACTERS = 500;
 
-export function publicEvents(taskId: string, { at, first_event, events }: Commit): PublicEvent[] {
+export function publicEvents(taskId: string, { at, first_event, events, agents }: Commit): PublicEvent[] {
   return events.map((event, index) => ({
     seq: first_event + index,
     type: event.type,
     at,
+    agent: agents[index] ?? null,
     data: { task_id: taskId, ...dataOf(event) },
   }));
 }

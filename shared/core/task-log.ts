@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { agentOf } from '../domain/attribution.js';
 import type { TaskEvent } from '../domain/events.js';
 import { evolve } from '../domain/evolve.js';
 import { buildGraph } from '../domain/graph.js';
@@ -10,6 +11,7 @@ import type { LedgerEntry, TaskRef } from '../ports/storage.js';
 import { Archives } from './archives.js';
 import type { ContentStore } from './contents.js';
 import { keys } from './keys.js';
+import { openSpan, sealSpan, spanAfter, spansEnded, type Span } from './spans.js';
 import { readable, versioned } from './versions.js';
 
 /** The events of one decision. They are one ledger entry, so a reader never sees half a change. */
@@ -18,6 +20,8 @@ export interface Commit {
   /** The number of the first event, counted through the whole task from 1. */
   readonly first_event: number;
   readonly events: readonly TaskEvent[];
+  /** Whose each event is, so that a reader need not replay the task to know. */
+  readonly agents: readonly (string | null)[];
 }
 
 /** A task as of one commit. */
@@ -25,6 +29,7 @@ export interface Head {
   readonly task: Task;
   readonly seq: number;
   readonly event_count: number;
+  readonly span: Span;
 }
 
 interface Snapshot extends Omit<Head, 'task'> {
@@ -34,15 +39,39 @@ interface Snapshot extends Omit<Head, 'task'> {
 }
 
 /** Raise this whenever `Task` changes. A snapshot of another shape is ignored, and the ledger is replayed. */
-const SNAPSHOT_SHAPE = 1;
+const SNAPSHOT_SHAPE = 2;
 const MIN_EVENTS_PER_SNAPSHOT = 500;
 const CACHED_SUBTASKS = 60_000;
 
-function applyCommit(head: Head | undefined, { at, events }: Commit): Head {
-  const task = events.reduce((state, event) => evolve(state, event, at), head?.task);
+function applyEvents(
+  head: Head | undefined,
+  events: readonly TaskEvent[],
+  at: string,
+): { next: Head; commit: Commit } {
+  const agents: (string | null)[] = [];
+  const task = events.reduce((state, event) => {
+    agents.push(state ? agentOf(event, state) : null);
+    return evolve(state, event, at);
+  }, head?.task);
   if (!task) throw new MusterError('unreadable_data', 'A ledger begins with an empty commit.');
-  return { task, seq: (head?.seq ?? 0) + 1, event_count: (head?.event_count ?? 0) + events.length };
+
+  const [seq, before] = [(head?.seq ?? 0) + 1, head?.event_count ?? 0];
+  const types = events.map(({ type }) => type);
+  const span = spanAfter(head?.span, {
+    seq,
+    atMs: Date.parse(at),
+    types,
+    agents,
+    isIdle: task.graph.activeCount === 0,
+  });
+  return {
+    next: { task, seq, event_count: before + events.length, span },
+    commit: { at, first_event: before + 1, events, agents },
+  };
 }
+
+const applyCommit = (head: Head | undefined, { events, at }: Commit): Head =>
+  applyEvents(head, events, at).next;
 
 /** Reads and appends commits. A warm process reads only a ledger's tail, and snapshots bound a cold load. */
 export class TaskLog {
@@ -114,13 +143,29 @@ export class TaskLog {
     events: readonly TaskEvent[],
     nowMs: number,
   ): Promise<Head | undefined> {
-    const commit = { at: new Date(nowMs).toISOString(), first_event: (head?.event_count ?? 0) + 1, events };
-    const next = applyCommit(head, commit);
+    const { next, commit } = applyEvents(head, events, new Date(nowMs).toISOString());
     const { project, task_id } = ref;
     const body = await this.contents.of(project).pack(versioned(commit));
+    if (!next.task.deleted) await openSpan(this.ports.records, ref, next.span);
     if (!(await this.ports.ledger.append({ project, task_id, seq: next.seq, body }))) return undefined;
     this.#remember(next);
     return next;
+  }
+
+  /** Follows an append that took the task from `head` to `next`. */
+  async sealSpans(head: Head | undefined, { task, span }: Head): Promise<void> {
+    if (task.deleted) return;
+    for (const ended of spansEnded(head?.span, span)) await sealSpan(this.ports.records, task, ended);
+  }
+
+  /** Replays a ledger for its spans that have ended. For a task at rest, that is all of them. */
+  async *spansOf(ref: TaskRef): AsyncGenerator<Span> {
+    let head: Head | undefined;
+    for (const entry of (await this.entries(ref, 0)) ?? []) {
+      const before = head?.span;
+      head = applyCommit(head, await this.open(entry));
+      yield* spansEnded(before, head.span);
+    }
   }
 
   async open({ project, body }: LedgerEntry): Promise<Commit> {

@@ -130,6 +130,7 @@ export class TaskStore {
     // The change is made, so its caller must not be told otherwise. The relay and the sweeper make up for these.
     const results = await Promise.allSettled([
       settle(next !== undefined),
+      isNew && this.log.sealSpans(head, next),
       isNew && this.outbox.perform(next, events).then(() => this.log.snapshotIfDue(next, events.length)),
     ]);
     for (const result of results.filter((outcome) => outcome.status === 'rejected')) {

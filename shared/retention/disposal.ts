@@ -4,6 +4,7 @@ import { ContextStore } from '../context/store.js';
 import { keys } from '../core/keys.js';
 import { revokeLease } from '../core/lease.js';
 import { removeRows } from '../core/listings.js';
+import { removeSpan } from '../core/spans.js';
 import type { Head } from '../core/task-log.js';
 import type { TaskStore } from '../core/task-store.js';
 import { requireAtRest } from '../domain/guards.js';
@@ -69,6 +70,7 @@ export class Disposal {
       if (!task.deleted) return;
       await this.#dropJournals(task);
       await removeRows(records, task);
+      for await (const span of log.spansOf(task)) await removeSpan(records, task, span);
       await new ContextStore(this.ports, task).erase();
       const counters = Array.from({ length: task.budget.epoch + 1 }, (_, epoch) => keys.counter(task, epoch));
       for (const key of [...counters, inventoryKey(task)]) await records.delete(key);

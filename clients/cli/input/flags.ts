@@ -28,9 +28,13 @@ const UNIT_MS: Readonly<Record<string, number>> = { m: 60_000, h: 3_600_000, d: 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d))?$/;
 
 /** A span from now, a date in UTC, or a time with its zone. Gives an ISO time. */
-export function moment(value: string): string {
+export const moment = (value: string): string => timeOf(value, 1);
+/** Likewise, with a span going back from now. */
+export const pastMoment = (value: string): string => timeOf(value, -1);
+
+function timeOf(value: string, direction: 1 | -1): string {
   const [, amount, unit = ''] = /^(\d{1,5})([mhd])$/.exec(value) ?? [];
-  if (amount) return new Date(Date.now() + Number(amount) * (UNIT_MS[unit] ?? 0)).toISOString();
+  if (amount) return new Date(Date.now() + direction * Number(amount) * (UNIT_MS[unit] ?? 0)).toISOString();
   const date = ISO_TIME.exec(value)?.[1];
   // JavaScript would take the 30th of February for a day in March.
   const isReal = date && !Number.isNaN(Date.parse(value)) && new Date(date).toISOString().startsWith(date);

@@ -1,6 +1,19 @@
 /** The commands by which a person works with the agents. */
-import { integer, text } from '../input/flags.js';
-import type { Definer } from './define.js';
+import { integer, pastMoment, text } from '../input/flags.js';
+import type { Define, Definer } from './define.js';
+
+export function defineActivity(define: Define): void {
+  define(
+    'activity',
+    "list all tasks' work, mail and escalations, newest first",
+    async () => (await import('../commands/activity.js')).activity,
+  )
+    .option('--task <task>', "only this task's", text)
+    .option('--agent <name>', "only this agent's", text)
+    .option('--type <types>', 'only these types or families, such as message,escalation', text)
+    .option('--since <time>', 'only since a time, or in the last 30m, 12h or 7d', pastMoment)
+    .option('--limit <n>', 'at most this many', integer(1), 30);
+}
 
 export function defineContext({ group }: Definer): void {
   const { defineClient } = group('context', 'read and write the values that agents share');

@@ -1,4 +1,5 @@
 import type { Route } from '../route.js';
+import { activityRoutes } from './activity.js';
 import { budgetRoutes } from './budget.js';
 import { contextRoutes } from './context.js';
 import { diagnosticRoutes } from './diagnostics.js';
@@ -19,6 +20,7 @@ export const ROUTES: readonly Route[] = [
   ...subtaskRoutes,
   ...inspectionRoutes,
   ...escalationRoutes,
+  ...activityRoutes,
   ...contextRoutes,
   ...budgetRoutes,
   ...projectRoutes,

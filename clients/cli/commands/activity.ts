@@ -1,0 +1,41 @@
+import type { Activity, ActivityQuery } from '../../sdk/index.js';
+import { withConnection, type ClientFlags } from '../connection.js';
+import { EXIT } from '../exit.js';
+import type { Host } from '../host.js';
+import { shorten, toSeconds } from '../output/format.js';
+import { printList, take } from '../output/list.js';
+
+interface ActivityFlags extends ClientFlags, Pick<ActivityQuery, 'agent' | 'type' | 'since'> {
+  readonly task?: string;
+  readonly limit: number;
+}
+
+/** The fields that say most, in whichever type of event has them. */
+const TELLING = ['goal', 'question', 'answer', 'body', 'text', 'error', 'reason', 'activity', 'verdict'];
+
+function detailOf({ data }: Activity): string {
+  const subject = [data.subtask_id ?? data.subtask_ids ?? []].flat().join(', ');
+  const words = TELLING.map((field) => data[field]).find((value) => typeof value === 'string');
+  return [subject, words].filter(Boolean).join(': ');
+}
+
+export function activity(host: Host, flags: ActivityFlags): Promise<number> {
+  const { task: task_id, agent, type, since, limit } = flags;
+  return withConnection(host, flags, 'look', async ({ client }) => {
+    const items = await take(limit, (page) =>
+      client.iterateActivity({ ...page, task_id, agent, type, since }),
+    );
+    await printList(flags, items, {
+      headings: ['TIME', 'TASK', 'AGENT', 'TYPE', 'DETAIL'],
+      rowOf: (item) => [
+        toSeconds(item.at),
+        item.task_id,
+        item.agent ?? '-',
+        item.type,
+        shorten(detailOf(item), 80),
+      ],
+      ifEmpty: 'There is no such activity.',
+    });
+    return EXIT.ok;
+  });
+}
