@@ -10,6 +10,8 @@ import { defineRepositories } from './usage/repositories.js';
 import { defineBackups, defineLogin, defineSecrets, defineStart } from './usage/setup.js';
 import { defineInspection, defineRun, defineSteering } from './usage/tasks.js';
 import { defineActivity, defineContext } from './usage/together.js';
+import { defineContext } from './usage/together.js';
+import { defineTeam } from './usage/team.js';
 
 const EXAMPLES = `
 Examples:
@@ -42,6 +44,7 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   defineActivity(defineClient);
   program.commandsGroup('Steer:');
   defineSteering(defineClient);
+  defineTeam(defineClient);
   defineContext(definer);
   program.commandsGroup('Operate:');
   defineDoctor(defineClient);

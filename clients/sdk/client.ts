@@ -10,6 +10,7 @@ import { SourceMethods } from './sources.js';
 import { SteeringMethods } from './steering.js';
 import { SubtaskMethods } from './subtasks.js';
 import { TaskMethods } from './tasks.js';
+import { TeamMethods } from './team.js';
 
 /** One method for each operation of the API, named as in its OpenAPI document: ids, then body, then options. */
 export class MusterClient extends Methods {}
@@ -21,6 +22,7 @@ export interface MusterClient
     SourceMethods,
     SteeringMethods,
     SubtaskMethods,
+    TeamMethods,
     EscalationMethods,
     ActivityMethods,
     ContextMethods,
@@ -33,6 +35,7 @@ for (const group of [
   SourceMethods,
   SteeringMethods,
   SubtaskMethods,
+  TeamMethods,
   EscalationMethods,
   ActivityMethods,
   ContextMethods,

@@ -45,6 +45,12 @@ export type {
   TaskView as Task,
 } from '../../shared/api/responses.js';
 export type { Source, UploadsRequest, UploadView as Upload } from '../../shared/api/source-schemas.js';
+export type {
+  LockView as Lock,
+  MessageQuery,
+  MessageRequest,
+  MessageView as Message,
+} from '../../shared/api/team-schemas.js';
 export type { Diagnosis } from '../../shared/diagnostics/diagnosis.js';
 
 export type PageQuery = Partial<z.output<typeof pageQuerySchema>>;

@@ -5,6 +5,7 @@ import { excerpt, type StoredText } from '../domain/stored-text.js';
 import type { Message } from '../ports/models.js';
 import type { AgentContext } from './context.js';
 import type { Note } from './notes.js';
+import { describeHandoff } from './team/handoff.js';
 import { knownPaths } from './tools/paths.js';
 
 /** One part of what an agent is told. An empty one is left out. */
@@ -71,7 +72,10 @@ export function inputSections(context: AgentContext, notes: readonly Note[]): Se
   const { phrase } = context;
   return inputsOf(context)
     .filter((input) => !notes.some(({ subtask_id }) => subtask_id === input.subtask_id))
-    .map(({ subtask_id, output }) => ({ title: phrase('title_input', { subtask_id }), text: output }));
+    .flatMap(({ subtask_id, output, handoff }) => [
+      { title: phrase('title_input', { subtask_id }), text: output },
+      { title: phrase('title_handoff', { subtask_id }), text: describeHandoff(context, handoff) },
+    ]);
 }
 
 export function projectSections(context: AgentContext): Section[] {

@@ -6,6 +6,7 @@ import type { WebSettings } from '../web/settings.js';
 import type { WorkingCopy } from '../workspace/working-copy.js';
 import type { Agent, AgentCatalog, Phrasebook } from './catalog.js';
 import type { Permissions } from './permissions.js';
+import type { Inbox } from './team/inbox.js';
 import type { ToolRecord } from './tools/tool.js';
 
 /** What an agent has at hand during one execution. */
@@ -17,6 +18,7 @@ export interface AgentContext {
   readonly phrase: Phrasebook;
   readonly model: MeteredModel;
   readonly copy: WorkingCopy;
+  readonly inbox: Inbox;
   readonly checks: CheckRunner;
   /** In AWS it reaches only `AGENT_PARTITIONS`. */
   readonly storage: Pick<Ports, 'records' | 'clock'>;

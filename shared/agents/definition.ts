@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { topicsSchema } from '../domain/mail.js';
 import { ROLES } from '../domain/roles.js';
 import { agentChecksSchema } from './agent-checks.js';
 import { permissionsSchema } from './permissions.js';
@@ -38,6 +39,12 @@ export const definitionSchema = z.strictObject({
   cites_sources: z.boolean().default(false),
   /** The agent that takes its place when the gate sends the files back. Default: itself. */
   mended_by: z.string().optional(),
+  /** More tools, of which it is told only when its task has other subtasks. */
+  in_a_team: z.array(z.string().max(100)).max(100).default([]),
+  /** The agents that it may delegate to, ask by name, or decline to. Default: all. */
+  delegates: z.array(z.string().max(100)).max(100).optional(),
+  /** The topics whose mail it reads. */
+  topics: topicsSchema.default([]),
 });
 
 export type Definition = z.infer<typeof definitionSchema>;

@@ -4,6 +4,7 @@ import type { Message, ModelRequest, ToolCall } from '../ports/models.js';
 import { Asker } from './asker.js';
 import { openingMessages, type Section } from './brief.js';
 import type { AgentContext } from './context.js';
+import { describeMail } from './team/briefing.js';
 import { Toolbox } from './tools/index.js';
 
 export type Reading<Answer> =
@@ -54,6 +55,7 @@ export async function runAgent<Answer>(
         'stalled',
         `The agent has not finished in ${turn} turns. Answer to give it as many again.`,
       );
+    await readMail(context, messages, turn === 0);
     // Some providers never call a tool while a format is set, so a turn has one or the other.
     const tools = assignment.format && corrections > 0 ? [] : offered;
     const format = tools.length === 0 ? assignment.format : undefined;
@@ -96,6 +98,15 @@ export async function runAgent<Answer>(
       throw failed(`The agent makes no progress: it kept repeating ${activity}.`, false);
   }
   throw failed(`The agent did not finish within ${2 * agent.max_turns} turns.`, false);
+}
+
+/** It joins a message of the user's if that is the last, since some models take no two in a row. */
+async function readMail(context: AgentContext, messages: Message[], isStart: boolean): Promise<void> {
+  const mail = await context.inbox.collect(isStart);
+  if (mail.length === 0) return;
+  const earlier = messages.at(-1)?.role === 'user' ? messages.splice(-1) : [];
+  const content = [...earlier.map((message) => message.content), describeMail(context, mail)].join('\n\n');
+  messages.push({ role: 'user', content });
 }
 
 function describeCalls(calls: readonly ToolCall[]): string {

@@ -6,7 +6,7 @@ import { ESCALATION_STATUSES } from '../domain/escalation.js';
 import { DEFAULTS, LIMITS } from '../domain/limits.js';
 import { boundedList, plannedSubtaskSchema, prioritySchema } from '../domain/plan.js';
 import { TASK_STATUSES } from '../domain/task.js';
-import { termsSchema } from '../domain/terms.js';
+import { repositorySchema, termsSchema } from '../domain/terms.js';
 import { onExhaustedSchema, projectCapSchema } from '../domain/usage.js';
 import { sourceSchema } from './source-schemas.js';
 
@@ -73,6 +73,7 @@ export const taskRequestSchema = z
         benchmark: checkSchema.shape.command
           .optional()
           .describe('A command to time before and after the work, for the reviewer.'),
+        repository: repositorySchema.optional().describe('Tasks that give the same name share their locks.'),
         revise_plan: z
           .boolean()
           .optional()

@@ -39,7 +39,9 @@ export const subtaskSchema = z
     stage: z.enum(STAGES).nullable().describe('How far its work has come through the gate.'),
     retry_count: z.int(),
     last_error: z.string().nullable(),
-    waiting_for: z.string().nullable().describe('Why it has been put off, as for a budget or an outage.'),
+    waiting_for: z.string().nullable().describe('What it waits for, such as a budget, a child or mail.'),
+    parent: z.string().nullable().describe('The subtask that delegated it, or whose question it answers.'),
+    claims: z.array(z.string()).describe('The paths that the plan or its agent claimed for it.'),
     manual: z.boolean().describe('Whether a person retried it.'),
     execution_id: z.string().nullable(),
     created_at: time,
@@ -55,8 +57,27 @@ const executionSchema = z.object({
   ...timings,
 });
 
+const points = z.array(z.string());
+
+const handoffViewSchema = z
+  .object({
+    to: points.describe('The subtasks that are given it.'),
+    summary: z.string().describe('The start of the output.'),
+    files: points.describe('The first 20 of the paths that it changed.'),
+    file_count: z.int(),
+    decisions: points,
+    open_questions: points,
+    next_steps: points,
+  })
+  .meta({ id: 'Handoff' });
+
 export const subtaskDetailSchema = subtaskSchema
-  .extend({ instructions: z.string(), output: z.string().nullable(), executions: z.array(executionSchema) })
+  .extend({
+    instructions: z.string(),
+    output: z.string().nullable(),
+    handoff: handoffViewSchema.nullable().describe('Null until it has completed.'),
+    executions: z.array(executionSchema),
+  })
   .meta({ id: 'SubtaskDetail' });
 
 const toolCallSchema = z.object({ id: z.string(), name: z.string(), arguments: z.string() });
@@ -75,7 +96,7 @@ const stepSchema = z.discriminatedUnion('type', [
     duration_ms: z.number(),
   }),
   z.object({
-    type: z.enum(['tool_result', 'answer', 'check', 'permission', 'intent']),
+    type: z.enum(['tool_result', 'answer', 'check', 'permission', 'intent', 'wait', 'mail']),
     text: z.string(),
     files: z.array(z.string()).describe('The paths that it changed.'),
     duration_ms: z.number(),

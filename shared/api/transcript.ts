@@ -5,6 +5,8 @@ import type { Contents } from '../core/contents.js';
 import type { JournalEntry } from '../core/journal.js';
 import { publicUsage } from '../core/public-events.js';
 import type { CheckResult } from '../domain/checks.js';
+import type { Mail } from '../domain/mail.js';
+import type { AgentResponse } from '../domain/requests.js';
 import { NO_USAGE } from '../domain/usage.js';
 import { restoreResult } from '../execution/stored-reply.js';
 import type { ExecutionView } from './responses.js';
@@ -72,6 +74,16 @@ async function otherStep({ name, value, duration_ms }: Entry<'step'>, contents: 
       return { type: 'check', text: (value as CheckResult).output, files: [], duration_ms };
     case 'intent':
       return { type: name, text: (value as Intent).tool, files: [], duration_ms };
+    case 'wait': {
+      const lines = (value as AgentResponse[]).map(async ({ status, from, text }) =>
+        `${status}${from ? `, from ${from}` : ''}. ${await contents.getText(text)}`.trim(),
+      );
+      return { type: 'wait', text: (await Promise.all(lines)).join('\n\n'), files: [], duration_ms };
+    }
+    case 'mail': {
+      const lines = (value as Mail[]).map(({ from, body }) => `From ${from ?? 'a person'}: ${body}`);
+      return { type: 'mail', text: lines.join('\n\n'), files: [], duration_ms };
+    }
     case 'answer':
     case 'permission':
       return { type: name, text: value as string, files: [], duration_ms };

@@ -5,6 +5,7 @@ import { publicUsage } from '../core/public-events.js';
 import { taskIdOfEscalation, type Escalation } from '../domain/escalation.js';
 import { finalSubtasks } from '../domain/graph.js';
 import { LIMITS } from '../domain/limits.js';
+import { excerpt } from '../domain/stored-text.js';
 import type { Execution, Subtask } from '../domain/subtask.js';
 import { modelsOf, openEscalations, type Task } from '../domain/task.js';
 import type {
@@ -18,6 +19,7 @@ import type {
 import type { Caller } from './route.js';
 
 const DOWNLOAD_SECONDS = 900;
+const MAX_SUMMARY_CHARACTERS = 500;
 
 export function taskSummaryView({
   task_id,
@@ -114,6 +116,8 @@ function subtaskView(subtask: Subtask): SubtaskView {
     retry_count,
     last_error,
     waiting_for: subtask.waiting_for,
+    parent: subtask.origin?.parent ?? null,
+    claims: subtask.claims ?? [],
     manual,
     execution_id: latest?.id ?? null,
     created_at,
@@ -126,11 +130,35 @@ export function executionView({ agent, ...execution }: Execution): SubtaskDetail
   return { ...execution, usage: publicUsage(execution.usage) };
 }
 
-export async function subtaskDetailView(subtask: Subtask, contents: Contents): Promise<SubtaskDetailView> {
+function handoffView(
+  { graph }: Task,
+  { id, origin, handoff }: Subtask,
+  output: string,
+): SubtaskDetailView['handoff'] {
+  const { files = [], file_count = 0, decisions = [], open_questions = [], next_steps = [] } = handoff ?? {};
+  const to = origin ? [origin.parent] : [...(graph.dependants.get(id) ?? [])];
+  return {
+    to,
+    summary: excerpt(output, MAX_SUMMARY_CHARACTERS),
+    files,
+    file_count,
+    decisions,
+    open_questions,
+    next_steps,
+  };
+}
+
+export async function subtaskDetailView(
+  task: Task,
+  subtask: Subtask,
+  contents: Contents,
+): Promise<SubtaskDetailView> {
+  const output = subtask.output === null ? null : await contents.getText(subtask.output);
   return {
     ...subtaskView(subtask),
     instructions: subtask.instructions,
-    output: subtask.output === null ? null : await contents.getText(subtask.output),
+    output,
+    handoff: output === null ? null : handoffView(task, subtask, output),
     executions: subtask.executions.map(executionView),
   };
 }

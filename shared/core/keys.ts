@@ -34,6 +34,9 @@ export const keys = {
   ofTask: (task: TaskRef): string => ofTask(task, '').partition,
   cap: (task: TaskRef): RecordKey => ofTask(task, 'cap'),
   gauge: (task: TaskRef, agent: string, model: string): RecordKey => ofTask(task, `gauge#${agent}#${model}`),
+  /** These sort after all else in the partition, so that reading on from one gives only mail. */
+  mail: (task: TaskRef, number: number): RecordKey =>
+    ofTask(task, `~mail#${String(number).padStart(5, '0')}`),
   counter: (task: TaskRef, epoch: number): RecordKey => ofTask(task, `counter#${epoch}`),
   lease: (project: string, executionId: string): RecordKey => ({
     partition: `${project}#${executionId}`,
@@ -44,6 +47,10 @@ export const keys = {
   projectCounter: (project: string, period: string, epoch: number): RecordKey => ({
     partition: `${project}#budget`,
     sort: `${period}#${epoch}`,
+  }),
+  locks: (project: string, repository: string): RecordKey => ({
+    partition: `${project}#locks`,
+    sort: repository,
   }),
   spend: (project: string): string => `${project}#spend`,
   endpoint: (project: string, model: string): RecordKey => ({

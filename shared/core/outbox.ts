@@ -9,6 +9,8 @@ import type { ContentStore } from './contents.js';
 import { keys } from './keys.js';
 import { revokeLease } from './lease.js';
 import { removeRows, writeEscalationRow, writeTaskRow } from './listings.js';
+import type { LockTable } from './lock-table.js';
+import { writeMailRow } from './mail-rows.js';
 import { dispatchMessage, reportMessage } from './messages.js';
 import { writeSpendRows } from './spend.js';
 import type { Head } from './task-log.js';
@@ -22,6 +24,7 @@ export class Outbox {
   constructor(
     private readonly ports: Ports,
     private readonly contents: ContentStore,
+    private readonly locks: LockTable,
   ) {}
 
   async perform(head: Head, events: readonly TaskEvent[]): Promise<void> {
@@ -37,6 +40,8 @@ export class Outbox {
       ...effects.escalations.map((escalation) =>
         writeEscalationRow(records, this.contents.of(task.project), head, escalation),
       ),
+      ...effects.mail.map((mail) => writeMailRow(records, this.contents.of(task.project), task, mail)),
+      effects.locksChanged && this.shareLocks(task),
       effects.listingChanged && writeTaskRow(records, head),
       // Between changes of status, the relay alone keeps these up, off the busy path.
       effects.listingChanged && writeSpendRows(records, head),
@@ -65,6 +70,11 @@ export class Outbox {
   async shareCap(task: Task): Promise<void> {
     const { cap, revision } = task.budget;
     await this.ports.records.put({ ...keys.cap(task), version: revision, body: encodeRecord({ cap }) });
+  }
+
+  /** Puts its locks where other tasks on its repository look for them. */
+  async shareLocks(task: Task): Promise<void> {
+    if (task.repository !== null) await this.locks.sync(task, task.repository);
   }
 
   async wake(task: Task, times: readonly string[]): Promise<void> {

@@ -1,5 +1,6 @@
 import type { TaskEvent } from '../domain/events.js';
 import { isVerified } from '../domain/evidence.js';
+import { describeWait } from '../domain/requests.js';
 import { excerpt } from '../domain/stored-text.js';
 import { NANO_PER_USD, type Usage } from '../domain/usage.js';
 import type { Commit } from './task-log.js';
@@ -69,6 +70,26 @@ function dataOf(event: TaskEvent): object {
       return someOf(event.subtasks.map(({ id }) => id));
     case 'subtask.completed':
       return { subtask_id: event.subtask_id, wrote_files: event.wrote_files };
+    case 'subtask.delegated': {
+      const { id, kind, agent, instructions } = event.child;
+      return { subtask_id: event.subtask_id, child: { id, kind, agent, instructions: short(instructions) } };
+    }
+    case 'subtask.waiting':
+      return { subtask_id: event.subtask_id, reason: describeWait(event.wait) };
+    case 'subtask.declined':
+      return {
+        subtask_id: event.subtask_id,
+        agent: event.agent,
+        reason: short(event.reason),
+        to: event.to.name,
+      };
+    case 'message.sent': {
+      const { key, asks, body, ...message } = event.message;
+      return { subtask_id: message.from, ...message, body: short(body), awaits_reply: asks !== null };
+    }
+    case 'lock.requested':
+      return { subtask_id: event.subtask_id, number: event.number, patterns: event.patterns };
+    case 'subtask.wait_changed':
     case 'subtask.unblocked':
     case 'subtask.retried':
       return { subtask_id: event.subtask_id };

@@ -7,6 +7,7 @@ import type { TaskRef } from '../ports/storage.js';
 import { Admission, type Admitted } from './admission.js';
 import { ContentStore } from './contents.js';
 import { keys } from './keys.js';
+import { LockTable } from './lock-table.js';
 import { Outbox } from './outbox.js';
 import { cacheKey, TaskLog, type Head } from './task-log.js';
 import { encodeRecord } from './versions.js';
@@ -43,7 +44,7 @@ export class TaskStore {
     this.#ports = ports;
     this.contents = new ContentStore(ports.blobs);
     this.log = new TaskLog(ports, this.contents);
-    this.outbox = new Outbox(ports, this.contents);
+    this.outbox = new Outbox(ports, this.contents, new LockTable(ports, this.contents, this.log));
     this.admission = ports.capacity && new Admission(ports, ports.capacity, this.contents);
   }
 

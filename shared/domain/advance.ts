@@ -4,7 +4,7 @@ import { passGate } from './gate.js';
 import { openingStep } from './graph.js';
 import { askPlanner, mayRevise } from './plan-changes.js';
 import { awaitsPlanApproval, isMoving, releaseReady } from './schedule.js';
-import { isAuxiliary, isDeadEnd, isOpen, isPlanned, type Subtask } from './subtask.js';
+import { isDeadEnd, isEssential, isOpen, isPlanned, type Subtask } from './subtask.js';
 import { isFinished, openEscalations, type Task } from './task.js';
 
 const isHalted = (task: Task): boolean => isFinished(task) || task.status === 'paused';
@@ -32,7 +32,7 @@ export function concludeIfIdle(decision: Decision): void {
   const baseline = openingStep(task.graph, 'baseline');
   if (baseline && isDeadEnd(baseline)) return failBeforeWork(decision, baseline);
 
-  const subtasks = task.graph.subtasks.filter((subtask) => !subtask.retired && !isAuxiliary(subtask));
+  const subtasks = task.graph.subtasks.filter((subtask) => !subtask.retired && isEssential(subtask));
   const broken =
     subtasks.find(({ status }) => status === 'failed') ??
     subtasks.find(({ status }) => status === 'cancelled');

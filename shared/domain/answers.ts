@@ -46,6 +46,7 @@ export function resolve(decision: Decision, escalation: Escalation, answer: stri
   decision.record({ type: 'escalation.resolved', escalation_id: id, by, note: answer });
   relieveCoordinator(decision, escalation);
 
+  if (kind === 'lock') return;
   const isApproval = kind === 'plan_approval' || kind === 'package_approval';
   if (isApproval && says(answer, 'reject')) {
     endTask(decision, {

@@ -13,25 +13,29 @@ import {
   requireUnfinished,
   wrongState,
 } from './guards.js';
+import { mailProblem, post, type Draft } from './mail.js';
 import { editPlan, type PlanEdit } from './plan-changes.js';
 import { stopProblems } from './plan.js';
 import { rollBack } from './rewind.js';
 import { releaseReady } from './schedule.js';
-import { isAuxiliary, isDeadEnd, isOpen, isPlanned, type Subtask } from './subtask.js';
+import { isDeadEnd, isEssential, isOpen, isPlanned, type Subtask } from './subtask.js';
 import { openEscalations } from './task.js';
 import type { Cap } from './usage.js';
+import { wake } from './waits.js';
 
 type TaskCommand =
   | { type: 'cancel' | 'pause' | 'resume' | 'step' | 'redrive' | 'delete' }
   | { type: 'change_budget'; cap: Partial<Cap> }
   | { type: 'prioritize'; priority: number }
   | { type: 'stop_before'; subtask_ids: readonly string[] }
-  | { type: 'edit_plan'; edit: PlanEdit };
+  | { type: 'edit_plan'; edit: PlanEdit }
+  | { type: 'send_message'; message: Draft; key: string };
 
 export type SubtaskCommand = { subtask_id: string } & (
   | { type: 'retry_subtask'; hint?: string | undefined; model?: string | undefined }
   | { type: 'cancel_subtask' | 'roll_back' }
   | { type: 'prioritize_subtask'; priority: number }
+  | { type: 'wake'; execution_id: string }
 );
 
 export type EscalationCommand = { escalation_id: string } & (
@@ -70,7 +74,7 @@ function steerTask(decision: Decision, command: TaskCommand): void {
       return releaseReady(decision, true);
     case 'redrive':
       for (const subtask of task.graph.subtasks) {
-        if (subtask.status === 'failed' && subtask.dead_lettered && !isAuxiliary(subtask))
+        if (subtask.status === 'failed' && subtask.dead_lettered && isEssential(subtask))
           retry(decision, subtask, {});
       }
       return;
@@ -87,7 +91,20 @@ function steerTask(decision: Decision, command: TaskCommand): void {
       return setStops(decision, command.subtask_ids);
     case 'edit_plan':
       return editPlan(decision, command.edit, 'person');
+    case 'send_message':
+      return sendMessage(decision, command.message, command.key);
   }
+}
+
+function sendMessage(decision: Decision, message: Draft, key: string): void {
+  const { task } = decision;
+  const earlier = task.mail.messages.find((sent) => sent.key === key);
+  if (earlier?.to === message.to && earlier.body === message.body) return;
+  if (earlier) throw wrongState('That Idempotency-Key was used for another message.');
+  requireUnfinished(task, 'written to');
+  const problem = mailProblem(task, null, message);
+  if (problem) throw wrongState(problem);
+  post(decision, { ...message, from: null, asks: null, key });
 }
 
 function steerSubtask(decision: Decision, subtask: Subtask, command: SubtaskCommand): void {
@@ -109,6 +126,8 @@ function steerSubtask(decision: Decision, subtask: Subtask, command: SubtaskComm
       });
     case 'roll_back':
       return rollBack(decision, subtask);
+    case 'wake':
+      return wake(decision, subtask, command.execution_id);
   }
 }
 
@@ -167,7 +186,7 @@ function retry(
     throw wrongState('The task is cancelled, so its subtasks cannot be retried.');
   if (status !== 'failed' && status !== 'cancelled')
     throw wrongState(`Subtask "${id}" is ${status}. Only a failed or cancelled one can be retried.`);
-  if (isAuxiliary(subtask))
+  if (!isEssential(subtask))
     throw wrongState(`Subtask "${id}" is ${status}, and the task has gone on without it.`);
   const obstacle = subtask.depends_on.map((other) => subtaskOf(task.graph, other)).find(isDeadEnd);
   if (obstacle)

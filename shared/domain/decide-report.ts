@@ -8,18 +8,26 @@ import { coordinatorOf, isForPersonOnly } from './escalation.js';
 import { isVerified } from './evidence.js';
 import { recordStage } from './gate.js';
 import { findSubtask } from './graph.js';
+import { grant, releaseLocks } from './locks.js';
 import { editPlan, revisionOf } from './plan-changes.js';
 import type { SubtaskSpec } from './plan.js';
 import type { Completed, Outcome, Report } from './report.js';
 import { dispatch } from './schedule.js';
+import { excerpt } from './stored-text.js';
 import { isActive, isAuxiliary, isPlanned, type Subtask } from './subtask.js';
 import { openEscalations } from './task.js';
+import { beginWait } from './waits.js';
 
 /** Work that kills its worker every time must not be recovered for ever. */
 const MAX_CRASHES = 10;
+const MAX_REASON_CHARACTERS = 1_000;
 
 export function decideReport(decision: Decision, report: Report): void {
   if (report.type === 'woken') return;
+  if (report.type === 'locks_granted') {
+    releaseLocks(decision);
+    return report.numbers.forEach((number) => grant(decision, number));
+  }
   if (report.type === 'project_warning') {
     return decision.record({
       type: 'budget.warning',
@@ -80,7 +88,9 @@ export function decideReport(decision: Decision, report: Report): void {
 
 /** After any other outcome, a later generation may still have added calls to the same execution. */
 function isLastWord(report: Report): boolean {
-  return report.type === 'ended' && ['stopped', 'completed', 'failed'].includes(report.outcome.kind);
+  return (
+    report.type === 'ended' && ['stopped', 'completed', 'failed', 'declined'].includes(report.outcome.kind)
+  );
 }
 
 function decideOutcome(decision: Decision, subtask: Subtask, outcome: Outcome): void {
@@ -93,6 +103,18 @@ function decideOutcome(decision: Decision, subtask: Subtask, outcome: Outcome): 
       return failAttempt(decision, subtask, outcome.error, outcome.retryable);
     case 'escalated':
       return escalate(decision, subtask, outcome);
+    case 'waiting':
+      return beginWait(decision, subtask, outcome);
+    case 'declined': {
+      const reason = excerpt(outcome.reason, MAX_REASON_CHARACTERS);
+      return decision.record({
+        type: 'subtask.declined',
+        subtask_id,
+        agent: subtask.agent,
+        reason,
+        to: outcome.to,
+      });
+    }
     case 'deferred': {
       const not_before = outcome.until_ms > decision.nowMs ? new Date(outcome.until_ms).toISOString() : null;
       return decision.record({ type: 'subtask.deferred', subtask_id, reason: outcome.reason, not_before });
@@ -152,8 +174,15 @@ function revise(decision: Decision, specs: readonly SubtaskSpec[]): void {
 }
 
 function complete(decision: Decision, { id: subtask_id, kind }: Subtask, result: Completed): void {
-  const { output, workspace, wrote_files } = result;
-  decision.record({ type: 'subtask.completed', subtask_id, output, workspace, wrote_files });
+  const { output, workspace, wrote_files, handoff } = result;
+  decision.record({
+    type: 'subtask.completed',
+    subtask_id,
+    output,
+    workspace,
+    wrote_files,
+    ...(handoff && { handoff }),
+  });
 
   if (kind === 'baseline' && result.baseline)
     decision.record({ type: 'gate.baselined', baseline: result.baseline });

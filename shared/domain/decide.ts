@@ -6,11 +6,13 @@ import { acceptPlan, decideReport } from './decide-report.js';
 import { Decision } from './decision.js';
 import type { TaskCreated, TaskEvent } from './events.js';
 import { evolve } from './evolve.js';
+import { escalateOverdueLocks, releaseLocks } from './locks.js';
 import type { SubtaskSpec } from './plan.js';
 import type { Report } from './report.js';
 import { inherit } from './rewind.js';
 import type { Subtask } from './subtask.js';
 import type { Task } from './task.js';
+import { tendWaits } from './waits.js';
 
 export interface NewTask extends Omit<TaskCreated, 'type'> {
   /** A plan, or the task and the point that it is forked from. With neither, the planner is asked. */
@@ -53,7 +55,7 @@ export function decide(task: Task, input: Input, nowMs: number, maxStarts = Infi
   const decision = new Decision(task, nowMs, maxStarts);
   if ('command' in input) decideCommand(decision, input.command);
   else for (const report of input.reports) decideReport(decision, report);
-  tendEscalations(decision);
+  for (const tend of [tendEscalations, releaseLocks, tendWaits, escalateOverdueLocks]) tend(decision);
   advance(decision);
   return { events: decision.events, task: decision.task, starts: decision.starts };
 }

@@ -4,11 +4,14 @@ import { checkSchema } from './checks.js';
 import { overrideSchema, reviewSchema, validationSchema } from './evidence.js';
 import { evidenceOf, hasWork, titleOf } from './gate.js';
 import { openingStep, subtaskOf } from './graph.js';
+import { handoffSchema } from './handoff.js';
+import { lockOf } from './locks.js';
 import { mayRevise } from './plan-changes.js';
 import { subtaskSpecSchema } from './plan.js';
 import { storedTextSchema } from './stored-text.js';
 import { isAuthor, isAuxiliary, isPlanned, specOf, SUBTASK_STATUSES, type Subtask } from './subtask.js';
 import { modelsOf, type Task } from './task.js';
+import { teamOf, teamSchema } from './team.js';
 import { termsOf, termsSchema } from './terms.js';
 import { capSchema, spendSchema, spentIn, usageSchema } from './usage.js';
 
@@ -34,6 +37,7 @@ export const dispatchSchema = z.object({
   hint: z.string().nullable(),
   answer: z.object({ request_id: z.int(), text: z.string().nullable() }).nullable(),
   model: z.string().nullable(),
+  team: teamSchema,
 
   goal: z.string(),
   task_priority: z.int(),
@@ -43,7 +47,9 @@ export const dispatchSchema = z.object({
   plan: z
     .array(subtaskSpecSchema.extend({ status: z.enum(SUBTASK_STATUSES), retired: z.boolean() }))
     .nullable(),
-  inputs: z.array(z.object({ subtask_id: z.string(), output: storedTextSchema })),
+  inputs: z.array(
+    z.object({ subtask_id: z.string(), output: storedTextSchema, handoff: handoffSchema.optional() }),
+  ),
   /** The workspaces whose merge the subtask starts from. */
   workspaces: z.array(z.string()),
   supplied: z.string().nullable(),
@@ -90,10 +96,7 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
   const dependencies = subtask.depends_on.map((id) => subtaskOf(task.graph, id));
   // A subtask that stands alone has no plan around it to be wrong, and a weak model calls any tool on offer.
   const isLinked = dependencies.length + (task.graph.dependants.get(subtask.id)?.length ?? 0) > 0;
-  const parents =
-    dependencies.length > 0
-      ? dependencies.map(({ workspace }) => workspace)
-      : [task.earlier?.workspace ?? task.supplied];
+  const spokenFor = subtask.origin?.speaks_for;
   // Work on a codebase begins by seeing which of its tests fail.
   const baseline =
     task.source && kind === 'work' && dependencies.length === 0
@@ -115,15 +118,15 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
     hint: subtask.hint ?? (kind === 'mend' ? task.gate.guidance : null),
     answer,
     model: subtask.model,
+    team: teamOf(task, subtask),
     goal: task.goal,
     task_priority: task.priority,
     revisable: kind === 'work' && isLinked && mayRevise(task),
     plan: isAuxiliary(subtask) ? planOf(task) : null,
-    inputs: (baseline ? [baseline] : dependencies).map(({ id, output }) => ({
-      subtask_id: id,
-      output: output ?? '',
-    })),
-    workspaces: [...new Set(parents.filter((id) => id !== null))],
+    inputs: (spokenFor ? [subtaskOf(task.graph, spokenFor)] : baseline ? [baseline] : dependencies).map(
+      inputOf,
+    ),
+    workspaces: startOf(task, subtask, dependencies),
     supplied: task.supplied,
     checks: [...task.checks],
     allow_unchecked: task.allow_unchecked,
@@ -136,6 +139,19 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
     budget: budgetOf(task, agent),
     release: kind === 'package' ? releaseOf(task) : null,
   };
+}
+
+function inputOf({ id, output, handoff }: Subtask): Dispatch['inputs'][number] {
+  return { subtask_id: id, output: output ?? '', ...(handoff && { handoff }) };
+}
+
+function startOf(task: Task, subtask: Subtask, dependencies: readonly Subtask[]): string[] {
+  const first = subtask.origin ? subtask.origin.workspace : (task.earlier?.workspace ?? task.supplied);
+  const parents = dependencies.length > 0 ? dependencies.map(({ workspace }) => workspace) : [first];
+  // An execution that made the claim itself merges these at that step, on every replay.
+  const legacy =
+    subtask.claimed_in === subtask.executions.at(-1)?.id ? [] : lockOf(task, subtask.id)?.workspaces;
+  return [...new Set([...parents, ...(legacy ?? [])].filter((id) => id !== null))];
 }
 
 function budgetOf(task: Task, agent: string): Dispatch['budget'] {

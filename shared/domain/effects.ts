@@ -1,6 +1,8 @@
 import type { Escalation } from './escalation.js';
 import { isAbout, type TaskEvent } from './events.js';
-import { subtaskOf } from './graph.js';
+import { subtaskOf, waitingSubtasks } from './graph.js';
+import type { Mail } from './mail.js';
+import { deadlinesOf } from './requests.js';
 import type { Subtask } from './subtask.js';
 import { isAtRest, openEscalations, type Task } from './task.js';
 
@@ -12,6 +14,10 @@ export interface Effects {
   /** Executions whose workers must stop. */
   readonly revocations: readonly string[];
   readonly escalations: readonly Escalation[];
+  /** For the workers that are running now. */
+  readonly mail: readonly Mail[];
+  /** Whether other tasks on the repository must be told. */
+  readonly locksChanged: boolean;
   readonly listingChanged: boolean;
   readonly capChanged: boolean;
   readonly cameToRest: boolean;
@@ -34,6 +40,8 @@ export function effectsOf(task: Task, events: readonly TaskEvent[]): Effects {
     } else if (event.type === 'subtask.retrying' || event.type === 'subtask.deferred') {
       const { not_before } = subtaskOf(task.graph, event.subtask_id);
       if (not_before !== null) wakeUps.add(not_before);
+    } else if (event.type === 'subtask.waiting') {
+      for (const time of deadlinesOf(subtaskOf(task.graph, event.subtask_id).wait)) wakeUps.add(time);
     }
   }
 
@@ -45,6 +53,8 @@ export function effectsOf(task: Task, events: readonly TaskEvent[]): Effects {
     revocations,
     // The sweeper stops looking at a task that is at rest, so this is the last chance to repair a row.
     escalations: task.escalations.filter(({ id }) => cameToRest || escalationIds.has(id)),
+    mail: events.flatMap((event) => (event.type === 'message.sent' ? [event.message] : [])),
+    locksChanged: events.some(({ type }) => type === 'lock.requested' || type === 'lock.released'),
     listingChanged: cameToRest || events.some((event) => isAbout(event, 'task')),
 
     capChanged: events.some(({ type }) => type === 'budget.changed'),
@@ -57,7 +67,8 @@ export function pendingWakeUps(task: Task): string[] {
   const backoffs = task.graph.subtasks.map(({ status, not_before }) =>
     status === 'pending' ? not_before : null,
   );
-  return [...new Set([...backoffs, ...openEscalations(task).map(({ deadline }) => deadline)])].filter(
-    (time) => time !== null,
-  );
+  const waits = waitingSubtasks(task.graph).flatMap(({ wait }) => deadlinesOf(wait));
+  return [
+    ...new Set([...backoffs, ...waits, ...openEscalations(task).map(({ deadline }) => deadline)]),
+  ].filter((time) => time !== null);
 }

@@ -2,7 +2,8 @@
 import type { Decision } from './decision.js';
 import { coordinatorOf, type Escalation } from './escalation.js';
 import type { TaskEnded } from './events.js';
-import { descendantsOf, findSubtask } from './graph.js';
+import { descendantsOf, findSubtask, subtaskOf } from './graph.js';
+import { childrenAwaited } from './requests.js';
 import { excerpt } from './stored-text.js';
 import { isActive, isOpen, openExecution, type Subtask } from './subtask.js';
 import { openEscalations } from './task.js';
@@ -30,10 +31,16 @@ export function revoke(decision: Decision, subtask: Subtask): void {
   decision.record({ type: 'execution.revoked', subtask_id: subtask.id, execution_id: execution.id });
 }
 
+/** Cancels the subtasks, and every child that works for one of them. */
 export function cancelSubtasks(decision: Decision, subtasks: readonly Subtask[], reason: string): void {
   if (subtasks.length === 0) return;
+  const { graph } = decision.task;
   const ids = new Set(subtasks.map(({ id }) => id));
-  for (const subtask of subtasks) revoke(decision, subtask);
+  for (const id of ids) {
+    const subtask = subtaskOf(graph, id);
+    revoke(decision, subtask);
+    for (const child of childrenAwaited(subtask.wait)) if (isOpen(subtaskOf(graph, child))) ids.add(child);
+  }
   decision.record({ type: 'subtasks.cancelled', subtask_ids: [...ids], reason });
   closeEscalations(
     decision,
@@ -55,6 +62,8 @@ export function endTask(decision: Decision, ending: TaskEnded): void {
   const reason = ending.type === 'task.cancelled' ? 'Its task was cancelled.' : 'Its task failed.';
   cancelSubtasks(decision, decision.task.graph.subtasks.filter(isOpen), reason);
   closeEscalations(decision, openEscalations(decision.task));
+  for (const { subtask_id, number } of decision.task.locks)
+    decision.record({ type: 'lock.released', subtask_id, number });
   decision.record(ending);
 }
 

@@ -5,6 +5,7 @@ export const ESCALATION_KINDS = [
   'refusal',
   'stalled',
   'budget',
+  'lock',
   'gate',
   'plan_approval',
   'package_approval',

@@ -2,7 +2,11 @@
 import type { Denial } from './denial.js';
 import type { Actor, BudgetScope, Question } from './escalation.js';
 import type { Override, Package, Review, Validation } from './evidence.js';
+import type { Handoff } from './handoff.js';
+import type { Mail } from './mail.js';
 import type { SubtaskSpec } from './plan.js';
+import type { Errand, Wait } from './requests.js';
+import type { Role } from './roles.js';
 import type { StoredText } from './stored-text.js';
 import type { Stage } from './subtask.js';
 import type { TaskSpec } from './task.js';
@@ -39,7 +43,13 @@ export type SubtasksEvent =
 export type SubtaskEvent = { subtask_id: string } & (
   | { type: 'subtask.queued'; execution_id: string; generation: number }
   | { type: 'subtask.started'; model: string | null }
-  | { type: 'subtask.completed'; output: StoredText; workspace: string | null; wrote_files: boolean }
+  | {
+      type: 'subtask.completed';
+      output: StoredText;
+      workspace: string | null;
+      wrote_files: boolean;
+      handoff?: Handoff;
+    }
   | { type: 'subtask.failed'; error: string }
   | { type: 'subtask.retrying'; error: string; not_before: string }
   | { type: 'subtask.retried'; hint: string | null; model: string | null }
@@ -49,6 +59,22 @@ export type SubtaskEvent = { subtask_id: string } & (
   | { type: 'subtask.blocked' }
   | { type: 'subtask.unblocked'; answer: { request_id: number; text: string | null } | null }
   | { type: 'subtask.prioritized'; priority: number }
+  | { type: 'subtask.waiting'; wait: Wait }
+  | { type: 'subtask.wait_changed'; index: number; errand: Errand }
+  | { type: 'subtask.woken' }
+  | { type: 'subtask.delegated'; child: SubtaskSpec }
+  | { type: 'subtask.declined'; reason: string; agent: string; to: { name: string; role: Role } }
+  | { type: 'subtask.claimed'; patterns: string[] }
+);
+
+export interface MessageSent {
+  type: 'message.sent';
+  message: Mail;
+}
+
+export type LockEvent = { subtask_id: string; number: number } & (
+  | { type: 'lock.requested'; patterns: string[]; workspaces: string[] }
+  | { type: 'lock.granted' | 'lock.released' }
 );
 
 export type ExecutionEvent = { subtask_id: string; execution_id: string } & (
@@ -91,7 +117,9 @@ export type TaskEvent =
   | ExecutionEvent
   | BudgetEvent
   | GateEvent
-  | EscalationEvent;
+  | EscalationEvent
+  | MessageSent
+  | LockEvent;
 
 /** Narrows an event to its family, the part of its type before the dot. */
 export function isAbout<Family extends string>(

@@ -1,6 +1,7 @@
 import type { PlanEvent, SubtaskEvent, SubtasksEvent } from './events.js';
-import { buildGraph, subtaskOf, updateSubtask, updateSubtasks, type Graph } from './graph.js';
+import { appendChild, buildGraph, subtaskOf, updateSubtask, updateSubtasks, type Graph } from './graph.js';
 import type { SubtaskSpec } from './plan.js';
+import { describeWait, type Wait } from './requests.js';
 import { newSubtask, openExecution, specOf, type Execution, type Stage, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
 import { NO_USAGE } from './usage.js';
@@ -79,6 +80,7 @@ export function rewindGraph(graph: Graph, reset: readonly string[], retired: rea
 }
 
 export function evolveSubtask({ graph, completions }: Task, event: SubtaskEvent, at: string): Partial<Task> {
+  if (event.type === 'subtask.delegated') return { graph: appendChild(graph, newSubtask(event.child, at)) };
   const change = changeOf(subtaskOf(graph, event.subtask_id), event, at);
   if (event.type === 'subtask.queued')
     return { graph: updateSubtask(graph, event.subtask_id, change), served_at: at };
@@ -90,7 +92,11 @@ export function evolveSubtask({ graph, completions }: Task, event: SubtaskEvent,
   };
 }
 
-function changeOf(subtask: Subtask, event: SubtaskEvent, at: string): Partial<Subtask> {
+function changeOf(
+  subtask: Subtask,
+  event: Exclude<SubtaskEvent, { type: 'subtask.delegated' }>,
+  at: string,
+): Partial<Subtask> {
   switch (event.type) {
     case 'subtask.queued': {
       const queued = {
@@ -98,6 +104,7 @@ function changeOf(subtask: Subtask, event: SubtaskEvent, at: string): Partial<Su
         generation: event.generation,
         not_before: null,
         waiting_for: null,
+        woken: false,
         queued_at: at,
       } as const;
       if (openExecution(subtask)) return queued;
@@ -109,15 +116,15 @@ function changeOf(subtask: Subtask, event: SubtaskEvent, at: string): Partial<Su
         queued_at: at,
       };
       const executions = [...subtask.executions, { ...execution, started_at: null, finished_at: null }];
-      return { ...queued, executions, crashes: 0, answer: null };
+      return { ...queued, executions, crashes: 0, answer: null, wait: null };
     }
     case 'subtask.started': {
       const started_at = openExecution(subtask)?.started_at ?? at;
       return { status: 'running', executions: changeExecution(subtask, { model: event.model, started_at }) };
     }
     case 'subtask.completed': {
-      const { output, workspace, wrote_files } = event;
-      return { ...finish(subtask, at), status: 'completed', output, workspace, wrote_files };
+      const { output, workspace, wrote_files, handoff = null } = event;
+      return { ...finish(subtask, at), status: 'completed', output, workspace, wrote_files, handoff };
     }
     case 'subtask.failed':
       return { ...finish(subtask, at), status: 'failed', last_error: event.error };
@@ -156,11 +163,41 @@ function changeOf(subtask: Subtask, event: SubtaskEvent, at: string): Partial<Su
       return { status: 'pending', answer: event.answer ?? subtask.answer };
     case 'subtask.prioritized':
       return { priority: event.priority };
+    case 'subtask.waiting':
+      return waitingOn(event.wait);
+    case 'subtask.wait_changed':
+      return subtask.wait
+        ? waitingOn({ ...subtask.wait, errands: subtask.wait.errands.with(event.index, event.errand) })
+        : {};
+    case 'subtask.woken':
+      return { woken: true };
+    case 'subtask.claimed':
+      return { claims: event.patterns, claimed_in: openExecution(subtask)?.id ?? null };
+    case 'subtask.declined':
+      return {
+        status: 'pending',
+        executions: changeExecution(subtask, { finished_at: at }),
+        agent: event.to.name,
+        role: event.to.role,
+        model: null,
+        declined_by: [...subtask.declined_by, event.agent],
+        last_error: `The agent "${event.agent}" declined it: ${event.reason}`,
+      };
   }
 }
 
+function waitingOn(wait: Wait): Partial<Subtask> {
+  const waiting_for = describeWait(wait);
+  return { wait, waiting_for, status: waiting_for === null ? 'pending' : 'blocked' };
+}
+
 function finish(subtask: Subtask, at: string): Partial<Subtask> {
-  return { executions: changeExecution(subtask, { finished_at: at }), finished_at: at, waiting_for: null };
+  return {
+    executions: changeExecution(subtask, { finished_at: at }),
+    finished_at: at,
+    waiting_for: null,
+    wait: null,
+  };
 }
 
 function changeExecution(subtask: Subtask, change: Partial<Execution>): readonly Execution[] {

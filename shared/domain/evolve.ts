@@ -11,6 +11,7 @@ import {
 } from './events.js';
 import { evolveEscalations } from './evolve-escalations.js';
 import { editGraph, evolveSubtask, evolveSubtasks, rewindGraph } from './evolve-graph.js';
+import { evolveLocks, evolveMail, rewindMail } from './evolve-team.js';
 import { buildGraph, subtaskOf, updateSubtask } from './graph.js';
 import { DEFAULTS } from './limits.js';
 import type { Budget, Task } from './task.js';
@@ -30,6 +31,8 @@ export function evolve(task: Task | undefined, event: TaskEvent, at: string): Ta
   if (isAbout(event, 'plan')) return { ...task, ...evolvePlan(task, event, at) };
   if (isAbout(event, 'budget')) return { ...task, budget: evolveBudget(task, event) };
   if (isAbout(event, 'gate', 'package')) return { ...task, ...evolveGate(task, event) };
+  if (isAbout(event, 'message')) return { ...task, mail: evolveMail(task.mail, event, at) };
+  if (isAbout(event, 'lock')) return { ...task, ...evolveLocks(task, event, at) };
   if (isAbout(event, 'escalation'))
     return { ...task, escalations: evolveEscalations(task.escalations, event, at) };
   return { ...task, ...evolveLifecycle(task, event, at) };
@@ -53,6 +56,9 @@ function newTask({ spec, cap, priority }: TaskCreated, at: string): Task {
     baseline: null,
     gate: { ...NOTHING_DECIDED, last_round: DEFAULTS.gateRounds },
     escalations: [],
+    mail: { count: 0, messages: [] },
+    locks: [],
+    locks_taken: 0,
     revoked: [],
     released: null,
     deleted: false,
@@ -96,7 +102,8 @@ function evolveLifecycle(task: Task, event: LifecycleEvent, at: string): Partial
       const graph = rewindGraph(task.graph, event.reset, event.retired);
       if (subtaskOf(graph, event.subtask_id).kind === 'package') return { graph, stepping: [] };
       const gate = { ...NOTHING_DECIDED, last_round: event.last_round };
-      return { graph, gate, released: null, stepping: [] };
+      const mail = rewindMail(task.mail, [...event.reset, ...event.retired]);
+      return { graph, gate, mail, released: null, stepping: [] };
     }
   }
 }

@@ -1,10 +1,13 @@
 /** What follows once every subtask has completed: validation, review, mending, the package, or the end. */
 import type { Decision } from './decision.js';
 import { describeFinding, isVerified, objectionTo, type Evidence, type Validation } from './evidence.js';
-import { finalSubtasks } from './graph.js';
+import { finalSubtasks, unusedId } from './graph.js';
 import { excerpt } from './stored-text.js';
-import { isAuthor, type Stage, type Subtask } from './subtask.js';
+import { isAuthor, isChild, type Stage, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
+
+const hadAHand = (subtask: Subtask): boolean =>
+  isAuthor(subtask) || (isChild(subtask) && subtask.wrote_files);
 
 /** The latest validation, and the review that followed it. */
 export function evidenceOf({
@@ -16,7 +19,7 @@ export function evidenceOf({
     validation: subtasks.findLast(({ validation }) => validation)?.validation ?? null,
     review: subtasks.findLast(({ validation, review }) => validation ?? review)?.review ?? null,
     authors: [
-      ...new Set([...(earlier?.authors ?? []), ...subtasks.filter(isAuthor).map(({ agent }) => agent)]),
+      ...new Set([...(earlier?.authors ?? []), ...subtasks.filter(hadAHand).map(({ agent }) => agent)]),
     ],
     override: gate.override,
   };
@@ -37,12 +40,6 @@ export function hasWork({ graph, earlier }: Task): boolean {
 /** Rounds that were rolled back still count, so that no id is used twice. */
 export function currentRound({ graph }: Task): number {
   return Number(graph.subtasks.findLast(({ kind }) => kind === 'validate')?.id.split('-')[1] ?? 0);
-}
-
-function nextId({ graph }: Task, base: string): string {
-  let id = base;
-  for (let count = 2; graph.positions.has(id); count++) id = `${base}-${count}`;
-  return id;
 }
 
 export function recordStage(decision: Decision, stage: Stage): void {
@@ -76,7 +73,7 @@ export function passGate(decision: Decision, last: Subtask): void {
     if (last.kind === 'validate' && mayAskForProof(task, validation)) return sendBack(decision, last);
     if (hasFiles && last.kind === 'validate') {
       return decision.addSubtask({
-        id: nextId(task, `_review-${round}`),
+        id: unusedId(task.graph, `_review-${round}`),
         kind: 'review',
         role: 'reviewer',
         depends_on,
@@ -97,7 +94,12 @@ export function passGate(decision: Decision, last: Subtask): void {
     recordStage(decision, 'approved');
   }
   if (!hasFiles || task.package === false) return decision.record({ type: 'task.completed' });
-  decision.addSubtask({ id: nextId(task, '_package'), kind: 'package', role: 'publisher', depends_on });
+  decision.addSubtask({
+    id: unusedId(task.graph, '_package'),
+    kind: 'package',
+    role: 'publisher',
+    depends_on,
+  });
 }
 
 /** Once only. Work that still has no test to show for it goes on, at the lowest assurance. */
@@ -119,7 +121,7 @@ export function sendBack(decision: Decision, judge: Subtask): void {
     finalSubtasks(task.graph).at(-1);
   const instructions = author?.instructions ?? '';
   decision.addSubtask({
-    id: nextId(task, `_mend-${round}`),
+    id: unusedId(task.graph, `_mend-${round}`),
     kind: 'mend',
     agent,
     role,

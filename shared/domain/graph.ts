@@ -1,6 +1,6 @@
 import { MusterError } from '../errors.js';
 import { dependantsOf, dependencyOrder } from './plan.js';
-import { isActive, isPlanned, type Subtask } from './subtask.js';
+import { isActive, isPlanned, isWaiting, type Subtask } from './subtask.js';
 
 /**
  * A task's subtasks, with the indexes that let one decision avoid a walk over the whole plan.
@@ -17,6 +17,8 @@ export interface Graph {
   readonly unmet: readonly number[];
   /** Pending subtasks whose dependencies are done, in the order in which they should run. */
   readonly ready: readonly number[];
+  /** Subtasks with requests that are still open. */
+  readonly waiting: readonly number[];
   readonly activeCount: number;
 }
 
@@ -39,6 +41,17 @@ export function* readySubtasks(graph: Graph): Generator<Subtask> {
   for (const position of graph.ready) yield at(graph.subtasks, position);
 }
 
+export function waitingSubtasks(graph: Graph): Subtask[] {
+  return graph.waiting.map((position) => at(graph.subtasks, position));
+}
+
+/** `base`, with a number after it if a subtask has that id. */
+export function unusedId({ positions }: Graph, base: string): string {
+  let id = base;
+  for (let count = 2; positions.has(id); count++) id = `${base}-${count}`;
+  return id;
+}
+
 /** By priority, then by longest remaining path, then in plan order. Those passed over come last. */
 function byUrgency({ subtasks, pathLengths }: Pick<Graph, 'subtasks' | 'pathLengths'>) {
   return (a: number, b: number): number =>
@@ -56,6 +69,7 @@ export function buildGraph(subtasks: readonly Subtask[]): Graph {
     const onward = (dependants.get(id) ?? []).reduce((max, next) => Math.max(max, lengths.get(next) ?? 0), 0);
     lengths.set(id, onward + 1);
   }
+  for (const { id, origin } of subtasks) if (origin) lengths.set(id, lengths.get(origin.parent) ?? 1);
   const pathLengths = subtasks.map(({ id }) => lengths.get(id) ?? 1);
   const unmet = subtasks.map(
     ({ depends_on }) =>
@@ -71,7 +85,26 @@ export function buildGraph(subtasks: readonly Subtask[]): Graph {
     pathLengths,
     unmet,
     ready,
+    waiting: subtasks.flatMap((subtask, position) => (isWaiting(subtask) ? [position] : [])),
     activeCount: subtasks.filter(isActive).length,
+  };
+}
+
+/** Adds a pending subtask that depends on none, without a walk over the plan. It is as urgent as its parent. */
+export function appendChild(graph: Graph, child: Subtask): Graph {
+  const position = graph.subtasks.length;
+  const subtasks = [...graph.subtasks, child];
+  const pathLengths = [
+    ...graph.pathLengths,
+    at(graph.pathLengths, graph.positions.get(child.origin?.parent ?? '')),
+  ];
+  return {
+    ...graph,
+    subtasks,
+    pathLengths,
+    positions: new Map(graph.positions).set(child.id, position),
+    unmet: [...graph.unmet, 0],
+    ready: [...graph.ready, position].sort(byUrgency({ subtasks, pathLengths })),
   };
 }
 
@@ -83,7 +116,7 @@ export function updateSubtask(graph: Graph, id: string, change: Partial<Subtask>
   const subtasks = graph.subtasks.with(position, after);
 
   const arrivals = after.status === 'pending' && graph.unmet[position] === 0 ? [position] : [];
-  let { unmet, ready } = graph;
+  let { unmet, ready, waiting } = graph;
   if (after.status === 'completed' && before.status !== 'completed') {
     const lowered = [...unmet];
     for (const dependant of graph.dependants.get(id) ?? []) {
@@ -98,8 +131,13 @@ export function updateSubtask(graph: Graph, id: string, change: Partial<Subtask>
   if (arrivals.length > 0)
     ready = ready.concat(arrivals).sort(byUrgency({ subtasks, pathLengths: graph.pathLengths }));
 
+  if (isWaiting(before) !== isWaiting(after))
+    waiting = isWaiting(after)
+      ? [...waiting, position].sort((a, b) => a - b)
+      : waiting.filter((other) => other !== position);
+
   const activeCount = graph.activeCount + Number(isActive(after)) - Number(isActive(before));
-  return { ...graph, subtasks, unmet, ready, activeCount };
+  return { ...graph, subtasks, unmet, ready, waiting, activeCount };
 }
 
 /** Changes many subtasks in one pass. */

@@ -20,6 +20,18 @@ export const LIMITS = {
   pathBytes: 1_024,
   checks: 20,
   resultBytes: 1024 * 1024,
+  delegationDepth: 8,
+  children: 32,
+  childrenOfTask: 1_000,
+  messages: 2_000,
+  /** For each subtask, and for all topics and broadcasts together. */
+  mailbox: 200,
+  messageCharacters: 8_000,
+  waitSeconds: 3_600,
+  /** How often a subtask is passed on to another agent before a person is asked. */
+  reroutes: 3,
+  patterns: 16,
+  patternCharacters: 200,
 } as const;
 
 export const DEFAULTS = {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Problem } from '../errors.js';
 import { DEFAULTS, LIMITS, PRIORITY_LIMIT } from './limits.js';
+import { patternsSchema } from './path-patterns.js';
 import { ROLES, type Role } from './roles.js';
 import { excerpt } from './stored-text.js';
 
@@ -40,9 +41,22 @@ export const plannedSubtaskSchema = z.strictObject({
     .max(LIMITS.timeoutSeconds)
     .optional()
     .describe("Default: the agent's."),
+  claims: patternsSchema.optional().describe('Paths that no other claim may overlap while it runs.'),
 });
 
 export type PlannedSubtask = z.infer<typeof plannedSubtaskSchema>;
+
+/** Where a child came from. */
+export const originSchema = z.object({
+  parent: z.string(),
+  /** The files that it starts from. */
+  workspace: z.string().nullable(),
+  /** For a question: the JSON Schema of the answer, and the finished subtask that was asked. */
+  schema: z.string().nullable(),
+  speaks_for: z.string().nullable(),
+});
+
+export type Origin = z.infer<typeof originSchema>;
 
 export const subtaskSpecSchema = z.object({
   id: z.string(),
@@ -58,6 +72,8 @@ export const subtaskSpecSchema = z.object({
     'replan',
     'coordinate',
     'probe',
+    'delegate',
+    'consult',
   ]),
   agent: z.string(),
   role: z.enum(ROLES),
@@ -66,6 +82,8 @@ export const subtaskSpecSchema = z.object({
   priority: z.int(),
   max_attempts: z.int(),
   timeout_seconds: z.number().nullable(),
+  claims: z.array(z.string()).optional(),
+  origin: originSchema.optional(),
 });
 
 /** A subtask as the ledger records it: checked, with its defaults filled in. */
@@ -94,6 +112,7 @@ export function specsOf(subtasks: readonly PlannedSubtask[], roles: ReadonlyMap<
         priority,
         max_attempts,
         timeout_seconds,
+        ...(rest.claims?.length && { claims: rest.claims }),
       });
     else problems.push({ field: `subtasks[${index}].agent`, message: unknownAgent(agent, roles) });
   }

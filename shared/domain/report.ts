@@ -3,7 +3,10 @@ import { z } from 'zod';
 import { denialSchema } from './denial.js';
 import { escalationPrioritySchema } from './escalation.js';
 import { packageSchema, reviewSchema, validationSchema } from './evidence.js';
+import { handoffSchema } from './handoff.js';
 import { subtaskSpecSchema } from './plan.js';
+import { requestSchema } from './requests.js';
+import { ROLES } from './roles.js';
 import { storedTextSchema } from './stored-text.js';
 import { limitSchema, projectCapSchema, spendSchema, usageSchema } from './usage.js';
 
@@ -12,6 +15,7 @@ const completedSchema = z.object({
   output: storedTextSchema,
   workspace: z.string().nullable(),
   wrote_files: z.boolean(),
+  handoff: handoffSchema.optional(),
   plan: z.array(subtaskSpecSchema).optional(),
   baseline: storedTextSchema.optional(),
   validation: validationSchema.optional(),
@@ -35,6 +39,14 @@ const outcomeSchema = z.discriminatedUnion('kind', [
     priority: escalationPrioritySchema.optional(),
     /** What to assume, and after how long, if nobody answers. */
     fallback: z.object({ answer: z.string(), after_seconds: z.number() }).optional(),
+  }),
+  /** The execution goes on once the orchestrator has answered these. */
+  z.object({ kind: z.literal('waiting'), request_id: z.int(), requests: z.array(requestSchema) }),
+  /** The agent cannot do the subtask, and `to` is to have it. */
+  z.object({
+    kind: z.literal('declined'),
+    reason: z.string(),
+    to: z.object({ name: z.string(), role: z.enum(ROLES) }),
   }),
   /** The execution goes on in a later dispatch. */
   z.object({ kind: z.literal('deferred'), reason: z.string(), until_ms: z.number() }),
@@ -66,6 +78,8 @@ export const reportSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('undeliverable'), ...aboutDispatch, error: z.string() }),
   /** One of the task's calls took the project near its cap. */
   z.object({ type: z.literal('project_warning'), spent: spendSchema, cap: limitSchema }),
+  /** No other task on the repository stands in the way of these locks. */
+  z.object({ type: z.literal('locks_granted'), numbers: z.array(z.int()) }),
   /** Time has passed. */
   z.object({ type: z.literal('woken') }),
 ]);

@@ -1,4 +1,5 @@
 /** Going back to the moment when a subtask completed: in the same task, or in a new one. */
+import { lineageOf } from './children.js';
 import type { Decision } from './decision.js';
 import { cancelSubtasks, closeEscalations } from './endings.js';
 import { currentRound, recordStage } from './gate.js';
@@ -13,8 +14,14 @@ function completedBy({ graph }: Task, point: Subtask): Subtask[] {
     throw wrongState(`Subtask "${point.id}" is ${point.status}. Choose one that has completed.`);
   if (point.kind === 'baseline')
     throw wrongState(`Subtask "${point.id}" comes before all work. Start a new task instead.`);
+  if (point.origin)
+    throw wrongState(
+      `Subtask "${point.id}" is part of "${point.origin.parent}". Choose that, or one before it.`,
+    );
+  const isDone = ({ status, completion }: Subtask): boolean =>
+    status === 'completed' && completion <= point.completion;
   return graph.subtasks
-    .filter(({ status, completion }) => status === 'completed' && completion <= point.completion)
+    .filter((subtask) => lineageOf(graph, subtask).every(isDone))
     .sort((a, b) => a.completion - b.completion);
 }
 
@@ -57,11 +64,21 @@ export function inherit(decision: Decision, source: Task, point: Subtask): void 
   const subtasks = source.graph.subtasks.filter((subtask) => isPlanned(subtask) || kept.has(subtask));
   decision.record({ type: 'subtasks.added', subtasks: subtasks.map(specOf) });
   decision.record({ type: 'work.designed', subtask_ids: subtasks.filter(isPlanned).map(({ id }) => id) });
-  for (const { id: subtask_id, output, workspace, wrote_files, validation, review } of results) {
-    decision.record({ type: 'subtask.completed', subtask_id, output: output ?? '', workspace, wrote_files });
+  for (const { id: subtask_id, output, workspace, wrote_files, handoff, validation, review } of results) {
+    decision.record({
+      type: 'subtask.completed',
+      subtask_id,
+      output: output ?? '',
+      workspace,
+      wrote_files,
+      ...(handoff && { handoff }),
+    });
     if (validation) decision.record({ type: 'gate.validated', subtask_id, validation });
     if (review) decision.record({ type: 'gate.reviewed', subtask_id, review });
   }
+  const senders = new Set<string | null>([null, ...results.map(({ id }) => id)]);
+  for (const { at, key, ...message } of source.mail.messages)
+    if (senders.has(message.from)) decision.record({ type: 'message.sent', message });
   if (source.baseline !== null) decision.record({ type: 'gate.baselined', baseline: source.baseline });
   recordStage(decision, 'implemented');
   if (source.plan.edited_by_person)

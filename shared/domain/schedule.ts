@@ -1,7 +1,9 @@
 import { derivedId } from '../hash.js';
 import { activeCountOf, agentsOutOfBudget, slotsOf } from './budget.js';
 import type { Decision } from './decision.js';
-import { openingStep, readySubtasks } from './graph.js';
+import { openingStep, readySubtasks, waitingSubtasks } from './graph.js';
+import { awaitsGrant, lockOf, rivalOf, secureClaim } from './locks.js';
+import { deadlinesOf } from './requests.js';
 import { openExecution, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
 
@@ -18,7 +20,7 @@ export function awaitsPlanApproval({ approvals, plan }: Task): boolean {
   return approvals.includes('plan') && !plan.approved;
 }
 
-/** The ready subtasks, most urgent first, but for those that wait for the baseline, or for a person to approve or to pay. */
+/** The ready subtasks, most urgent first, but for those that wait for the baseline, a lock, or a person to approve or to pay. */
 function* releasable(task: Task): Generator<Subtask> {
   const broke = agentsOutOfBudget(task);
   if (broke.includes(null)) return;
@@ -27,8 +29,19 @@ function* releasable(task: Task): Generator<Subtask> {
     if (baseline.status === 'pending') yield baseline;
     return;
   }
+  const shutOut = new Set<string>();
+  const isLockedOut = (subtask: Subtask): boolean => {
+    if (!subtask.claims) return false;
+    const lock = lockOf(task, subtask.id);
+    if (lock) return !lock.held;
+    // Many subtasks may wait with one claim, and comparing patterns takes a while.
+    const claim = subtask.claims.join('\0');
+    if (!shutOut.has(claim) && rivalOf(task, subtask)) shutOut.add(claim);
+    return shutOut.has(claim);
+  };
   for (const subtask of readySubtasks(task.graph)) {
     if (
+      !isLockedOut(subtask) &&
       !broke.includes(subtask.agent) &&
       ((subtask.role === 'planner' && subtask.kind !== 'work') || !awaitsPlanApproval(task))
     )
@@ -38,7 +51,8 @@ function* releasable(task: Task): Generator<Subtask> {
 
 /** Whether any subtask is with a worker, or will go to one with no help from a person. */
 export function isMoving(task: Task): boolean {
-  return task.graph.activeCount > 0 || !releasable(task).next().done;
+  if (task.graph.activeCount > 0 || !releasable(task).next().done || awaitsGrant(task)) return true;
+  return waitingSubtasks(task.graph).some(({ wait }) => deadlinesOf(wait).length > 0);
 }
 
 /** Fills the free slots. In a paused task only what was stepped goes on, and one more if this is a step. */
@@ -60,14 +74,17 @@ export function releaseReady(decision: Decision, isStep = false): void {
       fullAgents.add(agent);
       continue;
     }
+    if (rivalOf(decision.task, subtask)) continue;
     if (task.stop_before.includes(id) && !openExecution(subtask)) {
       decision.record({ type: 'task.stop_reached', subtask_id: id });
       if (!isPaused) return decision.record({ type: 'task.paused' });
     }
     if (isStep) decision.record({ type: 'task.stepped', subtask_id: id });
     if (decision.starts >= decision.maxStarts) return;
-    dispatch(decision, subtask);
-    decision.starts += 1;
+    if (secureClaim(decision, subtask)) {
+      dispatch(decision, subtask);
+      decision.starts += 1;
+    } else if (!isStep) continue;
     free -= 1;
   }
 }

@@ -1,5 +1,7 @@
 import type { Review, Validation } from './evidence.js';
+import type { Handoff } from './handoff.js';
 import type { SubtaskSpec } from './plan.js';
+import type { Wait } from './requests.js';
 import type { StoredText } from './stored-text.js';
 import type { Usage } from './usage.js';
 
@@ -53,6 +55,16 @@ export interface Subtask extends SubtaskSpec {
   readonly model: string | null;
   /** The answer to the current execution's latest question. A null text means that none will come. */
   readonly answer: { readonly request_id: number; readonly text: string | null } | null;
+  /** The current execution's latest requests. */
+  readonly wait: Wait | null;
+  /** Something outside has news for it, which came after its last dispatch. */
+  readonly woken: boolean;
+  /** The agents that said they could not do it. */
+  readonly declined_by: readonly string[];
+  /** The execution whose agent made the claim, if the plan did not. */
+  readonly claimed_in: string | null;
+  readonly lock_number: number | null;
+  readonly handoff: Handoff | null;
   readonly not_before: string | null;
   /** Why its execution was put off, until it is dispatched again. */
   readonly waiting_for: string | null;
@@ -90,6 +102,12 @@ export function newSubtask(spec: SubtaskSpec, at: string): Subtask {
     hint: null,
     model: null,
     answer: null,
+    wait: null,
+    woken: false,
+    declined_by: [],
+    claimed_in: null,
+    lock_number: null,
+    handoff: null,
     not_before: null,
     waiting_for: null,
     passed_over: false,
@@ -121,6 +139,22 @@ export function isOpen(subtask: Subtask): boolean {
   return subtask.status !== 'completed' && !isDeadEnd(subtask);
 }
 
+/** Whether it waits for its own requests, rather than for a person. */
+export function isWaiting({ status, wait }: Subtask): boolean {
+  return status === 'blocked' && wait !== null && wait.errands.some(({ state }) => state !== 'answered');
+}
+
+/** Whether it does the task's work, rather than plan, judge or package it. */
+export function isWorker({ kind }: Pick<Subtask, 'kind'>): boolean {
+  return kind === 'work' || kind === 'mend' || isChild({ kind });
+}
+
+/** Whether a running agent made it. Its result goes to that agent, and its failure too. */
+export function isChild({ kind }: Pick<Subtask, 'kind'>): boolean {
+  return kind === 'delegate' || kind === 'consult';
+}
+
+/** A child's changes count through its parent, which takes them over. */
 export function isAuthor({ kind, wrote_files }: Subtask): boolean {
   return wrote_files && (kind === 'work' || kind === 'mend');
 }
@@ -130,10 +164,16 @@ export function openExecution({ executions }: Subtask): Execution | undefined {
   return last?.finished_at === null ? last : undefined;
 }
 
-export function specOf(subtask: SubtaskSpec): SubtaskSpec {
+/** What the plan says of it. A claim that its agent made is not part of that. */
+export function specOf(subtask: SubtaskSpec & Partial<Pick<Subtask, 'claimed_in'>>): SubtaskSpec {
   const { id, kind, agent, role, instructions, depends_on, priority, max_attempts, timeout_seconds } =
     subtask;
-  return { id, kind, agent, role, instructions, depends_on, priority, max_attempts, timeout_seconds };
+  const { claims, claimed_in, origin } = subtask;
+  return {
+    ...{ id, kind, agent, role, instructions, depends_on, priority, max_attempts, timeout_seconds },
+    ...(claims && !claimed_in && { claims }),
+    ...(origin && { origin }),
+  };
 }
 
 /** Whether the subtask is part of the plan as it now stands. */
@@ -148,4 +188,9 @@ export function isGateStep({ kind, retired }: Subtask): boolean {
 /** Whether the subtask only helps the task along, so that the task does not fail with it. */
 export function isAuxiliary({ kind }: Pick<Subtask, 'kind'>): boolean {
   return kind === 'replan' || kind === 'coordinate';
+}
+
+/** Whether the task needs it to complete. It goes on without any other, so those cannot be retried. */
+export function isEssential(subtask: Pick<Subtask, 'kind'>): boolean {
+  return !isAuxiliary(subtask) && !isChild(subtask);
 }

@@ -2,6 +2,8 @@ import type { Check } from './checks.js';
 import type { Escalation } from './escalation.js';
 import type { Override, Package } from './evidence.js';
 import type { Graph } from './graph.js';
+import type { Lock } from './locks.js';
+import type { Mailbag } from './mail.js';
 import type { StoredText } from './stored-text.js';
 import type { Terms } from './terms.js';
 import type { Cap, SpendLine, Usage } from './usage.js';
@@ -106,6 +108,9 @@ export interface Task extends TaskSpec {
   readonly baseline: StoredText | null;
   readonly gate: Gate;
   readonly escalations: readonly Escalation[];
+  readonly mail: Mailbag;
+  readonly locks: readonly Lock[];
+  readonly locks_taken: number;
   /** Executions that were stopped from outside, and whose last calls have yet to be charged. */
   readonly revoked: readonly RevokedExecution[];
   readonly released: Package | null;

@@ -2,9 +2,15 @@
 import { z } from 'zod';
 import { environmentSchema } from './environment.js';
 
+export const repositorySchema = z
+  .string()
+  .regex(/^[\w./-]{1,200}$/, 'use 1 to 200 letters, digits, "_", ".", "/" or "-"');
+
 export const termsSchema = z.object({
   /** Set if the files came as a source, whose package also holds the change as a patch. */
   source: z.object({ commit: z.string().nullable() }).nullable(),
+  /** Tasks that give the same name share their locks. */
+  repository: z.string().nullable(),
   /** For a revision: the earlier task's files, from which the work goes on, and who wrote them. */
   earlier: z
     .object({
@@ -29,6 +35,7 @@ export type Terms = z.infer<typeof termsSchema>;
 
 export const DEFAULT_TERMS: Terms = {
   source: null,
+  repository: null,
   earlier: null,
   waive: false,
   allow_edit: [],
@@ -38,15 +45,8 @@ export const DEFAULT_TERMS: Terms = {
   definitions: null,
 };
 
-export function termsOf({
-  source,
-  earlier,
-  waive,
-  allow_edit,
-  change,
-  benchmark,
-  environment,
-  definitions,
-}: Terms): Terms {
-  return { source, earlier, waive, allow_edit, change, benchmark, environment, definitions };
+export function termsOf(terms: Terms): Terms {
+  const { source, repository, earlier, waive, allow_edit, change, benchmark, environment, definitions } =
+    terms;
+  return { source, repository, earlier, waive, allow_edit, change, benchmark, environment, definitions };
 }

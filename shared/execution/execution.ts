@@ -2,6 +2,7 @@ import type { Contents } from '../core/contents.js';
 import type { Journal, JournalEntry, StepName } from '../core/journal.js';
 import { addressOf, type Dispatch } from '../domain/dispatch.js';
 import type { Outcome, Report } from '../domain/report.js';
+import type { AgentRequest, AgentResponse } from '../domain/requests.js';
 import { excerpt } from '../domain/stored-text.js';
 import { MusterError } from '../errors.js';
 import type { Clock } from '../ports/clock.js';
@@ -90,6 +91,26 @@ export class Execution {
       request_id: this.#position,
       question: excerpt(asked.question, MAX_QUESTION_CHARACTERS),
     });
+  }
+
+  /** A step that is recorded only if it finds something, since it is tried at every turn and seldom does. */
+  async stepIfAny<Item>(name: StepName, produce: () => Promise<Item[]>): Promise<Item[]> {
+    const next = this.#recorded[this.#position];
+    const items = next ? [] : await produce();
+    const isRecorded = next?.type === 'step' && next.name === name;
+    return isRecorded || items.length > 0 ? this.step(name, () => Promise.resolve(items)) : [];
+  }
+
+  /** Inside a step: gives the orchestrator's responses, in the order of the requests. Until all have come it halts. */
+  responsesTo(requests: AgentRequest[]): AgentResponse[] {
+    const { responses } = this.dispatch.team;
+    if (responses?.request_id === this.#position) return responses.items;
+    throw new Halt({ kind: 'waiting', request_id: this.#position, requests });
+  }
+
+  /** Ends the dispatch until a `wake` command or that time. The caller then looks again at what it waits for. */
+  waitForOutside(wait: { reason: string; until_ms: number }): never {
+    throw new Halt({ kind: 'waiting', request_id: this.#position, requests: [{ type: 'outside', ...wait }] });
   }
 
   async waitUntil(untilMs: number, reason: string): Promise<void> {

@@ -1,11 +1,13 @@
 import type { AgentCatalog } from '../agents/catalog.js';
 import type { AgentContext } from '../agents/context.js';
 import { Permissions } from '../agents/permissions.js';
+import { Inbox } from '../agents/team/inbox.js';
 import { openCopy, saveCopy } from '../agents/workplace.js';
 import { ContentStore } from '../core/contents.js';
 import { Journal, JournalConflict, sealJournal, type Bill } from '../core/journal.js';
 import { keys } from '../core/keys.js';
 import { Lease } from '../core/lease.js';
+import { readMailRows } from '../core/mail-rows.js';
 import { readDispatch, reportMessage } from '../core/messages.js';
 import { addressOf, type Dispatch } from '../domain/dispatch.js';
 import type { Outcome, Report } from '../domain/report.js';
@@ -182,6 +184,7 @@ class Delivery {
       phrase,
       model,
       copy,
+      inbox: new Inbox(execution, agent, (after) => readMailRows(ports.records, contents, task, after)),
       checks,
       allowHosts,
       web,

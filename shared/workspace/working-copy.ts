@@ -1,21 +1,34 @@
 import type { Contents } from '../core/contents.js';
 import { readBytes, type FileVersion } from './files.js';
-import { checkOut, isSameFile, saveWorkspace, type Change, type Checkout } from './workspace.js';
+import {
+  changedPaths,
+  checkOut,
+  isSameFile,
+  saveWorkspace,
+  type Change,
+  type Checkout,
+} from './workspace.js';
 
 /** The files that one execution sees: the merge of its dependencies' workspaces, and its own changes. */
 export class WorkingCopy {
   readonly files: Checkout['files'];
   readonly conflicts: Checkout['conflicts'];
   readonly #touched = new Set<string>();
+  /** The paths that it has changed since it last merged. */
+  readonly #unsaved = new Set<string>();
+  #parents: readonly string[];
+  #base: Checkout;
   readonly #hidden: Checkout['files'] = new Map();
   readonly #revealed = new Set<string>();
   #hides: ((path: string) => boolean) | undefined;
 
   private constructor(
     private readonly contents: Contents,
-    private readonly parents: readonly string[],
+    parents: readonly string[],
     private readonly start: Checkout,
   ) {
+    this.#parents = parents;
+    this.#base = start;
     this.files = new Map(start.files);
     this.conflicts = new Set(start.conflicts);
   }
@@ -26,13 +39,7 @@ export class WorkingCopy {
 
   /** What differs from the start. Writing a conflicted file counts, even unchanged, since that settles it. */
   get changes(): Change[] {
-    return [...this.#touched]
-      .sort()
-      .filter(
-        (path) =>
-          this.start.conflicts.has(path) || !isSameFile(this.start.files.get(path), this.#versionOf(path)),
-      )
-      .map((path) => ({ path, file: this.#versionOf(path) ?? null }));
+    return this.#changesFrom(this.start, this.#touched);
   }
 
   get hiddenPaths(): string[] {
@@ -73,18 +80,47 @@ export class WorkingCopy {
       this.#place(path, file ?? undefined);
       this.conflicts.delete(path);
       this.#touched.add(path);
+      this.#unsaved.add(path);
     }
   }
 
+  /** Takes in other workspaces, and resolves to the paths that now conflict. `asOwn` counts their work among its changes. */
+  async merge(workspaces: readonly string[], { asOwn }: { asOwn: boolean }): Promise<string[]> {
+    const { workspace } = await this.save();
+    const others = workspaces.filter((id) => id !== workspace);
+    if (others.length === 0) return [];
+    this.#parents = workspace === null ? others : [workspace, ...others];
+    this.#base = await checkOut(this.contents, this.#parents);
+    this.#unsaved.clear();
+
+    const { files, conflicts } = this.#base;
+    const fresh = [...conflicts].filter((path) => !this.conflicts.has(path));
+    for (const path of changedPaths(new Map([...this.files, ...this.#hidden]), files)) {
+      this.#place(path, files.get(path));
+      if (asOwn) this.#touched.add(path);
+    }
+    this.conflicts.clear();
+    for (const path of conflicts) this.conflicts.add(path);
+    return fresh.filter((path) => !this.#isHidden(path));
+  }
+
+  /** It changes nothing here, and the same files always give the same workspace. */
   async save(): Promise<{ workspace: string | null; wrote_files: boolean }> {
-    const { parents } = this;
-    const changes = this.changes.map((change) => ({
+    const parents = this.#parents;
+    const changes = this.#changesFrom(this.#base, this.#unsaved).map((change) => ({
       ...change,
-      replaces: this.start.origins.get(change.path) ?? [],
+      replaces: this.#base.origins.get(change.path) ?? [],
     }));
-    const wrote_files = changes.length > 0;
-    if (!wrote_files && parents.length <= 1) return { workspace: parents[0] ?? null, wrote_files };
+    const wrote_files = changes.length > 0 || this.changes.length > 0;
+    if (changes.length === 0 && parents.length <= 1) return { workspace: parents[0] ?? null, wrote_files };
     return { workspace: await saveWorkspace(this.contents, { parents, changes }), wrote_files };
+  }
+
+  #changesFrom({ files, conflicts }: Checkout, paths: ReadonlySet<string>): Change[] {
+    return [...paths]
+      .sort()
+      .filter((path) => conflicts.has(path) || !isSameFile(files.get(path), this.#versionOf(path)))
+      .map((path) => ({ path, file: this.#versionOf(path) ?? null }));
   }
 
   #isHidden(path: string): boolean {

@@ -15,6 +15,7 @@ const BODIES: Record<string, object> = {
   prioritizeSubtask: { priority: 1 },
   stopBefore: { subtask_ids: [] },
   changeBudget: { max_tokens: 1 },
+  sendMessage: { to: '*', body: 'Hello.' },
   resolveEscalation: { answer: 'Yes.' },
   setProjectBudget: { period: 'day', max_tokens: 1 },
   setRetention: { delete_after_days: 0 },

@@ -30,9 +30,11 @@ interface RunFlags extends FollowFlags, ProjectFlags {
   readonly benchmark?: string;
   readonly setup?: string;
   readonly image?: string;
+  readonly repoName?: string;
 }
 
 const loadProjects = () => import('../project/project.js');
+const nameOf = async (path: string) => (await import('../project/name.js')).repositoryName(path);
 
 export async function run(host: Host, flags: RunFlags, goal: string): Promise<number> {
   const request = await requestOf(goal, flags);
@@ -73,6 +75,7 @@ async function requestOf(goal: string, flags: RunFlags): Promise<TaskRequest> {
       waive,
       allow_edit: allowEdit,
       change,
+      repository: flags.repoName ?? (flags.repo && (await nameOf(flags.repo))),
       benchmark: benchmark && parseCommand(benchmark, '--benchmark'),
     },
     environment: (setup ?? image) && { setup: setup && parseCommand(setup, '--setup'), image },

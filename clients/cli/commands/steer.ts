@@ -1,6 +1,6 @@
 /** The commands that change a task, and `watch`, which with no server has to run the task that it follows. */
 import { taskIdOfEscalation } from '../../../shared/domain/escalation.js';
-import { isAuxiliary } from '../../../shared/domain/subtask.js';
+import { isEssential } from '../../../shared/domain/subtask.js';
 import { MusterError } from '../../../shared/errors.js';
 import type { MusterClient } from '../../sdk/index.js';
 import { withConnection, type ClientFlags } from '../connection.js';
@@ -99,7 +99,7 @@ export function retry(
 async function brokenSubtasks(client: MusterClient, taskId: string): Promise<string[]> {
   const task = await client.getTask(taskId);
   const broken = task.subtasks.filter(
-    (subtask) => !isAuxiliary(subtask) && ['failed', 'cancelled'].includes(subtask.status),
+    (subtask) => isEssential(subtask) && ['failed', 'cancelled'].includes(subtask.status),
   );
   if (broken.length > 0) return broken.map(({ id }) => id);
   throw new MusterError('wrong_state', `The task is ${task.status}, and no subtask has failed.`);

@@ -23,6 +23,9 @@ const dataSchema = z.object({
   error: text,
   reason: text,
   question: text,
+  to: text,
+  body: text,
+  child: z.object({ id: text, agent: text }).catch({ id: '', agent: '' }),
   verdict: text,
   unproven: z.boolean().catch(false),
   checks: z.array(checkSchema).catch([]),
@@ -41,6 +44,9 @@ export function linesOf({ type, data }: TaskEvent): Line[] {
     error,
     reason,
     question,
+    to,
+    body,
+    child,
     verdict,
     unproven,
     checks,
@@ -63,6 +69,14 @@ export function linesOf({ type, data }: TaskEvent): Line[] {
       return [line(`${id}: will be tried again. ${error}`, 'yellow')];
     case 'subtask.deferred':
       return [line(`${id}: waiting. ${reason}`)];
+    case 'subtask.waiting':
+      return reason ? [line(`${id}: ${reason}`)] : [];
+    case 'subtask.delegated':
+      return [line(`${id}: started ${child.id}, with the agent ${child.agent}`)];
+    case 'subtask.declined':
+      return [line(`${id}: declined, and given to the agent ${to}. ${reason}`, 'yellow')];
+    case 'message.sent':
+      return [line(`${id || 'A person'} to ${to}: ${body}`)];
     case 'subtask.failed':
       return [line(`${id}: failed. ${error}`)];
     case 'subtasks.skipped':

@@ -19,6 +19,11 @@ export function withProjectFlags(command: Command): Command {
         .conflicts('file'),
     )
     .option('--rev <revision>', 'take this git revision in place of the files on disk', text)
+    .option(
+      '--repo-name <name>',
+      'share locks with the tasks of this name (default: by its origin, or its path)',
+      text,
+    )
     .option('--allow-secret <glob>', 'send these files although they look secret (repeatable)', repeated)
     .option(
       '--waive [text]',

@@ -13,7 +13,9 @@ tools:
     run_command,
     read_context,
     write_context,
+    send_message,
     escalate,
   ]
+in_a_team: [delegate, ask, wait_for_mail, claim_paths, hand_off, decline]
 max_output_tokens: 8192
 max_turns: 60

@@ -1,5 +1,6 @@
 role: research
 description: only for reading web pages; cannot see or write files
 skills: [research]
-tools: [search_web, fetch_url, escalate]
+tools: [search_web, fetch_url, send_message, escalate]
+in_a_team: [ask, decline]
 cites_sources: true

@@ -1,9 +1,11 @@
+import type { AgentRequest } from '../../domain/requests.js';
 import { excerpt } from '../../domain/stored-text.js';
 import { MusterError } from '../../errors.js';
 import { matchesTool, serverOf } from '../../mcp/names.js';
 import type { Message, ToolCall, ToolSpec } from '../../ports/models.js';
 import type { AgentContext } from '../context.js';
 import { cutMiddle } from '../shrink.js';
+import { settleRequests } from '../team/requests.js';
 import { authorize, denialOf } from './authorize.js';
 import { callWithOutsideEffects } from './outside-effects.js';
 import { MAX_RESULT_CHARACTERS, recordResult } from './record.js';
@@ -52,14 +54,21 @@ export class Toolbox {
     const results: Message[] = [];
     // What the user has to say goes in a message of its own, since no part of a result is trusted.
     const notices: string[] = [];
+    const requests = new Map<number, AgentRequest>();
     for (const call of calls) {
       const { record, notice } = await this.#call(call);
+      if (record.request) requests.set(results.length, record.request);
       results.push({ role: 'tool', tool_call_id: call.id, content: await this.#contentOf(record) });
       if (notice) notices.push(notice);
       if (record.guide_text) notices.push(await contents.getText(record.guide_text));
       this.#limitDenials();
     }
-    return notices.length > 0 ? [...results, { role: 'user', content: notices.join('\n\n') }] : results;
+    const responses = await settleRequests(this.context, requests);
+    const told = results.map((result, index) => {
+      const response = responses.get(index);
+      return response === undefined ? result : { ...result, content: markUntrusted(response) };
+    });
+    return notices.length > 0 ? [...told, { role: 'user', content: notices.join('\n\n') }] : told;
   }
 
   get #usable(): Tool[] {

@@ -1,7 +1,10 @@
 import { findSmells, findUpdates, showImpact } from './analyse.js';
 import { build } from './build.js';
+import { claimPaths } from './claim-paths.js';
+import { ask, decline, delegate, handOff } from './delegation.js';
 import { escalate, rejectPlan } from './escalate.js';
 import { fetchUrl } from './fetch-url.js';
+import { sendMessage, waitForMail } from './mail.js';
 import { listFiles, readFile } from './read-files.js';
 import { recordResult } from './record.js';
 import { runChecks } from './run-checks.js';
@@ -19,6 +22,7 @@ const BUILT_IN: readonly Tool[] = [
   ...[searchWeb, fetchUrl],
   ...[readContext, writeContext],
   ...[escalate, rejectPlan],
+  ...[delegate, ask, decline, handOff, sendMessage, waitForMail, claimPaths],
 ];
 
 /** Every built-in tool. An agent's definition grants them by name. */

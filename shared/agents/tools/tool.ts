@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import type { Denial } from '../../domain/denial.js';
+import type { Remarks } from '../../domain/handoff.js';
+import type { AgentRequest } from '../../domain/requests.js';
 import type { StoredText } from '../../domain/stored-text.js';
 import { MusterError } from '../../errors.js';
 import { parseToolArguments } from '../../models/structured.js';
@@ -18,6 +20,10 @@ export interface ToolResult {
   readonly fetched?: readonly string[];
   /** The packages that it built without fault: by folder, the hash of all that went into each. */
   readonly built?: Readonly<Record<string, string>>;
+  /** What it needs of the orchestrator. The model is told the response, in place of `text`. */
+  readonly request?: AgentRequest;
+  /** For the subtask's handoff. */
+  readonly remarks?: Remarks;
   /** Set if the agent's permissions kept some of its changes out. */
   readonly denial?: Omit<Denial, 'tool'> | undefined;
 }
@@ -100,6 +106,18 @@ export async function tellingFaults<Value>(work: Promise<Value>, signal: AbortSi
   }
 }
 
+/** These would cost tokens at every call. The rare model that breaks one is told then. */
+const BOUNDS = [
+  'minLength',
+  'maxLength',
+  'minItems',
+  'maxItems',
+  'minimum',
+  'exclusiveMinimum',
+  'maximum',
+  'pattern',
+];
+
 export function defineTool<Arguments>(definition: {
   readonly name: string;
   readonly parameters: z.ZodType<Arguments>;
@@ -110,7 +128,10 @@ export function defineTool<Arguments>(definition: {
   readonly run: (parsed: Arguments, context: AgentContext) => Promise<ToolResult> | ToolResult;
 }): Tool {
   const { name, isAvailable, isTrusted, targets = () => [] } = definition;
-  const { $schema, ...parameters } = z.toJSONSchema(definition.parameters, { io: 'input' });
+  const { $schema, ...parameters } = z.toJSONSchema(definition.parameters, {
+    io: 'input',
+    override: ({ jsonSchema }) => BOUNDS.forEach((keyword) => Reflect.deleteProperty(jsonSchema, keyword)),
+  });
   return {
     spec: { name, parameters },
     isAvailable,

@@ -4,6 +4,10 @@ export const UNTRUSTED = '[untrusted to the end]\n';
 /** A server that lays out the conversation as one text could take these for the end of the message. */
 const TEMPLATE_TOKEN = /<(?=[|｜][\w▁]{1,40}[|｜]>|\/?tool_response>|(?:start|end)_of_turn>)/g;
 
+export function defuse(text: string): string {
+  return text.replace(TEMPLATE_TOKEN, '<\\');
+}
+
 export function markUntrusted(text: string): string {
-  return UNTRUSTED + text.replace(TEMPLATE_TOKEN, '<\\');
+  return UNTRUSTED + defuse(text);
 }

@@ -10,6 +10,7 @@ import { projectRoutes } from './projects.js';
 import { steeringRoutes } from './steering.js';
 import { subtaskRoutes } from './subtasks.js';
 import { taskRoutes } from './tasks.js';
+import { teamRoutes } from './team.js';
 import { uploadRoutes } from './uploads.js';
 
 /** Every route that needs a key. */
@@ -19,6 +20,7 @@ export const ROUTES: readonly Route[] = [
   ...steeringRoutes,
   ...subtaskRoutes,
   ...inspectionRoutes,
+  ...teamRoutes,
   ...escalationRoutes,
   ...activityRoutes,
   ...contextRoutes,

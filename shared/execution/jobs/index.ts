@@ -1,5 +1,6 @@
 import { baseline } from './baseline.js';
 import type { SubtaskSpec } from '../../domain/plan.js';
+import { consult } from './consult.js';
 import { coordinate } from './coordinate.js';
 import type { Job } from './job.js';
 import { release } from './package.js';
@@ -22,4 +23,6 @@ export const JOBS: Readonly<Record<SubtaskSpec['kind'], Job>> = {
   replan: plan,
   coordinate,
   probe,
+  delegate: work,
+  consult,
 };

@@ -13,6 +13,8 @@ import { guidesFor, isGuide } from '../../agents/guides.js';
 import { runAgent, type Reading } from '../../agents/loop.js';
 import { readNotes, type Note } from '../../agents/notes.js';
 import { suppliedVersions } from '../../agents/project-checks.js';
+import { teamSection, toolsForTeamsOnly } from '../../agents/team/briefing.js';
+import { handoffOf } from '../../agents/team/handoff.js';
 import { showFile } from '../../agents/texts.js';
 import { unfetchedCitations } from '../../web/citations.js';
 import { changedPaths, sortedByPath } from '../../workspace/workspace.js';
@@ -22,7 +24,7 @@ import type { Job } from './job.js';
 const MAX_SHOWN_BYTES = 8_000;
 const MAX_RESULTS_HANDED_ON = 10;
 
-const READING_TOOLS = ['list_files', 'read_file', 'search_files'];
+export const READING_TOOLS = ['list_files', 'read_file', 'search_files'];
 
 function isShownWhole({ copy }: AgentContext): boolean {
   return copy.size <= MAX_SHOWN_BYTES;
@@ -73,6 +75,7 @@ async function brief(context: AgentContext): Promise<Section[]> {
     ...(await guideSections(context)),
     ...project,
     ...noteSections(context, notes),
+    await teamSection(context),
     ...historySections(context),
     ...taskSections(context, notes),
   ];
@@ -117,9 +120,9 @@ export const work: Job = async (context) => {
   };
   const output = await runAgent(context, {
     brief: () => brief(context),
-    tools: execution.dispatch.revisable ? [...agent.tools, 'reject_plan'] : agent.tools,
-    unlisted: hasSeenAll ? READING_TOOLS : [],
+    tools: [...agent.tools, ...agent.in_a_team, ...(execution.dispatch.revisable ? ['reject_plan'] : [])],
+    unlisted: [...(hasSeenAll ? READING_TOOLS : []), ...toolsForTeamsOnly(context)],
     read,
   });
-  return { output };
+  return { output, handoff: handoffOf(context) };
 };

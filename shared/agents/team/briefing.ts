@@ -1,0 +1,56 @@
+/** What an agent is told of the others in its task. */
+import type { Mail } from '../../domain/mail.js';
+import type { Section } from '../brief.js';
+import type { AgentContext } from '../context.js';
+import { defuse } from '../tools/untrusted.js';
+
+const MAX_AGENTS_LISTED = 20;
+
+/** A small model calls any tool on offer, so a subtask that stands alone is not told of those for a team. */
+export function toolsForTeamsOnly({ execution, agent }: AgentContext): readonly string[] {
+  return execution.dispatch.team.mates.length === 0
+    ? agent.in_a_team.filter((name) => !agent.tools.includes(name))
+    : [];
+}
+
+async function describeAgents({ agent, agents }: AgentContext): Promise<string> {
+  const others = (await agents.list()).filter(
+    ({ name, description }) => agent.delegates?.includes(name) ?? description,
+  );
+  return others
+    .slice(0, MAX_AGENTS_LISTED)
+    .map(({ name, skills }) => (skills.length > 0 ? `${name} (${skills.join(', ')})` : name))
+    .join(', ');
+}
+
+export async function teamSection(context: AgentContext): Promise<Section> {
+  const { execution, agent, phrase } = context;
+  const { subtask_id, team } = execution.dispatch;
+  const unlisted = toolsForTeamsOnly(context);
+  const has = (tool: string): boolean =>
+    [...agent.tools, ...agent.in_a_team].includes(tool) && !unlisted.includes(tool);
+  const mates = team.mates.map(({ id, agent: name }) => `${id} (${name})`).join(', ');
+  const lines = [
+    mates && has('send_message') && phrase('team_mates', { subtask_id, mates }),
+    (has('delegate') || has('ask')) && phrase('team_agents', { agents: await describeAgents(context) }),
+  ];
+  return { title: phrase('title_team'), text: lines.filter(Boolean).join('\n') };
+}
+
+/** Each is a line of JSON, so that no body can pass for another message, or for a person's. */
+export function describeMail({ phrase }: AgentContext, mail: readonly Mail[]): string {
+  const lines = mail.map(({ number, from, to, priority, reply_to, asks, body }) =>
+    JSON.stringify({
+      number,
+      from: from ?? phrase('mail_person'),
+      to,
+      ...(priority !== 'normal' && { priority }),
+      ...(reply_to !== null && { reply_to }),
+      ...(asks && { awaits_reply: true }),
+      ...(asks?.schema && { reply_schema: JSON.parse(asks.schema) as unknown }),
+      body: defuse(body),
+    }),
+  );
+  const advice = mail.some(({ asks }) => asks) ? [phrase('mail_reply')] : [];
+  return [phrase('mail_arrived'), ...lines, ...advice].join('\n');
+}

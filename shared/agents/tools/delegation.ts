@@ -1,0 +1,134 @@
+/** Handing work to other agents: a part of it, a question about it, all of it, or what follows it. */
+import { z } from 'zod';
+import { remarksSchema } from '../../domain/handoff.js';
+import { LIMITS } from '../../domain/limits.js';
+import { isWorker } from '../../domain/subtask.js';
+import { MusterError } from '../../errors.js';
+import { Halt } from '../../execution/execution.js';
+import type { AgentSummary } from '../catalog.js';
+import type { AgentContext } from '../context.js';
+import { compileSchema } from '../json-schema.js';
+import { describeFlaws } from '../team/answer-schema.js';
+import { defineTool, ToolError } from './tool.js';
+
+const DEFAULT_ASK_SECONDS = 600;
+const MAX_SCHEMA_CHARACTERS = 4_000;
+const MAX_NAMES_SUGGESTED = 10;
+
+const suggest = (agents: readonly AgentSummary[]): string[] =>
+  agents
+    .filter(({ description }) => description)
+    .slice(0, MAX_NAMES_SUGGESTED)
+    .map(({ name }) => name);
+
+async function delegatesOf({ agent, agents, execution }: AgentContext): Promise<readonly AgentSummary[]> {
+  if (!isWorker(execution.dispatch))
+    throw new ToolError('Only a subtask of the plan can turn to other agents.');
+  const all = await agents.list();
+  return agent.delegates ? all.filter(({ name }) => agent.delegates?.includes(name)) : all;
+}
+
+export const delegate = defineTool({
+  name: 'delegate',
+  parameters: z.object({
+    agent: z.string(),
+    instructions: z.string().min(1).max(LIMITS.instructionCharacters),
+  }),
+  async run({ agent, instructions }, context) {
+    const delegates = await delegatesOf(context);
+    const found = delegates.find(({ name }) => name === agent);
+    if (!found) {
+      const names = context.agent.delegates ?? suggest(delegates);
+      throw new ToolError(
+        `You cannot delegate to ${JSON.stringify(agent)}. Choose from: ${names.join(', ')}.`,
+      );
+    }
+    const request = {
+      type: 'delegate',
+      agent: { name: agent, role: found.role },
+      instructions,
+      workspace: null,
+    } as const;
+    return { text: context.phrase('request_made'), request };
+  },
+});
+
+async function checkedSchema(text: string): Promise<string> {
+  if (text.length > MAX_SCHEMA_CHARACTERS)
+    throw new ToolError(`The schema is over ${MAX_SCHEMA_CHARACTERS} characters.`);
+  const { data } = z.record(z.string(), z.unknown()).safeParse(parseOrNull(text));
+  if (!data) throw new ToolError('The schema must be a JSON object, such as {"type": "object"}.');
+  const compiled = await compileSchema(data);
+  if ('flaws' in compiled) throw new ToolError(`The schema cannot be used: ${describeFlaws(compiled.flaws)}`);
+  return text;
+}
+
+function parseOrNull(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
+
+export const ask = defineTool({
+  name: 'ask',
+  parameters: z.object({
+    to: z.string().max(100),
+    question: z.string().min(1).max(LIMITS.messageCharacters),
+    // Described as text, since some providers refuse an object with no properties.
+    schema: z
+      .preprocess((given) => (given && typeof given === 'object' ? JSON.stringify(given) : given), z.string())
+      .optional(),
+    timeout_seconds: z.number().positive().max(LIMITS.waitSeconds).optional(),
+  }),
+  async run({ to, question, schema, timeout_seconds = DEFAULT_ASK_SECONDS }, context) {
+    if (context.agent.blind)
+      throw new ToolError("You work without seeing the others' work, so you cannot ask them.");
+    const found = (await delegatesOf(context)).find(({ name }) => name === to);
+    const agent = found ? { name: to, role: found.role } : null;
+    const request = {
+      to,
+      agent,
+      question,
+      schema: schema ? await checkedSchema(schema) : null,
+      timeout_seconds,
+    };
+    return { text: context.phrase('request_made'), request: { type: 'ask', ...request, workspace: null } };
+  },
+});
+
+/** Those that have the most of the skills come first. */
+function bySkills(agents: readonly AgentSummary[], skills: readonly string[]): AgentSummary[] {
+  const wanted = new Set(skills.map((skill) => skill.trim().toLowerCase()));
+  const score = (agent: AgentSummary): number =>
+    agent.skills.filter((skill) => wanted.has(skill.toLowerCase())).length;
+  return agents.filter((agent) => score(agent) > 0).sort((a, b) => score(b) - score(a));
+}
+
+export const decline = defineTool({
+  name: 'decline',
+  parameters: z.object({ reason: z.string().min(1), skill: z.string().max(100).optional() }),
+  async run({ reason, skill }, context) {
+    const { execution, agent, phrase } = context;
+    const { declined_by } = execution.dispatch.team;
+    const others = (await delegatesOf(context)).filter(({ name }) => name !== agent.name);
+    const untried = others.filter(({ name }) => !declined_by.includes(name));
+    const passTo = (to: AgentSummary | undefined): void => {
+      if (to) throw new Halt({ kind: 'declined', reason, to: { name: to.name, role: to.role } });
+    };
+    if (declined_by.length < LIMITS.reroutes) passTo(bySkills(untried, skill ? [skill] : agent.skills)[0]);
+
+    const question = `The agent "${agent.name}" declines its subtask, and no other is left with the skill. Name an agent to take it, or tell this one how to go on. Its reason: ${reason}`;
+    const answer = execution.answerTo({ reason: 'question', question, options: suggest(untried) });
+    if (answer === null) throw new MusterError('agent_failed', `Its agent declined it: ${reason}`);
+    passTo((await context.agents.list()).find(({ name }) => name === answer.trim() && name !== agent.name));
+    return { text: phrase('person_answered', { answer }) };
+  },
+});
+
+export const handOff = defineTool({
+  name: 'hand_off',
+  parameters: remarksSchema,
+  run: (remarks, { phrase }) => ({ text: phrase('handoff_kept'), remarks }),
+});

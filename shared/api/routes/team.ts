@@ -1,0 +1,95 @@
+/** Mail and locks, as people see them. */
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { keys } from '../../core/keys.js';
+import { entriesOf } from '../../core/lock-table.js';
+import type { Mailbag } from '../../domain/mail.js';
+import { MusterError } from '../../errors.js';
+import { derivedId } from '../../hash.js';
+import { parseInput } from '../parse.js';
+import { pageSchema } from '../responses.js';
+import { route, type Route } from '../route.js';
+import {
+  lockQuerySchema,
+  lockSchema,
+  messageQuerySchema,
+  messageRequestSchema,
+  messageSchema,
+  type MessageView,
+} from '../team-schemas.js';
+import { pageQueryOf, pageView } from '../views.js';
+
+const headers = z.object({
+  'idempotency-key': z.string().min(1).max(255).optional().describe('The same key gives the same message.'),
+});
+
+function messageView({ key, asks, ...message }: Mailbag['messages'][number]): MessageView {
+  return { ...message, awaits_reply: asks !== null };
+}
+
+export const teamRoutes: readonly Route[] = [
+  route({
+    method: 'post',
+    path: '/tasks/{task_id}/messages',
+    name: 'sendMessage',
+    summary: 'Write to a subtask, to all of them, or to a topic',
+    headers,
+    body: messageRequestSchema,
+    status: 201,
+    response: messageSchema,
+    async handle({ params: { task_id }, body }, { tasks, project, request }) {
+      const given = parseInput(headers, Object.fromEntries(request.headers))['idempotency-key'];
+      const key = derivedId(given ?? randomUUID());
+      const message = { ...body, reply_to: body.reply_to ?? null };
+      const { mail } = await tasks.update(
+        { project, task_id },
+        { command: { type: 'send_message', message, key } },
+      );
+      const sent = mail.messages.find((candidate) => candidate.key === key);
+      if (!sent) throw new MusterError('unreadable_data', 'The ledger lacks a message that it took.');
+      return messageView(sent);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/tasks/{task_id}/messages',
+    name: 'listMessages',
+    summary: "List a task's mail, oldest first",
+    query: messageQuerySchema,
+    response: pageSchema(messageSchema),
+    async handle({ params: { task_id }, query: { thread, to, from, ...page } }, { tasks, project }) {
+      const { after, limit } = pageQueryOf(page);
+      const { messages } = (await tasks.require({ project, task_id })).task.mail;
+      const found = messages
+        .filter(({ number }) => number > (Number(after) || 0))
+        .filter(
+          (one) =>
+            (thread ?? one.thread) === one.thread &&
+            (to ?? one.to) === one.to &&
+            (from ?? one.from) === one.from,
+        );
+      const items = found.slice(0, limit).map(messageView);
+      return pageView({ items, next: found.length > items.length ? String(items.at(-1)?.number) : null });
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/locks',
+    name: 'listLocks',
+    summary: 'List the claims that are held or awaited on each repository, in their order',
+    query: lockQuerySchema,
+    response: pageSchema(lockSchema),
+    async handle({ query: { repository } }, { ports: { records }, project }) {
+      const key = keys.locks(project, repository ?? '');
+      const tables = repository ? [await records.get(key)] : await records.query(key.partition);
+      const items = tables.flatMap((table) =>
+        entriesOf(table).map(({ number, patterns, ...entry }) => ({
+          repository: table?.sort ?? '',
+          ...entry,
+          patterns: [...patterns],
+        })),
+      );
+      return { items, next_cursor: null };
+    },
+  }),
+];

@@ -1,0 +1,122 @@
+/**
+ * Claims on paths. A subtask takes all of its claim at once and never a second, and its children take none
+ * beside it, so nothing waits for a lock while holding one.
+ */
+import { lineageOf } from './children.js';
+import type { Decision } from './decision.js';
+import { closeEscalations } from './endings.js';
+import type { Escalation } from './escalation.js';
+import { findSubtask, subtaskOf } from './graph.js';
+import { overlap } from './path-patterns.js';
+import { answered, type Errand } from './requests.js';
+import { isOpen, type Subtask } from './subtask.js';
+import type { Task } from './task.js';
+
+/** How long a subtask waits for another task's lock before a person is told. */
+const PATIENCE_MS = 30 * 60_000;
+
+/** A claim that no other subtask of this task stands in the way of. */
+export interface Lock {
+  readonly subtask_id: string;
+  /** Counts the task's locks, so that a grant cannot be mistaken for a later lock's. */
+  readonly number: number;
+  readonly patterns: readonly string[];
+  /** False while other tasks on the repository have yet to make way. */
+  readonly held: boolean;
+  /** What the task's earlier holders of these paths left, for this one to build on. */
+  readonly workspaces: readonly string[];
+  readonly since: string;
+}
+
+export function lockOf({ locks }: Task, subtaskId: string): Lock | undefined {
+  return locks.find(({ subtask_id }) => subtask_id === subtaskId);
+}
+
+/** The lock in this task that keeps the subtask from taking its own. */
+export function rivalOf(task: Task, { id, claims }: Subtask): Lock | undefined {
+  if (!claims || lockOf(task, id)) return undefined;
+  return task.locks.find(({ patterns }) => overlap(patterns, claims));
+}
+
+/** Takes the subtask's claim if it has yet to, and says whether it may now run. */
+export function secureClaim(decision: Decision, subtask: Subtask): boolean {
+  const { task } = decision;
+  const { id: subtask_id, claims: patterns } = subtask;
+  if (!patterns) return true;
+  if (rivalOf(task, subtask)) return false;
+  if (!lockOf(task, subtask_id)) {
+    const lock = { subtask_id, number: task.locks_taken + 1, patterns };
+    decision.record({ type: 'lock.requested', ...lock, workspaces: legacyOf(task, patterns) });
+    if (task.repository === null) grant(decision, lock.number);
+  }
+  return lockOf(decision.task, subtask_id)?.held === true;
+}
+
+/** Each holder built on those before it, so for each pattern the latest is enough. */
+function legacyOf({ graph }: Task, patterns: readonly string[]): string[] {
+  const holders = graph.subtasks
+    .filter(({ claims, status, origin }) => claims && status === 'completed' && !origin)
+    .sort((a, b) => b.completion - a.completion);
+  const seen = new Set<string>();
+  return holders.flatMap(({ claims = [], workspace }) => {
+    const news = claims.filter((claim) => !seen.has(claim) && overlap([claim], patterns));
+    for (const claim of news) seen.add(claim);
+    return news.length > 0 && workspace !== null ? [workspace] : [];
+  });
+}
+
+export function grant(decision: Decision, number: number): void {
+  const lock = decision.task.locks.find((candidate) => candidate.number === number);
+  if (!lock || lock.held) return;
+  decision.record({ type: 'lock.granted', subtask_id: lock.subtask_id, number });
+  const escalation = escalationsOver(decision.task, lock).find(({ status }) => status === 'open');
+  if (escalation) closeEscalations(decision, [escalation]);
+}
+
+/** An agent's claim in the middle of its work. It is told once it holds the lock, as only then is it dispatched. */
+export function claim(decision: Decision, subtaskId: string, patterns: string[]): Errand {
+  const { graph } = decision.task;
+  const holder = lineageOf(graph, subtaskOf(graph, subtaskId)).find(({ claims }) => claims);
+  if (!holder?.claims) {
+    decision.record({ type: 'subtask.claimed', subtask_id: subtaskId, patterns });
+    return answered('done');
+  }
+  const held = holder.claims;
+  if (patterns.every((pattern) => held.includes(pattern))) return answered('done');
+  return answered('refused', `You hold ${held.join(', ')} already, and a claim cannot be added to.`);
+}
+
+function escalationsOver({ escalations }: Task, { subtask_id, since }: Lock): Escalation[] {
+  return escalations.filter(
+    (one) => one.kind === 'lock' && one.subtask_id === subtask_id && one.created_at >= since,
+  );
+}
+
+/** Whether a subtask waits for another task, and no person has been asked about it. */
+export function awaitsGrant(task: Task): boolean {
+  return task.locks.some(
+    (lock) => !lock.held && escalationsOver(task, lock).every(({ status }) => status !== 'open'),
+  );
+}
+
+/** Frees the locks of subtasks that have ended, or were edited or rolled back. */
+export function releaseLocks(decision: Decision): void {
+  for (const { subtask_id, number } of decision.task.locks) {
+    const subtask = findSubtask(decision.task.graph, subtask_id);
+    if (!subtask || !isOpen(subtask) || subtask.lock_number !== number)
+      decision.record({ type: 'lock.released', subtask_id, number });
+  }
+}
+
+export function escalateOverdueLocks(decision: Decision): void {
+  for (const lock of decision.task.locks.filter(({ held }) => !held)) {
+    const last = escalationsOver(decision.task, lock).at(-1);
+    const since = last ? last.finished_at : lock.since;
+    if (since === null || decision.nowMs - Date.parse(since) < PATIENCE_MS) continue;
+    decision.escalate({
+      kind: 'lock',
+      subtask_id: lock.subtask_id,
+      question: `Subtask "${lock.subtask_id}" has waited ${PATIENCE_MS / 60_000} minutes for ${lock.patterns.join(', ')}, which another task on the repository holds. "muster locks" shows which. Finish or cancel that task, or answer to go on waiting.`,
+    });
+  }
+}

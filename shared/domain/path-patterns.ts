@@ -1,0 +1,63 @@
+/** The patterns that a subtask may claim: `*` and `?` within a name, `**` across folders. A folder covers all below it. */
+import { z } from 'zod';
+import { LIMITS } from './limits.js';
+
+const namesOf = (pattern: string): string[] =>
+  pattern.split(/[/\\]/).filter((name) => name !== '' && name !== '.');
+
+const patternSchema = z
+  .string()
+  .max(LIMITS.patternCharacters)
+  .regex(/\S/, 'give a path, or a pattern such as src/**')
+  .refine((pattern) => !/^[/\\]/.test(pattern) && !namesOf(pattern).includes('..'), {
+    error: "give a path within the project, from the project's root",
+  })
+  .refine((pattern) => !/^!|\{.*,.*\}/.test(pattern), {
+    error: 'only *, ? and ** are understood; list each choice as a pattern of its own',
+  });
+
+export const patternsSchema = z.array(patternSchema).max(LIMITS.patterns);
+
+/** Whether one sequence can fit both patterns, where a star stands for any run of items. */
+function intersect(
+  a: ArrayLike<string>,
+  b: ArrayLike<string>,
+  star: string,
+  agree: (x: string, y: string) => boolean,
+): boolean {
+  // `row[j]`: the rest of `a` from the current item, and the rest of `b` from j, can fit one sequence.
+  let below: boolean[] = [];
+  for (let i = a.length; i >= 0; i--) {
+    const row: boolean[] = [];
+    for (let j = b.length; j >= 0; j--) {
+      const [x, y] = [a[i], b[j]];
+      if (x === star || y === star) row[j] = below[j] === true || row[j + 1] === true;
+      else if (x === undefined || y === undefined) row[j] = x === y;
+      else row[j] = below[j + 1] === true && agree(x, y);
+    }
+    below = row;
+  }
+  return below[0] === true;
+}
+
+const namesAgree = (a: string, b: string): boolean =>
+  intersect(a, b, '*', (x, y) => x === y || x === '?' || y === '?');
+
+/** A last name with a wildcard or an extension is taken for a file. Any other may be a folder. */
+function coverOf(pattern: string): string[] {
+  const names = namesOf(pattern.toLowerCase());
+  const isFile = !/[/\\]$/.test(pattern) && /.\.|[*?]/.test(names.at(-1) ?? '');
+  return isFile ? names : [...names, '**'];
+}
+
+/** A name that looks like a file's is a folder's after all, if the other pattern goes on from it. */
+const liesWithin = (inner: string[], outer: string[]): boolean =>
+  outer.every((name, index) => name === inner[index]);
+
+/** Whether some path falls under both claims. Letter case is ignored, as some file systems do. */
+export function overlap(a: readonly string[], b: readonly string[]): boolean {
+  const theirs = b.map(coverOf);
+  const meet = (mine: string[], other: string[]): boolean =>
+    intersect(mine, other, '**', namesAgree) || liesWithin(mine, other) || liesWithin(other, mine);
+  return a.map(coverOf).some((mine) => theirs.some((other) => meet(mine, other)));
+}

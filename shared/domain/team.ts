@@ -1,0 +1,49 @@
+/** What a dispatch tells its worker of the others in the task. */
+import { z } from 'zod';
+import { subtaskOf } from './graph.js';
+import { lockOf } from './locks.js';
+import { mailSchema, reaches } from './mail.js';
+import { originSchema } from './plan.js';
+import { responseSchema, responsesOf } from './requests.js';
+import { isPlanned, type Subtask } from './subtask.js';
+import type { Task } from './task.js';
+
+/** How many subtasks on each side of it in the plan an agent is told of. */
+const NEIGHBOURS = 8;
+
+export const teamSchema = z.object({
+  /** Other subtasks that it can write to or ask. */
+  mates: z.array(z.object({ id: z.string(), agent: z.string() })),
+  /** All that has reached it, and how many messages the task has had. */
+  mail: z.object({ count: z.int(), messages: z.array(mailSchema) }),
+  /** To its latest requests. */
+  responses: z.object({ request_id: z.int(), items: z.array(responseSchema) }).nullable(),
+  origin: originSchema.nullable(),
+  declined_by: z.array(z.string()).readonly(),
+  /** What earlier holders of its claim left. */
+  legacy: z.array(z.string()).readonly(),
+});
+
+export type Team = z.infer<typeof teamSchema>;
+
+function matesOf({ graph }: Task, subtask: Subtask): Subtask[] {
+  if (subtask.origin) return [subtaskOf(graph, subtask.origin.parent)];
+  if (!isPlanned(subtask)) return [];
+  const position = graph.positions.get(subtask.id) ?? 0;
+  return graph.subtasks
+    .slice(Math.max(0, position - NEIGHBOURS), position + NEIGHBOURS + 1)
+    .filter((other) => other.id !== subtask.id && isPlanned(other));
+}
+
+export function teamOf(task: Task, subtask: Subtask): Team {
+  const { wait, origin = null, declined_by } = subtask;
+  const items = wait && responsesOf(wait);
+  return {
+    mates: matesOf(task, subtask).map(({ id, agent }) => ({ id, agent })),
+    mail: { count: task.mail.count, messages: task.mail.messages.filter((mail) => reaches(mail, subtask)) },
+    responses: items ? { request_id: wait.request_id, items } : null,
+    origin,
+    declined_by,
+    legacy: lockOf(task, subtask.id)?.workspaces ?? [],
+  };
+}
