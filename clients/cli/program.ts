@@ -10,7 +10,6 @@ import { defineRepositories } from './usage/repositories.js';
 import { defineBackups, defineLogin, defineSecrets, defineStart } from './usage/setup.js';
 import { defineInspection, defineRun, defineSteering } from './usage/tasks.js';
 import { defineActivity, defineContext } from './usage/together.js';
-import { defineContext } from './usage/together.js';
 import { defineTeam } from './usage/team.js';
 
 const EXAMPLES = `
