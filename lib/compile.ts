@@ -71,7 +71,9 @@ export function compileFunctions(outdir: string): Metafile {
     minifyWhitespace: true,
     lineLimit: 200,
     // CommonJS dependencies need `require`, which an ES module lacks.
-    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+    banner: {
+      js: "const require = globalThis.process.getBuiltinModule('node:module').createRequire(import.meta.url);",
+    },
     logLevel: 'error',
   });
   for (const [folder, source] of Object.entries(DATA)) {

@@ -21,8 +21,10 @@ const { metafile } = await build({
   splitting: true,
   metafile: true,
   external: ['@photostructure/sqlite'],
-  // Bundled CommonJS packages still require Node's own modules.
-  banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+  // Bundled CommonJS packages still require Node's own modules. One chunk has a `process` of its own.
+  banner: {
+    js: "const require = globalThis.process.getBuiltinModule('node:module').createRequire(import.meta.url);",
+  },
 });
 for (const path of DATA) await cp(path, `${COMMAND}/${basename(path)}`, { recursive: true });
 await writeFile(`${COMMAND}/LICENSES.txt`, await licencesOf(metafile));
