@@ -226,6 +226,15 @@ describe('an archive', () => {
     ['"e" takes it past the limit of 300 MiB', () => claiming(2 ** 26, 'a b c d e f')],
     ['"a" is damaged', () => claiming(10, 'a')],
     ['unexpected end', async () => gzipSync(await aTar({ name: 'a', content: 'text' })).subarray(0, 40)],
+    [
+      '"a" is damaged (its checksum is wrong)',
+      () => Buffer.from(zipSync({ a: Buffer.from('text') }, { level: 0 })).fill('X', 31, 32),
+    ],
+    [
+      'it was cut short',
+      async () => (await aTar({ name: 'a', content: 'text' }, { name: 'b' })).subarray(0, 1024),
+    ],
+    ['it holds no files', () => aZip({})],
     ['not a folder, or a .zip', () => Buffer.from('text')],
   ])('is refused: %s', async (message, make) => {
     const reading = readProject(anArchive(await make()));

@@ -3,9 +3,11 @@ import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
-import { createGunzip } from 'node:zlib';
+import { crc32, createGunzip } from 'node:zlib';
 import { extract } from 'tar-stream';
 import yauzl from 'yauzl';
+
+const TAR_BLOCK_BYTES = 512;
 
 export interface Member {
   /** As the archive spells it. */
@@ -23,7 +25,7 @@ export interface Reader {
   /** Sees a member before any of it is unpacked; in a ZIP, before any member is. */
   readonly admit: (member: Member) => void;
   readonly take: (member: Member) => Promise<void>;
-  /** How much a compressed tar may swell to, with its headers and padding. */
+  /** How much a tar may swell to, with its headers and padding. */
   readonly maxStreamBytes: number;
 }
 
@@ -34,6 +36,16 @@ export async function readMembers(file: string, reader: Reader): Promise<void> {
   if (head[0] === 0x1f && head[1] === 0x8b) return readTar(file, true, reader);
   if (head.toString('latin1', 0, 2) === 'PK') return readZip(file, reader);
   throw new Error('it is not a folder, or a .zip, .tar or .tar.gz file');
+}
+
+/** yauzl checks an entry's size, but not its content. */
+async function* checked(chunks: AsyncIterable<Buffer>, expected: number): AsyncGenerator<Buffer> {
+  let sum = 0;
+  for await (const chunk of chunks) {
+    sum = crc32(chunk, sum);
+    yield chunk;
+  }
+  if (sum !== expected) throw new Error('its checksum is wrong');
 }
 
 async function readZip(file: string, { admit, take }: Reader): Promise<void> {
@@ -54,7 +66,7 @@ async function readZip(file: string, { admit, take }: Reader): Promise<void> {
         type,
         mode,
         bytes: entry.uncompressedSize,
-        open: () => zip.openReadStreamPromise(entry),
+        open: async () => checked(await zip.openReadStreamPromise(entry), entry.crc32),
       };
       admit(member);
       members.push(member);
@@ -71,11 +83,13 @@ async function readTar(
   { admit, take, maxStreamBytes }: Reader,
 ): Promise<void> {
   const tar = extract();
+  let lastBlock = Buffer.alloc(0);
   async function* bounded(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     let bytes = 0;
     for await (const chunk of chunks) {
       if ((bytes += chunk.length) > maxStreamBytes)
         throw new Error('its headers and padding unpack past the limit');
+      lastBlock = Buffer.concat([lastBlock, chunk.subarray(-TAR_BLOCK_BYTES)]).subarray(-TAR_BLOCK_BYTES);
       yield chunk;
     }
   }
@@ -99,9 +113,12 @@ async function readTar(
   const sink = tar as unknown as NodeJS.WritableStream;
   const reading = isCompressed
     ? pipeline(createReadStream(file), createGunzip(), bounded, sink)
-    : pipeline(createReadStream(file), sink);
+    : pipeline(createReadStream(file), bounded, sink);
   // Whichever side fails stops the other, which then only knows that it was stopped.
   for (const outcome of await Promise.allSettled([takeAll(), reading])) {
     if (outcome.status === 'rejected') throw outcome.reason;
   }
+  // One that was cut between two entries is otherwise sound.
+  if (lastBlock.some(Boolean))
+    throw new Error('it lacks the empty block that ends a tar file, so it was cut short');
 }

@@ -20,7 +20,11 @@ export async function listArchive(file: string): Promise<Listing> {
   try {
     return { entries: await withoutIgnored(withoutTopFolder(await unpack(file))) };
   } catch (cause) {
-    throw new MusterError('invalid_input', `Cannot use ${file}: ${reasonOf(cause)}.`, { cause });
+    throw new MusterError(
+      'invalid_input',
+      `Cannot use ${file}: ${reasonOf(cause).replace(/(?<=\w)[.?]$/, '')}.`,
+      { cause },
+    );
   }
 }
 
@@ -47,6 +51,7 @@ async function unpack(file: string): Promise<Entry[]> {
       if (!NOT_OF_THE_PROJECT.test(entry.path)) entries.set(entry.path, entry);
     },
   });
+  if (entries.size === 0) throw new Error('it holds no files');
   return [...entries.values()];
 }
 
