@@ -218,4 +218,17 @@ describe('the pre-commit hook', () => {
     expect(await user.muster(['hook', 'uninstall'])).toMatchObject({ code: 1 });
     expect(folder.read('.git/hooks/pre-commit')).toBe('#!/bin/sh\nmake lint\n');
   });
+
+  it('starts its record when it is called from another hook, and names a record that is damaged', async () => {
+    const user = await aUser();
+    aFolder(FILES, user.cwd).commit();
+
+    expect(await user.muster(['hook', 'check'])).toMatchObject({ code: 0 });
+    writeFileSync(join(user.cwd, '.git/muster/approved/a.json'), '{');
+
+    expect(await user.muster(['hook', 'check'])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('a.json is damaged'),
+    });
+  });
 });

@@ -53,6 +53,8 @@ export async function allow(host: Host, flags: HookFlags, name: string): Promise
 
 export async function check(_host: Host, flags: HookFlags): Promise<number> {
   const repository = await repositoryOf(flags);
+  // Whoever calls this from a hook of their own has not run `install`.
+  await startRecord(repository);
   const uncovered = await findUncovered(repository, await readApprovals(repository));
   if (uncovered.length === 0) return EXIT.ok;
   say(`No approved package covers these staged files: ${someOf(uncovered, 20)}`, 'red');

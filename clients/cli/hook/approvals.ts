@@ -2,6 +2,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { parseJson } from '../../../shared/checks/project.js';
+import { MusterError } from '../../../shared/errors.js';
 import { derivedId } from '../../../shared/hash.js';
 import type { Manifest } from '../../../shared/packages/manifest.js';
 import { findRepository, git, type Repository } from '../git.js';
@@ -55,9 +57,18 @@ export async function recordApproval(
   return approved.length;
 }
 
+function filesIn(record: string): ApprovedFile[] {
+  const { data } = recordSchema.safeParse(parseJson(readFileSync(record, 'utf8')));
+  if (data) return data.files;
+  throw new MusterError(
+    'unreadable_data',
+    `${record} is damaged, or from a later Muster. Delete it, and name its package again with: muster hook allow`,
+  );
+}
+
 export async function readApprovals(repository: Repository): Promise<ApprovedFile[]> {
   const folder = await folderOf(repository);
   return (existsSync(folder) ? readdirSync(folder) : [])
     .filter((name) => name.endsWith('.json'))
-    .flatMap((name) => recordSchema.parse(JSON.parse(readFileSync(join(folder, name), 'utf8'))).files);
+    .flatMap((name) => filesIn(join(folder, name)));
 }
