@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { isLockfile } from '../analysis/dependencies.js';
 import { isPackageManifest, packagesOf, type BuildStep, type Package } from '../analysis/packages.js';
-import { foldersUpFrom } from '../checks/project.js';
+import { foldersUpFrom, isWithin } from '../checks/project.js';
 import { quote } from '../checks/shell.js';
 import { kindOfFile } from '../domain/paths.js';
 import { loadFiles } from '../workspace/files.js';
@@ -23,6 +23,11 @@ import { ToolError, type ToolResult } from './tools/tool.js';
 const PAUSE_AFTER_MS = 120_000;
 /** Settings that packages inherit from a folder above them. */
 const SHARED_SETTINGS = /^(\.|package\.json$|pyproject\.toml$|tsconfig|.*\.config\.)/;
+
+/** A package's `build` reads its own files. Its other tools, above all a root's, also go over the packages inside it. */
+type Scope = 'own' | 'nested';
+
+const keyOf = ({ folder }: Package, scope: Scope): string => (scope === 'own' ? folder : `${folder}/**`);
 
 export async function readPackages(context: AgentContext): Promise<Package[]> {
   const manifests = await readTexts(context, filesWhere(context, isPackageManifest));
@@ -56,23 +61,31 @@ class Builder {
     const pauseAtMs = performance.now() + PAUSE_AFTER_MS;
 
     for (const one of this.packages) {
-      if (!this.#isStale(one)) {
+      const steps = this.#dueIn(one);
+      if (!steps) {
         skipped.push(one.name);
       } else if (this.#upstreamOf(one).some((other) => failed.has(other))) {
         this.lines.push(phrase('build_held_back', { name: one.name }));
       } else if (performance.now() > pauseAtMs) {
         this.lines.push(phrase('build_paused'));
         return;
-      } else if (!(await this.#build(one))) {
+      } else if (!(await this.#build(one, steps))) {
         failed.add(one);
       }
     }
     if (skipped.length > 0) this.lines.push(phrase('build_unchanged', { names: listed(skipped) }));
   }
 
-  #isStale(target: Package): boolean {
-    const isAffected = !this.changed || [...this.changed].some(this.#inputsOf(target));
-    return isAffected && this.#earlier.get(target.folder) !== this.#hashOf(target);
+  /** Undefined if nothing that it reads has changed. */
+  #dueIn(target: Package): readonly BuildStep[] | undefined {
+    if (this.#isStale(target, 'own')) return target.steps;
+    const steps = target.steps.filter(({ stage }) => stage !== 'build');
+    return steps.length > 0 && this.#isStale(target, 'nested') ? steps : undefined;
+  }
+
+  #isStale(target: Package, scope: Scope): boolean {
+    const isAffected = !this.changed || [...this.changed].some(this.#inputsOf(target, scope));
+    return isAffected && this.#earlier.get(keyOf(target, scope)) !== this.#hashOf(target, scope);
   }
 
   /** All that it needs, however indirectly. */
@@ -83,11 +96,12 @@ class Builder {
     return this.packages.filter((one) => one !== target && folders.has(one.folder));
   }
 
-  #inputsOf(target: Package): (path: string) => boolean {
+  #inputsOf(target: Package, scope: Scope): (path: string) => boolean {
     const folders = new Set([target, ...this.#upstreamOf(target)].map(({ folder }) => folder));
     const above = foldersUpFrom(target.folder);
     return (path) => {
       if (kindOfFile(path) === 'prose') return false;
+      if (scope === 'nested' && isWithin(target.folder, path)) return true;
       const parents = foldersUpFrom(posix.dirname(path));
       if (folders.has(parents.find((folder) => this.#byFolder.has(folder)) ?? '')) return true;
       return (
@@ -97,16 +111,17 @@ class Builder {
     };
   }
 
-  #hashOf(target: Package): string {
-    const isInput = this.#inputsOf(target);
+  #hashOf(target: Package, scope: Scope): string {
+    const isInput = this.#inputsOf(target, scope);
     return hashOfFiles(new Map([...this.#files].filter(([path]) => isInput(path))));
   }
 
-  async #build(target: Package): Promise<boolean> {
-    const { name, folder, steps } = target;
+  async #build(target: Package, steps: readonly BuildStep[]): Promise<boolean> {
+    const { name } = target;
     if (steps.length === 0) this.lines.push(this.context.phrase('build_no_steps', { name }));
     for (const step of steps) if (!(await this.#runStep(target, step))) return false;
-    this.built[folder] = this.#hashOf(target);
+    for (const scope of ['own', 'nested'] as const)
+      this.built[keyOf(target, scope)] = this.#hashOf(target, scope);
     return true;
   }
 

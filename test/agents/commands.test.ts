@@ -109,6 +109,33 @@ if (stage === 'build') fs.writeFileSync('out.txt', (needed ? fs.readFileSync(req
     expect(released['packages/lib/src.txt']).toBe('done');
   });
 
+  it("runs a root's linter, but not its build, when only a package inside it has changed", async () => {
+    const scripts = { lint: 'node -e 0', build: 'node -e 0' };
+    const project = filesOf({
+      'package.json': JSON.stringify({ name: 'root', scripts }),
+      'lib/package.json': '{"name": "lib"}',
+    });
+
+    const { told } = await solo('builder', [write({ 'lib/data.json': '{}' }), call('build'), call('build')], {
+      files: project,
+    });
+
+    expect(told.slice(1).map(stepsIn)).toEqual([['root lint passed'], []]);
+  });
+
+  it("gives a stage the task's own time limit", async () => {
+    const project = filesOf({
+      'package.json': JSON.stringify({ scripts: { build: 'node -e "setTimeout(() => {}, 9000)"' } }),
+    });
+
+    const { told } = await solo('builder', [call('build')], {
+      files: project,
+      environment: { limits: { timeout_seconds: 1 } },
+    });
+
+    expect(told[0]).toContain('did not finish within 1 s');
+  });
+
   it('is told when nothing says how to build', async () => {
     const { told } = await solo('builder', [call('build')]);
 
