@@ -61,6 +61,7 @@ export class FunctionSettings {
         ...this.#select(['MUSTER_ALLOW_HOSTS', ...WEB_SETTING_NAMES]),
       }),
       ...(name === 'api' && { ...this.#modelSettings(ROLES), ...this.#select(['MUSTER_RATE_LIMIT']) }),
+      ...(name === 'orchestrator' && this.#select(['MUSTER_RATE_LIMIT'])),
       ...(FUNCTIONS[name].appends && name !== 'janitor' && this.#select(['MUSTER_MAX_RUNNING'])),
     };
   }

@@ -150,7 +150,7 @@ export function openDeployment({
     for (const body of bodies) await worker(body, { remainingMs: Infinity, shutdown: shutdown.signal });
   };
   const consumers = {
-    reports: countingFailures(metrics, createOrchestrator(tasks, ports)),
+    reports: countingFailures(metrics, createOrchestrator(tasks, ports, rateLimit)),
     ...forEachRole((role) => countingFailures(metrics, timing(metrics, role, runAgents))),
   };
   const logFailureOf = (what: string) => (error: unknown) =>

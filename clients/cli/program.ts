@@ -9,7 +9,7 @@ import { defineEval } from './usage/eval.js';
 import { defineRepositories } from './usage/repositories.js';
 import { defineBackups, defineLogin, defineSecrets, defineStart } from './usage/setup.js';
 import { defineInspection, defineRun, defineSteering } from './usage/tasks.js';
-import { defineActivity, defineContext } from './usage/together.js';
+import { defineActivity, defineChat, defineContext } from './usage/together.js';
 import { defineTeam } from './usage/team.js';
 
 const EXAMPLES = `
@@ -44,6 +44,7 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   program.commandsGroup('Steer:');
   defineSteering(defineClient);
   defineTeam(defineClient);
+  defineChat(defineClient);
   defineContext(definer);
   program.commandsGroup('Operate:');
   defineDoctor(defineClient);

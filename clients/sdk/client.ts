@@ -1,5 +1,6 @@
 /* eslint-disable @typescript-eslint/no-unsafe-declaration-merging -- The loop below supplies the methods. */
 import { ActivityMethods } from './activity.js';
+import { ChatMethods } from './chat.js';
 import { ContextMethods } from './context.js';
 import { DiagnosticMethods } from './diagnostics.js';
 import { EscalationMethods } from './escalations.js';
@@ -25,6 +26,7 @@ export interface MusterClient
     TeamMethods,
     EscalationMethods,
     ActivityMethods,
+    ChatMethods,
     ContextMethods,
     ProjectMethods,
     KeyMethods,
@@ -38,6 +40,7 @@ for (const group of [
   TeamMethods,
   EscalationMethods,
   ActivityMethods,
+  ChatMethods,
   ContextMethods,
   ProjectMethods,
   KeyMethods,

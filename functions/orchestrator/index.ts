@@ -5,6 +5,7 @@ import { createSqsHandler, type SqsHandler } from '../support/sqs-handler.js';
 import { logger } from '../support/telemetry.js';
 
 const ports = createAwsPorts(logger);
-const orchestrate = createOrchestrator(new TaskStore(ports), ports);
+const rateLimit = Number(process.env.MUSTER_RATE_LIMIT) || undefined;
+const orchestrate = createOrchestrator(new TaskStore(ports), ports, rateLimit);
 
 export const handler: SqsHandler = createSqsHandler(({ bodies }) => orchestrate(bodies));

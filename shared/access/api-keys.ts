@@ -49,6 +49,8 @@ const OWNER: Principal = {
 const SECRET = /^muster_(?<project>[a-z0-9-]{1,40})_(?<id>key_[0-9a-f]{20})_[0-9a-f]{48}$/;
 const VERSIONS = { issued: 1, revoked: 2 } as const;
 
+const refusal = (message: string): MusterError => new MusterError('unauthorized', message);
+
 async function readKey(records: Records, project: string, id: string): Promise<StoredKey | undefined> {
   const record = await records.get({ partition: keys.apiKeys(project), sort: id });
   return record && (decodeRecord(record.body) as StoredKey);
@@ -93,7 +95,6 @@ export function createAuthenticator(
   adminKey: string,
 ): (authorization: string | undefined) => Promise<Principal> {
   const adminHash = sha256(adminKey);
-  const refusal = (message: string): MusterError => new MusterError('unauthorized', message);
 
   return async (authorization) => {
     const secret = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
@@ -106,11 +107,25 @@ export function createAuthenticator(
     if (!stored || !timingSafeEqual(hash, Buffer.from(stored.sha256)))
       throw refusal("The key is not this deployment's. Check MUSTER_API_KEY.");
 
-    const { created_at, revoked_at, ...key } = stored.key;
-    if (revoked_at !== null)
-      throw refusal(`The key was revoked at ${revoked_at}. Ask an admin for a new one.`);
-    if (key.expires_at !== null && Date.parse(key.expires_at) <= clock.now())
-      throw refusal(`The key expired at ${key.expires_at}. Ask an admin for a new one.`);
-    return key;
+    return principalOf(stored.key, clock.now());
   };
+}
+
+/** The holder of a key that was checked earlier, for what is done later on its behalf. Throws if it no longer holds. */
+export async function currentPrincipal(
+  { records, clock }: Storage,
+  project: string,
+  id: string,
+): Promise<Principal> {
+  if (id === OWNER.id) return OWNER;
+  const stored = await readKey(records, project, id);
+  if (!stored) throw refusal(`The project has no key ${JSON.stringify(id)}.`);
+  return principalOf(stored.key, clock.now());
+}
+
+function principalOf({ created_at, revoked_at, ...key }: ApiKey, nowMs: number): Principal {
+  if (revoked_at !== null) throw refusal(`The key was revoked at ${revoked_at}. Ask an admin for a new one.`);
+  if (key.expires_at !== null && Date.parse(key.expires_at) <= nowMs)
+    throw refusal(`The key expired at ${key.expires_at}. Ask an admin for a new one.`);
+  return key;
 }

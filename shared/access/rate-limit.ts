@@ -2,9 +2,11 @@
  * A bucket that holds a minute's requests and refills evenly. It is one counter, the time at which the bucket will
  * be full again, so every process shares it and nothing is left to expire.
  */
+import { keys } from '../core/keys.js';
 import { MusterError } from '../errors.js';
 import type { Ports } from '../ports/index.js';
 import type { RecordKey } from '../ports/storage.js';
+import type { Principal } from './api-keys.js';
 
 /** Counters are whole numbers, and a millisecond is too coarse for a high limit. */
 const MINUTE_US = 60_000_000;
@@ -16,6 +18,18 @@ export class RateLimited extends MusterError {
   ) {
     super('rate_limited', message, { retryable: true });
   }
+}
+
+/** Counts a request against its key's limit, and then its project's, so that a key which is over its own uses up no other. */
+export async function countRequestOf(
+  ports: Pick<Ports, 'records' | 'clock'>,
+  { project, id, requests_per_minute }: Principal,
+  projectLimit: number | undefined,
+): Promise<void> {
+  if (requests_per_minute !== null)
+    await countRequest(ports, keys.rateLimit(project, id), requests_per_minute, 'This key');
+  if (projectLimit !== undefined)
+    await countRequest(ports, keys.rateLimit(project, 'all'), projectLimit, 'This project');
 }
 
 /** Counts one request, or throws `RateLimited`. `holder` begins the message, as in `This key`. */

@@ -1,8 +1,7 @@
 import { Hono } from 'hono';
 import { createAuthenticator, type Principal } from '../access/api-keys.js';
-import { countRequest } from '../access/rate-limit.js';
+import { countRequestOf } from '../access/rate-limit.js';
 import { suffices } from '../access/roles.js';
-import { keys } from '../core/keys.js';
 import { MusterError } from '../errors.js';
 import type { Ids } from '../telemetry/ids.js';
 import { problemResponse } from './problems.js';
@@ -68,13 +67,9 @@ export function createApi({
 
   app.use(async (context, next) => {
     const key = await authenticate(context.req.header('authorization'));
-    // The key's own limit comes first, so that one which is over it does not use up its project's.
-    if (key.requests_per_minute !== null)
-      await countRequest(ports, keys.rateLimit(key.project, key.id), key.requests_per_minute, 'This key');
     // An admin must be able to revoke the very key that is using the limit up.
     const isExempt = suffices(key.role, 'admin') && context.req.path.startsWith('/keys');
-    if (rateLimit !== undefined && !isExempt)
-      await countRequest(ports, keys.rateLimit(key.project, 'all'), rateLimit, 'This project');
+    await countRequestOf(ports, key, isExempt ? undefined : rateLimit);
     context.set('key', key);
     await next();
   });

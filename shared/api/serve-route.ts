@@ -1,9 +1,8 @@
 /** What happens to every request whose key is known: its role is checked, its input parsed, and its change audited. */
-import { beginAudit } from '../access/audit.js';
 import { suffices } from '../access/roles.js';
 import { MusterError } from '../errors.js';
+import { audited } from './audited.js';
 import { parseInput, readJson } from './parse.js';
-import { statusOf } from './problems.js';
 import { roleFor, type Caller, type Route } from './route.js';
 
 /** No id that Muster makes is longer or has other characters, so storage is never asked about one that does. */
@@ -26,27 +25,16 @@ export async function serveRoute(
   caller: Caller,
 ): Promise<unknown> {
   const hasIds = Object.values(params).every((id) => ID.test(id));
-  const audited = async (body: unknown, act: () => Promise<unknown>): Promise<unknown> => {
+  const attempt = (body: unknown, act: () => Promise<unknown>): Promise<unknown> => {
     if (route.method === 'get') return act();
-    const attempt = { action: route.name, target: hasIds ? params : {}, body };
-    const finish = await beginAudit(caller.ports, caller.project, caller.key, attempt);
-    // The entry is already there, so a failure to complete it must not hide what became of the request.
-    const conclude = (status: number, id?: string): Promise<void> =>
-      finish(status, id).catch(() => undefined);
-    try {
-      const result = await act();
-      await conclude(route.status ?? 200, (result as { id?: string }).id);
-      return result;
-    } catch (error) {
-      await conclude(statusOf(error));
-      throw error;
-    }
+    const entry = { action: route.name, target: hasIds ? params : {}, body };
+    return audited(caller.ports, caller.key, entry, route.status ?? 200, act);
   };
 
   if (!suffices(caller.key.role, roleFor(route)))
-    return audited({}, () => Promise.reject(forbidden(route, caller)));
+    return attempt({}, () => Promise.reject(forbidden(route, caller)));
   if (!hasIds) throw new MusterError('not_found', 'Nothing has such an id.');
   const query = route.query && parseInput(route.query, rawQuery);
   const body = route.body && parseInput(route.body, await readJson(caller.request));
-  return audited(body, () => route.handle({ params, query, body }, caller));
+  return attempt(body, () => route.handle({ params, query, body }, caller));
 }

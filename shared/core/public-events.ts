@@ -1,3 +1,4 @@
+import { describeCommand } from '../domain/chat-actions.js';
 import type { TaskEvent } from '../domain/events.js';
 import { isVerified } from '../domain/evidence.js';
 import { describeWait } from '../domain/requests.js';
@@ -112,6 +113,15 @@ function dataOf(event: TaskEvent): object {
         cost_usd: event.spent.nano_usd / NANO_PER_USD,
         budget: event.cap,
       };
+    case 'chat.asked':
+      return { turn: event.turn, key_id: event.key_id, text: short(event.text) };
+    case 'chat.answered': {
+      const actions = event.actions.map(({ command, status }) => ({
+        summary: short(describeCommand(command)),
+        status,
+      }));
+      return { turn: event.turn, text: short(event.text), error: event.error, actions };
+    }
     case 'gate.baselined':
       return {};
     case 'gate.validated': {

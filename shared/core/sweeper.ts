@@ -1,3 +1,4 @@
+import { activeChat, openTurn } from '../domain/chat.js';
 import { pendingWakeUps } from '../domain/effects.js';
 import type { Report } from '../domain/report.js';
 import { isActive, type Subtask } from '../domain/subtask.js';
@@ -67,13 +68,15 @@ export function createSweeper(tasks: TaskStore, ports: Ports): (options?: SweepO
   }
 
   async function reconcile(task: Task, afterRestart: boolean): Promise<void> {
-    const active = task.graph.subtasks.filter(isActive);
+    const active = [...task.graph.subtasks.filter(isActive), ...activeChat(task)];
     const fates = await Promise.all(
       active.map(async (subtask) => (afterRestart ? 'lost' : fateOf(task, subtask))),
     );
     const unclaimed = active.filter((_, index) => fates[index] === 'unclaimed');
     await Promise.all(unclaimed.map((subtask) => resend(task, subtask)));
     if (afterRestart) await tasks.outbox.wake(task, pendingWakeUps(task));
+    // The orchestrator takes a reply's actions, and may have died before it had taken them all.
+    if (openTurn(task)?.reply) await tasks.outbox.wake(task, [new Date(clock.now()).toISOString()]);
 
     const losses = active
       .filter((_, index) => fates[index] === 'lost')

@@ -1,4 +1,5 @@
 /** Whose an event is. The rules go by an event's fields, not by its type, so that they hold for types yet to come. */
+import { COORDINATOR, findTurn } from './chat.js';
 import type { TaskEvent } from './events.js';
 import { findSubtask } from './graph.js';
 import type { Task } from './task.js';
@@ -28,6 +29,7 @@ export function agentOf(event: TaskEvent, task: Task): string | null {
   const subjects: Subjects = event;
   if (typeof subjects.agent === 'string') return subjects.agent;
   const agents = subtasksOf(subjects, task).map((id) => {
+    if (findTurn(task, id ?? '')) return COORDINATOR;
     const subtask = findSubtask(task.graph, id ?? '');
     return (subtask?.executions.findLast(({ id }) => id === subjects.execution_id) ?? subtask)?.agent;
   });

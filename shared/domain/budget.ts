@@ -1,4 +1,5 @@
 /** The ledger's side of the budget. Workers reserve against a counter; this decides what a refusal means. */
+import { activeChat } from './chat.js';
 import type { Decision } from './decision.js';
 import { endTask } from './endings.js';
 import type { BudgetScope, Question } from './escalation.js';
@@ -115,11 +116,16 @@ export function decideStarved(decision: Decision, subtask: Subtask, starved: Sta
     return exhaust(decision, subtask, task.budget.cap.on_exhausted, { scope: starved.scope, question });
   }
 
-  const canRecount = task.graph.activeCount === 1 && task.revoked.length === 0;
+  const canRecount = !hasOpenReservations(task, 1);
   const slots = Math.max(1, others);
   defer(others === 0 && !canRecount ? decision.timeIn(RECOUNT_WAIT_MS) : null);
   if (slots !== slotsOf(task, agent)) decision.record({ type: 'budget.throttled', agent, slots });
   if (canRecount) decision.record({ type: 'budget.recounted' });
+}
+
+/** Whether the ledger's total may lack a call. `stopped` executions count as active, but are known to have none open. */
+export function hasOpenReservations(task: Task, stopped = 0): boolean {
+  return task.graph.activeCount + activeChat(task).length + task.revoked.length > stopped;
 }
 
 /** One large prompt need not stop smaller work, but a budget that fits nothing is not tried on a whole plan. */
@@ -168,7 +174,7 @@ function exhaust(
   decision.escalate({ kind: 'budget', subtask_id: subtask.id, ...asked });
 }
 
-function describeShortfall(name: string, cap: Limit, spent: Spend, needed: Spend): string {
+export function describeShortfall(name: string, cap: Limit, spent: Spend, needed: Spend): string {
   const dollars = (nanoUsd: number): string => `$${(nanoUsd / NANO_PER_USD).toFixed(4)}`;
   return cap.max_usd === null || needed.tokens > remainder(cap, spent).tokens
     ? `${name} is spent: ${spent.tokens} of ${cap.max_tokens ?? 0} tokens are used, and the next call could take ${needed.tokens}. Raise max_tokens to go on.`

@@ -1,6 +1,8 @@
 import { MusterError } from '../errors.js';
 import { resolve } from './answers.js';
 import { charge, decideStarved, easeThrottles } from './budget.js';
+import { decideTurnReport } from './chat-turns.js';
+import { asSubtask, findTurn } from './chat.js';
 import type { Decision } from './decision.js';
 import { recordDenials } from './denial.js';
 import { failAttempt, revoke } from './endings.js';
@@ -38,16 +40,18 @@ export function decideReport(decision: Decision, report: Report): void {
     });
   }
   const { subtask_id, execution_id } = report;
-  const subtask = findSubtask(decision.task.graph, subtask_id);
+  const turn = findTurn(decision.task, subtask_id);
+  const subtask = turn ? asSubtask(turn) : findSubtask(decision.task.graph, subtask_id);
   if (!subtask) return;
 
   if ('usage' in report) charge(decision, subtask, execution_id, report.usage, report.model);
-  if ('denials' in report) recordDenials(decision, subtask, execution_id, report.denials);
+  if ('denials' in report && !turn) recordDenials(decision, subtask, execution_id, report.denials);
   if (isLastWord(report) && decision.task.revoked.some((revoked) => revoked.execution_id === execution_id)) {
     decision.record({ type: 'execution.closed', subtask_id, execution_id });
   }
   // Queues redeliver and workers outlive their leases. Such a report is charged, and nothing more.
   if (!isActive(subtask) || report.generation !== subtask.generation) return;
+  if (turn) return decideTurnReport(decision, turn, report);
 
   switch (report.type) {
     case 'started':

@@ -1,6 +1,8 @@
 /** Every rule of a task, as pure functions from its state, an input and the time to the events that follow. */
 import { advance } from './advance.js';
 import { tendEscalations } from './answers.js';
+import { releaseTurn } from './chat-turns.js';
+import { decideChat, type ChatInput } from './decide-chat.js';
 import { decideCommand, setStops, type Command } from './decide-command.js';
 import { acceptPlan, decideReport } from './decide-report.js';
 import { Decision } from './decision.js';
@@ -48,14 +50,17 @@ export function decideCreation(
   return { events: [created, ...decision.events], task: decision.task, starts: decision.starts };
 }
 
-export type Input = { readonly command: Command } | { readonly reports: readonly Report[] };
+export type Input =
+  { readonly command: Command } | { readonly chat: ChatInput } | { readonly reports: readonly Report[] };
 
 /** Throws `wrong_state`, `not_found` or `invalid_input` for a command that cannot apply. Reports never throw. */
 export function decide(task: Task, input: Input, nowMs: number, maxStarts = Infinity): Decided {
   const decision = new Decision(task, nowMs, maxStarts);
   if ('command' in input) decideCommand(decision, input.command);
+  else if ('chat' in input) decideChat(decision, input.chat);
   else for (const report of input.reports) decideReport(decision, report);
-  for (const tend of [tendEscalations, releaseLocks, tendWaits, escalateOverdueLocks]) tend(decision);
+  for (const tend of [tendEscalations, releaseLocks, tendWaits, escalateOverdueLocks, releaseTurn])
+    tend(decision);
   advance(decision);
   return { events: decision.events, task: decision.task, starts: decision.starts };
 }

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { slotsOf } from './budget.js';
+import { chatBriefOf, chatBriefSchema } from './chat-brief.js';
+import { findTurn } from './chat.js';
 import { checkSchema } from './checks.js';
 import { overrideSchema, reviewSchema, validationSchema } from './evidence.js';
 import { evidenceOf, hasWork, titleOf } from './gate.js';
@@ -38,6 +40,8 @@ export const dispatchSchema = z.object({
   answer: z.object({ request_id: z.int(), text: z.string().nullable() }).nullable(),
   model: z.string().nullable(),
   team: teamSchema,
+  /** For a turn of the chat, whose message is in `instructions`. */
+  chat: chatBriefSchema.optional(),
 
   goal: z.string(),
   task_priority: z.int(),
@@ -96,6 +100,7 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
   const dependencies = subtask.depends_on.map((id) => subtaskOf(task.graph, id));
   // A subtask that stands alone has no plan around it to be wrong, and a weak model calls any tool on offer.
   const isLinked = dependencies.length + (task.graph.dependants.get(subtask.id)?.length ?? 0) > 0;
+  const turn = findTurn(task, subtask.id);
   const spokenFor = subtask.origin?.speaks_for;
   // Work on a codebase begins by seeing which of its tests fail.
   const baseline =
@@ -119,10 +124,11 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
     answer,
     model: subtask.model,
     team: teamOf(task, subtask),
+    ...(turn && { chat: chatBriefOf(task, turn) }),
     goal: task.goal,
     task_priority: task.priority,
     revisable: kind === 'work' && isLinked && mayRevise(task),
-    plan: isAuxiliary(subtask) ? planOf(task) : null,
+    plan: isAuxiliary(subtask) && !turn ? planOf(task) : null,
     inputs: (spokenFor ? [subtaskOf(task.graph, spokenFor)] : baseline ? [baseline] : dependencies).map(
       inputOf,
     ),
@@ -136,7 +142,7 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
     own_authors: kind === 'validate' ? evidenceOf({ ...task, earlier: null }).authors : [],
     save_inputs:
       kind === 'validate' && task.package === true && !evidenceOf(task).validation && !hasWork(task),
-    budget: budgetOf(task, agent),
+    budget: budgetOf(task, agent, turn !== undefined),
     release: kind === 'package' ? releaseOf(task) : null,
   };
 }
@@ -154,9 +160,10 @@ function startOf(task: Task, subtask: Subtask, dependencies: readonly Subtask[])
   return [...new Set([...parents, ...(legacy ?? [])].filter((id) => id !== null))];
 }
 
-function budgetOf(task: Task, agent: string): Dispatch['budget'] {
+/** A turn of the chat does not wait for others' reservations, so it always makes do with what is left. */
+function budgetOf(task: Task, agent: string, isChat: boolean): Dispatch['budget'] {
   const { cap, revision, epoch, baseline } = task.budget;
-  const isAlone = Math.min(slotsOf(task, null), task.max_parallel) === 1;
+  const isAlone = isChat || Math.min(slotsOf(task, null), task.max_parallel) === 1;
   return {
     cap,
     revision,

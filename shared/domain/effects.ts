@@ -1,3 +1,4 @@
+import { activeChat, openTurn } from './chat.js';
 import type { Escalation } from './escalation.js';
 import { isAbout, type TaskEvent } from './events.js';
 import { subtaskOf, waitingSubtasks } from './graph.js';
@@ -40,13 +41,19 @@ export function effectsOf(task: Task, events: readonly TaskEvent[]): Effects {
     } else if (event.type === 'subtask.retrying' || event.type === 'subtask.deferred') {
       const { not_before } = subtaskOf(task.graph, event.subtask_id);
       if (not_before !== null) wakeUps.add(not_before);
+    } else if (event.type === 'chat.queued') {
+      if (openTurn(task)?.number === event.turn)
+        dispatches.push(...activeChat(task).filter(({ generation }) => generation === event.generation));
+    } else if (event.type === 'chat.deferred') {
+      wakeUps.add(event.not_before);
     } else if (event.type === 'subtask.waiting') {
       for (const time of deadlinesOf(subtaskOf(task.graph, event.subtask_id).wait)) wakeUps.add(time);
     }
   }
 
   const cameToRest =
-    isAtRest(task) && events.some((event) => isAbout(event, 'task') || event.type === 'execution.closed');
+    isAtRest(task) &&
+    events.some((event) => isAbout(event, 'task', 'chat') || event.type === 'execution.closed');
   return {
     dispatches,
     wakeUps: [...wakeUps],
@@ -69,6 +76,11 @@ export function pendingWakeUps(task: Task): string[] {
   );
   const waits = waitingSubtasks(task.graph).flatMap(({ wait }) => deadlinesOf(wait));
   return [
-    ...new Set([...backoffs, ...waits, ...openEscalations(task).map(({ deadline }) => deadline)]),
+    ...new Set([
+      ...backoffs,
+      ...waits,
+      openTurn(task)?.not_before ?? null,
+      ...openEscalations(task).map(({ deadline }) => deadline),
+    ]),
   ].filter((time) => time !== null);
 }

@@ -1,4 +1,5 @@
 /** The facts that a ledger records. They are stored, so a change to one needs a new commit version. */
+import type { ChatEvent } from './chat.js';
 import type { Denial } from './denial.js';
 import type { Actor, BudgetScope, Question } from './escalation.js';
 import type { Override, Package, Review, Validation } from './evidence.js';
@@ -118,6 +119,7 @@ export type TaskEvent =
   | BudgetEvent
   | GateEvent
   | EscalationEvent
+  | ChatEvent
   | MessageSent
   | LockEvent;
 

@@ -1,4 +1,5 @@
 import { MusterError } from '../errors.js';
+import { findTurn } from './chat.js';
 import {
   isAbout,
   type BudgetEvent,
@@ -9,6 +10,7 @@ import {
   type TaskCreated,
   type TaskEvent,
 } from './events.js';
+import { chargeTurn, evolveChat } from './evolve-chat.js';
 import { evolveEscalations } from './evolve-escalations.js';
 import { editGraph, evolveSubtask, evolveSubtasks, rewindGraph } from './evolve-graph.js';
 import { evolveLocks, evolveMail, rewindMail } from './evolve-team.js';
@@ -31,6 +33,7 @@ export function evolve(task: Task | undefined, event: TaskEvent, at: string): Ta
   if (isAbout(event, 'plan')) return { ...task, ...evolvePlan(task, event, at) };
   if (isAbout(event, 'budget')) return { ...task, budget: evolveBudget(task, event) };
   if (isAbout(event, 'gate', 'package')) return { ...task, ...evolveGate(task, event) };
+  if (isAbout(event, 'chat')) return { ...task, ...evolveChat(task, event, at) };
   if (isAbout(event, 'message')) return { ...task, mail: evolveMail(task.mail, event, at) };
   if (isAbout(event, 'lock')) return { ...task, ...evolveLocks(task, event, at) };
   if (isAbout(event, 'escalation'))
@@ -56,6 +59,7 @@ function newTask({ spec, cap, priority }: TaskCreated, at: string): Task {
     baseline: null,
     gate: { ...NOTHING_DECIDED, last_round: DEFAULTS.gateRounds },
     escalations: [],
+    chat: [],
     mail: { count: 0, messages: [] },
     locks: [],
     locks_taken: 0,
@@ -126,6 +130,8 @@ function evolveExecution(task: Task, event: ExecutionEvent, at: string): Partial
   switch (event.type) {
     case 'execution.charged': {
       const { model, usage } = event;
+      const turn = findTurn(task, subtask_id);
+      if (turn) return chargeTurn(task, turn, model, usage, at);
       const subtask = subtaskOf(task.graph, subtask_id);
       const { agent } = subtask.executions.find(({ id }) => id === execution_id) ?? subtask;
       const executions = subtask.executions.map((execution) =>

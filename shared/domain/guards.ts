@@ -33,5 +33,7 @@ export function requireEscalation(task: Task, id: string): Escalation {
 export function requireAtRest(task: Task): void {
   if (!isFinished(task)) throw wrongState(`The task is ${task.status}. Cancel it before deleting it.`);
   if (!isAtRest(task))
-    throw wrongState(`The task is ${task.status}, but its agents are still stopping. Try again in a moment.`);
+    throw wrongState(
+      `The task is ${task.status}, but an agent is still stopping, or answering in its chat. Try again in a moment.`,
+    );
 }

@@ -1,5 +1,6 @@
 /** What workers, timers and the sweeper tell the orchestrator. */
 import { z } from 'zod';
+import { chatCommandSchema } from './chat-actions.js';
 import { denialSchema } from './denial.js';
 import { escalationPrioritySchema } from './escalation.js';
 import { packageSchema, reviewSchema, validationSchema } from './evidence.js';
@@ -23,6 +24,8 @@ const completedSchema = z.object({
   package: packageSchema.optional(),
   /** The coordinator's answer to its escalation. Without one, it passes the escalation on. */
   answer: z.string().optional(),
+  /** In a chat, where `answer` is its reply: what it would have done. */
+  commands: z.array(chatCommandSchema).optional(),
 });
 
 export type Completed = z.infer<typeof completedSchema>;

@@ -1,3 +1,4 @@
+import { openTurn, type Turn } from './chat.js';
 import type { Check } from './checks.js';
 import type { Escalation } from './escalation.js';
 import type { Override, Package } from './evidence.js';
@@ -88,7 +89,7 @@ export interface RevokedExecution {
 
 export interface Task extends TaskSpec {
   readonly status: TaskStatus;
-  /** Counts how often the task was opened: once when created, and once each time it is reopened. */
+  /** Counts how often the task was opened: once when created, and again each time it is reopened, or chatted about once finished. */
   readonly life: number;
   readonly error: string | null;
   readonly priority: number;
@@ -108,6 +109,7 @@ export interface Task extends TaskSpec {
   readonly baseline: StoredText | null;
   readonly gate: Gate;
   readonly escalations: readonly Escalation[];
+  readonly chat: readonly Turn[];
   readonly mail: Mailbag;
   readonly locks: readonly Lock[];
   readonly locks_taken: number;
@@ -126,9 +128,9 @@ export function isFinished({ status }: Pick<Task, 'status'>): boolean {
   return status === 'completed' || status === 'failed' || status === 'cancelled';
 }
 
-/** Whether nothing more will happen to the task unless a person reopens it. */
+/** Whether nothing more will happen to the task unless a person reopens it, or chats about it. */
 export function isAtRest(task: Task): boolean {
-  return isFinished(task) && task.revoked.length === 0;
+  return isFinished(task) && task.revoked.length === 0 && !openTurn(task);
 }
 
 export function openEscalations({ escalations }: Task): Escalation[] {
@@ -140,6 +142,9 @@ export function modelsOf({ spend, forked_from }: Task): string[] {
   return [...new Set([...(forked_from?.models ?? []), ...spend.map(({ model }) => model)])].sort();
 }
 
-export function executionIdsOf({ graph }: Task): string[] {
-  return graph.subtasks.flatMap(({ executions }) => executions.map(({ id }) => id));
+export function executionIdsOf({ graph, chat }: Task): string[] {
+  return [
+    ...graph.subtasks.flatMap(({ executions }) => executions),
+    ...chat.map(({ execution }) => execution),
+  ].map(({ id }) => id);
 }

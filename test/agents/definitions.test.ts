@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { createAgentCatalog } from '../../shared/agents/catalog.js';
 import { TOOLS } from '../../shared/agents/tools/registry.js';
+import { CHAT_FORMAT } from '../../shared/execution/jobs/chat.js';
 import { COORDINATION_FORMAT } from '../../shared/execution/jobs/coordinate.js';
 import { planFormat } from '../../shared/execution/jobs/plan.js';
 import { REVIEW_FORMAT } from '../../shared/execution/jobs/review.js';
@@ -24,7 +25,9 @@ describe('the built-in agents', () => {
 
   it('answer in shapes that strict mode accepts', () => {
     expect(
-      [planFormat(['code', 'analysis']), REVIEW_FORMAT, COORDINATION_FORMAT].flatMap(strictProblems),
+      [planFormat(['code', 'analysis']), REVIEW_FORMAT, COORDINATION_FORMAT, CHAT_FORMAT].flatMap(
+        strictProblems,
+      ),
     ).toEqual([]);
   });
 

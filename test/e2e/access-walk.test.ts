@@ -25,6 +25,7 @@ const BODIES: Record<string, object> = {
   createUploads: { blobs: [] },
   setContext: { value: 'Mine.' },
   setTaskContext: { value: 'Mine.' },
+  sendChat: { text: 'Well?' },
   reviseTask: { feedback: 'More.' },
 };
 
@@ -32,6 +33,8 @@ const BODIES: Record<string, object> = {
 async function startTwoProjects() {
   const muster = await startMuster((request) => {
     if (request.agent === 'reviewer') return APPROVE;
+    if (request.agent === 'coordinator')
+      return JSON.stringify({ reply: SECRET, actions: [{ action: 'pause' }] });
     if (request.subtask === 'ask') return call('escalate', { question: `Is this ${SECRET}?` });
     return request.subtask === 'write' && turnOf(request) === 0 ? write({ 'a.md': SECRET }) : 'ok';
   });
@@ -53,7 +56,11 @@ async function startTwoProjects() {
     key_id: keys.viewer.id,
     project: 'default',
     key: 'note',
+    turn: '1',
+    action: '1',
   };
+  await muster.post(`/tasks/${task.id}/chat`, { text: SECRET });
+  await muster.get(`/tasks/${task.id}/chat/1?wait=20`);
   for (const owner of ['', `/tasks/${task.id}`]) await muster.put(`${owner}/context/note`, { value: SECRET });
   const stranger = (await muster.post('/projects', { name: 'other' })).key.secret as string;
 

@@ -16,7 +16,7 @@ describe('the shared context', () => {
     });
 
     const { id } = await muster.run(planned([step('a'), step('b'), step('note', ['a', 'b'])]));
-    const later = await muster.run(planned([step('later')]));
+    const later = await muster.run(planned([step('later')], { goal: 'Use the port in the shared context.' }));
 
     const { items } = await muster.get(`/tasks/${id}/context`);
     const winner = items[0].value;
@@ -28,6 +28,7 @@ describe('the shared context', () => {
     expect(await outputOf(winner === 'a' ? 'b' : 'a')).toContain(
       `now at version 1. Its value is:\n${winner}`,
     );
+    expect(JSON.stringify(muster.callsOf('later')[0]?.body.tools)).toContain('read_context');
     expect(later.result.output).toMatch(/Version 1\..*\n8080/);
     expect((await muster.get(`/tasks/${later.id}/context`)).items).toEqual([]);
     expect((await muster.owner.request('GET', '/context/port')).status).toBe(404);

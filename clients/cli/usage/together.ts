@@ -1,4 +1,5 @@
 /** The commands by which a person works with the agents. */
+import { InvalidArgumentError } from 'commander';
 import { integer, pastMoment, text } from '../input/flags.js';
 import type { Define, Definer } from './define.js';
 
@@ -13,6 +14,20 @@ export function defineActivity(define: Define): void {
     .option('--type <types>', 'only these types or families, such as message,escalation', text)
     .option('--since <time>', 'only since a time, or in the last 30m, 12h or 7d', pastMoment)
     .option('--limit <n>', 'at most this many', integer(1), 30);
+}
+
+function actionNumber(value: string): [number, number] {
+  const [, turn, action] = /^(\d{1,3})\.(\d)$/.exec(value) ?? [];
+  if (!turn) throw new InvalidArgumentError('Give the numbers of the turn and of its action, as in 2.1.');
+  return [Number(turn), Number(action)];
+}
+
+export function defineChat(define: Define): void {
+  define(
+    'chat <task> [message]',
+    'talk with the coordinator about a task',
+    async () => (await import('../commands/chat.js')).chat,
+  ).option('--confirm <turn.action>', 'do what the coordinator proposed', actionNumber);
 }
 
 export function defineContext({ group }: Definer): void {

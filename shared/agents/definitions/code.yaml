@@ -11,11 +11,9 @@ tools:
     delete_file,
     run_checks,
     run_command,
-    read_context,
-    write_context,
     send_message,
     escalate,
   ]
-in_a_team: [delegate, ask, wait_for_mail, claim_paths, hand_off, decline]
+in_a_team: [delegate, ask, wait_for_mail, claim_paths, hand_off, decline, read_context, write_context]
 max_output_tokens: 8192
 max_turns: 60

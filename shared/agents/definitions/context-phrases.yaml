@@ -11,3 +11,4 @@ context_conflict: |
   Not saved, because the key is now at version {{ version }}. Its value is:
   {{ value }}
 context_blind: You work apart from the other agents, so you cannot use the shared context.
+team_context: Use the shared context only for a value that your subtask mentions, or that another subtask needs while you work.

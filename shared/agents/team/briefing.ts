@@ -2,15 +2,16 @@
 import type { Mail } from '../../domain/mail.js';
 import type { Section } from '../brief.js';
 import type { AgentContext } from '../context.js';
+import { contextToolsAskedFor } from '../tools/shared-context.js';
 import { defuse } from '../tools/untrusted.js';
 
 const MAX_AGENTS_LISTED = 20;
 
 /** A small model calls any tool on offer, so a subtask that stands alone is not told of those for a team. */
 export function toolsForTeamsOnly({ execution, agent }: AgentContext): readonly string[] {
-  return execution.dispatch.team.mates.length === 0
-    ? agent.in_a_team.filter((name) => !agent.tools.includes(name))
-    : [];
+  if (execution.dispatch.team.mates.length > 0) return [];
+  const listed = [...agent.tools, ...contextToolsAskedFor(execution.dispatch)];
+  return agent.in_a_team.filter((name) => !listed.includes(name));
 }
 
 async function describeAgents({ agent, agents }: AgentContext): Promise<string> {
@@ -33,6 +34,7 @@ export async function teamSection(context: AgentContext): Promise<Section> {
   const lines = [
     mates && has('send_message') && phrase('team_mates', { subtask_id, mates }),
     (has('delegate') || has('ask')) && phrase('team_agents', { agents: await describeAgents(context) }),
+    (has('read_context') || has('write_context')) && phrase('team_context'),
   ];
   return { title: phrase('title_team'), text: lines.filter(Boolean).join('\n') };
 }

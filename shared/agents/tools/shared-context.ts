@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { CONTEXT_LIMITS, contextKeySchema } from '../../context/entry.js';
 import { ContextStore, VersionConflict } from '../../context/store.js';
+import type { Dispatch } from '../../domain/dispatch.js';
 import { excerpt } from '../../domain/stored-text.js';
 import { hasCode } from '../../errors.js';
 import type { AgentContext } from '../context.js';
@@ -22,6 +23,12 @@ function checked(key: string): string {
   const { error } = contextKeySchema.safeParse(key);
   if (error) throw new ToolError(`key: ${error.issues[0]?.message ?? ''}`);
   return key;
+}
+
+/** The tools that a subtask is told of although it stands alone, because its goal or instructions speak of them. */
+export function contextToolsAskedFor({ goal, instructions }: Dispatch): string[] {
+  const isMentioned = /\b(shared |project |read_|write_)context\b/i.test(`${goal}\n${instructions}`);
+  return isMentioned ? [readContext.spec.name, writeContext.spec.name] : [];
 }
 
 export const readContext = defineTool({

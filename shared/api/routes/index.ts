@@ -1,6 +1,7 @@
 import type { Route } from '../route.js';
 import { activityRoutes } from './activity.js';
 import { budgetRoutes } from './budget.js';
+import { chatRoutes } from './chat.js';
 import { contextRoutes } from './context.js';
 import { diagnosticRoutes } from './diagnostics.js';
 import { escalationRoutes } from './escalations.js';
@@ -23,6 +24,7 @@ export const ROUTES: readonly Route[] = [
   ...teamRoutes,
   ...escalationRoutes,
   ...activityRoutes,
+  ...chatRoutes,
   ...contextRoutes,
   ...budgetRoutes,
   ...projectRoutes,

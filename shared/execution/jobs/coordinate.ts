@@ -5,6 +5,7 @@ import { LIMITS } from '../../domain/limits.js';
 import { excerpt } from '../../domain/stored-text.js';
 import { strictJsonSchema } from '../../models/strict-schema.js';
 import { parseStructured } from '../../models/structured.js';
+import { chat } from './chat.js';
 import type { Job } from './job.js';
 import { smallProjectSections } from './work.js';
 
@@ -17,15 +18,17 @@ const replySchema = z.object({
 
 export const COORDINATION_FORMAT = strictJsonSchema(replySchema);
 
-/** The coordinator's one try at an agent's question, before a person is needed. */
+/** The coordinator's one try at an agent's question, before a person is needed, or else its turn in a chat. */
 export const coordinate: Job = async (context) => {
   const { execution, agent, phrase } = context;
+  if (execution.dispatch.chat) return chat(context, execution.dispatch.chat);
   const { decision, text = '' } = await runAgent(context, {
     brief: async () => [
       goalSection(context),
       planSection(context),
       ...projectSections(context),
       ...(await smallProjectSections(context)),
+      { title: phrase('title_coordination'), text: phrase('coordination_rules') },
       { title: phrase('title_question'), text: execution.dispatch.instructions },
     ],
     tools: agent.tools,
