@@ -63,6 +63,7 @@ export const chat: Protocol = {
       [dialect.capField ?? 'max_tokens']: capOf(request, dialect),
       tools: tools.length > 0 ? tools : undefined,
       response_format: responseFormat(request, dialect),
+      stop: request.stop,
       stream: dialect.noStream ? undefined : true,
       stream_options: (dialect.noStream ?? dialect.noStreamOptions) ? undefined : { include_usage: true },
       reasoning_effort: dialect.noReasoningWithTools && tools.length > 0 ? 'none' : undefined,

@@ -8,6 +8,7 @@ export function createModels(settings: ModelSettings): Models {
 
   return {
     fallbacks: settings.MODEL_FALLBACKS?.split(',').flatMap((name) => name.trim() || []),
+    drafts: settings.MODEL_DRAFTS,
     resolve: (agent) => resolveModel(agent, settings),
     costUsd: createPricing(settings),
     async complete(request, signal) {

@@ -26,6 +26,9 @@ export const baseUrlSchema = z
 
 const seconds = (fallback: number) => z.coerce.number().positive().max(86_400).default(fallback);
 
+const NOT_DRAFTS = { error: 'Expected a whole number from 0 to 20.' };
+const drafts = z.coerce.number(NOT_DRAFTS).int(NOT_DRAFTS).min(0, NOT_DRAFTS).max(20, NOT_DRAFTS).optional();
+
 const PRICE = /^(?<model>.+)=(?<input>\d*\.?\d+)\/(?<output>\d*\.?\d+)$/;
 
 const prices = z
@@ -74,6 +77,7 @@ const plain = z.object({
   OLLAMA_HOST: name,
   LLAMACPP_BASE_URL: baseUrlSchema,
   MODEL_PRICES: prices,
+  MODEL_DRAFTS: drafts,
   MODEL_FIRST_TOKEN_TIMEOUT_SECONDS: seconds(600),
   MODEL_IDLE_TIMEOUT_SECONDS: seconds(180),
 });

@@ -37,6 +37,8 @@ export interface ModelRequest {
   /** Asks the provider to enforce a shape, where it can. Never sent together with tools. */
   readonly format?: { readonly name: string; readonly schema: JsonSchema } | undefined;
   readonly maxOutputTokens: number;
+  /** Texts at which the reply may end. Only Chat Completions is sent them. */
+  readonly stop?: readonly string[] | undefined;
   /** Sent as the `X-Muster-*` headers. */
   readonly attribution: {
     readonly task: string;
@@ -91,6 +93,8 @@ export class ModelError extends MusterError {
 export interface Models {
   /** The models to turn to, in order, when an agent's own is down. Default: none. */
   readonly fallbacks?: readonly string[];
+  /** For models too small to drive tools: how many drafts an author may write instead. Default: none. */
+  readonly drafts?: number | undefined;
   /** The model that an agent runs on. Needs no key and no network. Throws `no_model`, with the remedy. */
   resolve(agent: { readonly role: Role; readonly model?: string | undefined }): string;
   /** What these tokens cost, or undefined if the model has no known price. Never falls as tokens rise. */

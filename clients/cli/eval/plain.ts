@@ -1,6 +1,6 @@
 /** The baseline: one call to the model that writes the team's code, with no tools and no second try. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pathProblem } from '../../../shared/domain/paths.js';
+import { blocksIn } from '../../../shared/agents/drafts/blocks.js';
 import { MusterError } from '../../../shared/errors.js';
 import type { createModels } from '../../../shared/models/index.js';
 import { asAnswerFiles, type Answer, type Solver } from './attempt.js';
@@ -11,7 +11,6 @@ type Models = ReturnType<typeof createModels>;
 /** As much as the `code` agent may write in a reply. */
 const MAX_OUTPUT_TOKENS = 8_192;
 const RETRY_DELAYS_MS = [500, 2_000, 8_000];
-const BLOCK = /^[ \t]*(`{3,})([^\n`]*)\n([^]*?)(?:^[ \t]*\1`*[ \t]*$|(?![^]))/gm;
 
 function promptOf({ goal, files, checks, stub }: Assignment): string {
   const shown = Object.entries(files).map(([path, text]) => {
@@ -28,14 +27,7 @@ function promptOf({ goal, files, checks, stub }: Assignment): string {
 
 /** The files in a reply. It reads generously, since a baseline that lost on form would flatter the team. */
 export function filesInReply(reply: string, { files, stub }: Pick<Assignment, 'files' | 'stub'>): Files {
-  const blocks = [...reply.matchAll(BLOCK)].map(({ index, 2: info = '', 3: code = '' }) => ({
-    labels: [
-      reply.slice(0, index).trimEnd().split('\n').at(-1) ?? '',
-      info,
-      /^(#|\/\/).*/.exec(code)?.[0] ?? '',
-    ],
-    code,
-  }));
+  const blocks = blocksIn(reply, (path) => Object.hasOwn(files, path));
   if (stub) {
     const start = files[stub] ?? '';
     const name = [...start.matchAll(/^def (\w+)/gm)].at(-1)?.[1] ?? '';
@@ -45,16 +37,7 @@ export function filesInReply(reply: string, { files, stub }: Pick<Assignment, 'f
       ? {}
       : { [stub]: code.includes('from __future__') ? code : `${start}\n${code}\n` };
   }
-  const named = blocks.flatMap(({ labels, code }) => {
-    const words = labels.flatMap((label) =>
-      (label.match(/[\w./-]*\w/g) ?? []).map((word) => word.replace(/^\.\//, '')).reverse(),
-    );
-    const path =
-      words.find((word) => Object.hasOwn(files, word)) ??
-      words.find((word) => /\.[a-z]\w*$/.test(word) && !pathProblem(word));
-    return path === undefined ? [] : [[path, code] as const];
-  });
-  return Object.fromEntries(named);
+  return Object.fromEntries(blocks.flatMap(({ path, code }) => (path === undefined ? [] : [[path, code]])));
 }
 
 function isTooLong(error: unknown): boolean {

@@ -74,16 +74,18 @@ function checkRevision(
 function readPlan(
   text: string,
   roles: ReadonlyMap<string, Role>,
-  { execution, copy }: AgentContext,
+  { execution, copy, model }: AgentContext,
 ): Reading<SubtaskSpec[]> {
   const parsed = parseStructured(text, replySchema);
   if (!parsed.ok) return parsed;
   const before = execution.dispatch.plan;
   // Small models list the files that a subtask needs among its dependencies. Every subtask has those anyway.
   const ids = new Set([...parsed.value.subtasks, ...(before ?? [])].map(({ id }) => id));
+  // A lone subtask can depend on nothing, and a correction is slow where the model is small enough for drafts.
+  const isAlone = model.drafts > 0 && !before && parsed.value.subtasks.length === 1;
   const subtasks = parsed.value.subtasks.map(({ depends_on, ...subtask }) => ({
     ...subtask,
-    depends_on: depends_on?.filter((id) => ids.has(id) || !copy.files.has(id)),
+    depends_on: isAlone ? [] : depends_on?.filter((id) => ids.has(id) || !copy.files.has(id)),
   }));
   const checked = before ? checkRevision(subtasks, roles, before) : checkPlan(subtasks, roles);
   return 'specs' in checked

@@ -28,6 +28,9 @@ export const REVIEW_FORMAT = strictJsonSchema(
   z.object({ findings: z.array(findingSchema), verdict: reviewSchema.shape.verdict }),
 );
 
+/** A small model that is asked for findings invents some, and then rejects sound work for them. */
+const VERDICT_FORMAT = strictJsonSchema(z.object({ verdict: reviewSchema.shape.verdict }));
+
 const looseFindingSchema = z.union([
   z.object({ path: z.string().nullish(), message: z.string().default('') }),
   z.string().transform((message) => ({ path: null, message })),
@@ -107,11 +110,12 @@ export const review: Job = async (context) => {
       ...evidence,
       { title: phrase('title_scans'), text: describeScans(scans) },
       ...historySections(context),
+      { title: phrase('title_now'), text: model.drafts > 0 ? phrase('draft_review') : '' },
     ],
     // An approval of files that the reviewer never saw would prove nothing.
     keepBrief: true,
     tools: isSmall && abridged.length === 0 ? [] : agent.tools,
-    format: { name: 'review', schema: REVIEW_FORMAT },
+    format: { name: 'review', schema: model.drafts > 0 ? VERDICT_FORMAT : REVIEW_FORMAT },
     read: (text) => parseStructured(text, replySchema),
   });
 

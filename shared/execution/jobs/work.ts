@@ -8,6 +8,7 @@ import {
   type Section,
 } from '../../agents/brief.js';
 import type { AgentContext } from '../../agents/context.js';
+import { writeByDrafts } from '../../agents/drafts/draft.js';
 import { judgeFinish } from '../../agents/finishing.js';
 import { guidesFor, isGuide } from '../../agents/guides.js';
 import { runAgent, type Reading } from '../../agents/loop.js';
@@ -81,6 +82,19 @@ async function brief(context: AgentContext): Promise<Section[]> {
   ];
 }
 
+/** Brief, and with no mention of tools. */
+async function draftBrief(context: AgentContext): Promise<Section[]> {
+  const notes = await readNotes(context);
+  return [
+    ...(await guideSections(context)),
+    ...(await smallProjectSections(context)),
+    ...noteSections(context, notes),
+    ...historySections(context),
+    goalSection(context),
+    ...taskSections(context, notes).filter(({ text }) => text !== context.phrase('mend')),
+  ];
+}
+
 /** What the agent's definition has Muster add to its answer. */
 async function appendices(
   { execution, agent, history, phrase }: AgentContext,
@@ -99,6 +113,8 @@ async function appendices(
 /** A subtask of the plan, or the mending of what the gate sent back. */
 export const work: Job = async (context) => {
   const { execution, agent, copy, phrase } = context;
+  if (context.model.drafts > 0 && agent.name === 'code' && isShownWhole(context))
+    return { output: await writeByDrafts(context, () => draftBrief(context)) };
   // An agent that has been shown every file, and changes none, would only be distracted by ways to read them.
   const hasSeenAll =
     isShownWhole(context) && copy.hiddenPaths.length === 0 && !agent.tools.includes('write_file');
