@@ -14,6 +14,24 @@ const THREADS_EACH = 8;
 /** What a client needs to find its engine. None of it enters the container. */
 const CLIENT_VARIABLE = /^(HOME|PATH|XDG_\w+|DOCKER_\w+|CONTAINERS?_\w+|DBUS_SESSION_BUS_ADDRESS)$/;
 
+/** The engine's own exit code, for a container that it could not start. */
+const NOT_STARTED = 125;
+/** That of a process which the kernel killed. */
+const KILLED = 137;
+
+/** What an exit code says of the container itself, whose processes only the engine can watch. */
+export function faultOfContainer(
+  { level }: Isolation,
+  exitCode: number | null,
+  { memoryMb, remedies }: Limits,
+): { reason: string; isBroken: boolean } | undefined {
+  if (!ENGINES.some((engine) => engine === level)) return undefined;
+  if (exitCode === NOT_STARTED)
+    return { reason: `${level} could not start the container; see the output.`, isBroken: true };
+  const reason = `The check was killed, most likely for using more than ${memoryMb} MB of memory. ${remedies.memory_mb}`;
+  return exitCode === KILLED ? { reason, isBroken: false } : undefined;
+}
+
 function inEngine(engine: (typeof ENGINES)[number], program: string, image: string, limits: Limits) {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => CLIENT_VARIABLE.test(name)));
   const call = (...args: string[]): Promise<unknown> =>

@@ -12,6 +12,7 @@ import { declaresPackage } from '../checks/workspaces.js';
 import { MusterError } from '../errors.js';
 import type { CheckRun } from '../ports/checks.js';
 import { NOT_THE_WORK, producedBy, watchFiles } from './changes.js';
+import { faultOfContainer } from './container.js';
 import { describeDisturbance, Inputs } from './inputs.js';
 import type { Isolation } from './isolation.js';
 import type { CheckJob, Host } from './job.js';
@@ -111,6 +112,8 @@ export async function runCheck(job: CheckJob, host: Host, signal: AbortSignal): 
     const isSetUp = await setUp(sandbox, setup);
     const changes = isCommand ? await watchFiles(folder, NOT_THE_WORK) : undefined;
     const { exitCode, reports, step } = await runSteps(sandbox, steps);
+    const fault = faultOfContainer(isolation, exitCode, limits);
+    if (fault) supervisor.stop(fault.reason);
     await supervisor.checkDisk();
 
     const rewritten = new Set(compiled.files.map(({ path }) => path));
@@ -159,6 +162,7 @@ export async function runCheck(job: CheckJob, host: Host, signal: AbortSignal): 
       outcomes: { ...outcomesOf(tests), ...(supervisor.stopped === undefined && loadFailuresOf(reports)) },
       isBroken:
         !isSetUp ||
+        fault?.isBroken === true ||
         (step !== undefined &&
           (lacksProgram(step, exitCode, output, project) || lacksLibrary(output, tests))),
       produced: typeof produced === 'string' ? [] : produced,

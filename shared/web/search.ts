@@ -13,7 +13,8 @@ export interface SearchResult {
   readonly snippet: string;
 }
 
-const page = { url: z.string(), title: z.string().nullish() };
+// One result with no address must not cost the others.
+const page = { url: z.string().nullish(), title: z.string().nullish() };
 // Brave leaves `web` out when it finds nothing.
 const braveSchema = z.object({
   type: z.literal('search'),
@@ -24,10 +25,10 @@ const searxngSchema = z.object({ results: z.array(z.object({ ...page, content: z
 const BAD_KEY = 'Check BRAVE_API_KEY.';
 const TOO_MANY = 'Its rate limit or quota is used up.';
 
-function resultOf(url: string, title?: string | null, snippet?: string | null): SearchResult {
+function resultOf(url?: string | null, title?: string | null, snippet?: string | null): SearchResult[] {
   const plain = (html?: string | null): string =>
     excerpt(convert(html ?? '', { wordwrap: false }), MAX_SNIPPET_CHARACTERS);
-  return { url, title: plain(title), snippet: plain(snippet) };
+  return url ? [{ url, title: plain(title), snippet: plain(snippet) }] : [];
 }
 
 /** Throws only `MusterError`. */
@@ -45,7 +46,7 @@ export async function searchWeb(
       schema: searxngSchema,
       remedies: { 403: 'Add json to search.formats in its settings.yml.', 429: TOO_MANY },
     });
-    return results.slice(0, MAX_RESULTS).map(({ url, title, content }) => resultOf(url, title, content));
+    return results.slice(0, MAX_RESULTS).flatMap(({ url, title, content }) => resultOf(url, title, content));
   }
   const { web } = await requestJson({
     ...reach,
@@ -54,5 +55,5 @@ export async function searchWeb(
     schema: braveSchema,
     remedies: { 401: BAD_KEY, 403: BAD_KEY, 422: BAD_KEY, 429: TOO_MANY },
   });
-  return (web?.results ?? []).map(({ url, title, description }) => resultOf(url, title, description));
+  return (web?.results ?? []).flatMap(({ url, title, description }) => resultOf(url, title, description));
 }

@@ -65,7 +65,7 @@ describe('the research agent', () => {
   it("searches with the user's SearXNG, which does not open its host to fetch_url", async () => {
     const { url } = await startService(({ url: { pathname, searchParams } }) =>
       pathname === '/searx/search' && searchParams.get('format') === 'json' && searchParams.get('q') === 'tea'
-        ? { results: [{ url: 'https://tea.example/', title: 'Tea', content: 'Leaves' }] }
+        ? { results: [{ url: null }, { url: 'https://tea.example/', title: 'Tea', content: 'Leaves' }] }
         : 403,
     );
 

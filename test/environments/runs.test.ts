@@ -162,6 +162,15 @@ describe('an image', () => {
     expect(removed).toBe(`rm --force ${/--name=(\S+)/.exec(started!)![1]}`);
   });
 
+  it('is a broken set-up where the engine cannot start it', async () => {
+    fakeEngines('[ "$1" != run ] || exit 125');
+
+    expect(await run({}, 'go test', { environment })).toMatchObject({
+      isBroken: true,
+      reason: expect.stringContaining('docker could not start'),
+    });
+  });
+
   it('is refused, with the remedy, where no engine has it', async () => {
     fakeEngines('echo "No such image" >&2; exit 1');
 
