@@ -15,10 +15,13 @@ interface Leak {
 }
 
 async function createScanner(): Promise<(file: FileContent | undefined) => Promise<Leak[]>> {
-  const [{ lintSource }, { rules: recommended }] = await Promise.all([
+  const [{ lintSource }, { rules: recommended }, { secretLintProfiler }] = await Promise.all([
     import('@secretlint/core'),
     import('@secretlint/secretlint-rule-preset-recommend'),
+    import('@secretlint/profiler'),
   ]);
+  // It has no switch, keeps every mark for the life of the process, and searches them all at each new one.
+  secretLintProfiler.mark = () => undefined;
   const rules = recommended
     // An agent could write the comment that turns the scan off.
     .filter(({ meta }) => meta.id !== '@secretlint/secretlint-rule-filter-comments')
