@@ -7,6 +7,7 @@ import { chain, criticalPathMs, timeBareLoop, timeMuster, unevenGraph, type Step
 
 const RUNS = 5;
 const CHAIN_STEPS = 200;
+const TEAM_STEPS = 50;
 const PLAN_SIZES = [200, 1_000, 5_000];
 
 function median(values: readonly number[]): number {
@@ -64,6 +65,29 @@ async function measureSpeed(modelUrl: string): Promise<void> {
   show('Uneven graph, to critical path', uneven.musterMs / pathMs, 'times', ratios, 1.05);
 }
 
+/** Against the same chain with a tool that needs nobody. */
+async function measureTeamwork(modelUrl: string): Promise<void> {
+  const calling = (call: Step['call'] & object): Step[] =>
+    chain(TEAM_STEPS).map((step) => ({ ...step, call }));
+  const workloads = {
+    alone: calling(['list_files', {}]),
+    delegation: calling(['delegate', { agent: 'analysis', instructions: 'Help.' }]),
+    question: calling(['ask', { to: 'analysis', question: 'Why?' }]),
+  };
+  await withMuster(modelUrl, async ({ client }) => {
+    const times = { alone: [] as number[], delegation: [] as number[], question: [] as number[] };
+    for (let run = 0; run <= RUNS; run++) {
+      for (const name of ['alone', 'delegation', 'question'] as const)
+        times[name].push((await timeMuster(client, workloads[name])) / TEAM_STEPS);
+    }
+    const alone = median(times.alone.slice(1));
+    for (const name of ['delegation', 'question'] as const) {
+      const note = `with the other agent's call; a step without takes ${alone.toFixed(2)}`;
+      show(`Added by a ${name}`, median(times[name].slice(1)) - alone, 'ms', note, 25);
+    }
+  });
+}
+
 async function measureStorage(modelUrl: string): Promise<void> {
   const empty = await footprintOf(modelUrl, []);
   for (const size of PLAN_SIZES) {
@@ -82,6 +106,7 @@ const model = await startModel();
 try {
   await measureStart(model.url);
   await measureSpeed(model.url);
+  await measureTeamwork(model.url);
   await measureStorage(model.url);
 } finally {
   await model.stop();

@@ -6,6 +6,8 @@ export interface Step {
   readonly delayMs: number;
   /** Only earlier steps. */
   readonly depends_on: string[];
+  /** A tool that the model calls once before it answers, and its arguments. */
+  readonly call?: readonly [tool: string, parameters: object];
 }
 
 export function chain(length: number): Step[] {
@@ -38,7 +40,8 @@ export function criticalPathMs(steps: readonly Step[]): number {
   return Math.max(...ends.values());
 }
 
-const instructionsOf = ({ id, delayMs }: Step): string => `Do ${id}. [[delay:${delayMs}]]`;
+const instructionsOf = ({ id, delayMs, call }: Step): string =>
+  `Do ${id}. [[delay:${delayMs}]]${call ? ` [[call:${call[0]}:${JSON.stringify(call[1])}]]` : ''}`;
 
 /** Milliseconds from sending the task to hearing that it completed, while watching all its events. */
 export async function timeMuster(client: MusterClient, steps: readonly Step[]): Promise<number> {

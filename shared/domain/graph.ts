@@ -103,6 +103,7 @@ export function appendChild(graph: Graph, child: Subtask): Graph {
     subtasks,
     pathLengths,
     positions: new Map(graph.positions).set(child.id, position),
+    dependants: new Map(graph.dependants).set(child.id, []),
     unmet: [...graph.unmet, 0],
     ready: [...graph.ready, position].sort(byUrgency({ subtasks, pathLengths })),
   };

@@ -18,6 +18,20 @@ const inPorts =
 const inRecords = (change: (records: Records) => Partial<Records>): Plant =>
   inPorts(({ records }) => ({ records: { ...records, ...change(records) } }));
 
+const inDispatches = (change: (body: string) => string): Plant =>
+  inPorts(({ queues }) => ({
+    queues: {
+      ...queues,
+      send: (queue, messages) =>
+        queues.send(
+          queue,
+          messages.map((message) =>
+            queue === 'reports' ? message : { ...message, body: change(message.body) },
+          ),
+        ),
+    },
+  }));
+
 const onlyIn =
   (victim: string, plant: Plant): Plant =>
   (wiring, functionName) =>
@@ -124,6 +138,26 @@ export const PLANTED_FAULTS: readonly PlantedFault[] = [
         },
       },
     }),
+  },
+  {
+    name: 'a lock table that forgets',
+    rule: 'claims exclude each other',
+    plant: inRecords((records) => ({
+      get: async (key) => (key.partition.endsWith('#locks') ? undefined : records.get(key)),
+      put: async (record) => record.partition.endsWith('#locks') || records.put(record),
+    })),
+  },
+  {
+    name: 'dispatches that carry no mail',
+    rule: 'mail arrives once',
+    plant: inDispatches((body) =>
+      body.replace(/"messages":\[\{.*?\}\]\},"responses"/, '"messages":[]},"responses"'),
+    ),
+  },
+  {
+    name: "a child's result that is changed on its way",
+    rule: 'children serve their parents',
+    plant: inDispatches((body) => body.replace(/("status":"done","text":")Done/, '$1Undone')),
   },
   {
     name: 'no sweeper',

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { ESCALATION_KINDS } from '../../shared/domain/escalation.js';
+import { ESCALATION_KINDS, isForPersonOnly } from '../../shared/domain/escalation.js';
 import { TROUBLES } from './actors/provider.js';
 import { simulate, type Result } from './simulate.js';
 import { FAULTS } from './world/world.js';
@@ -17,7 +17,16 @@ const WANTED = [
   ...TROUBLES,
   ...['restart', 'outage', 'deadline', 'dead dispatch', 'stream batch set aside'],
   ...COMMANDS.map((name) => `command: ${name}`),
-  ...ESCALATION_KINDS.map((kind) => `escalation: ${kind}`),
+  ...[
+    'subtask.delegated',
+    'subtask.declined',
+    'subtask.claimed',
+    'message.sent',
+    'lock.granted',
+    'command: messages',
+  ],
+  // No simulated agent has permissions, or tools with outside effects.
+  ...ESCALATION_KINDS.filter((kind) => !isForPersonOnly(kind)).map((kind) => `escalation: ${kind}`),
   ...['task.completed', 'task.failed', 'task.cancelled', 'task.reopened', 'package.released'],
   ...['subtask.recovered', 'subtask.retrying', 'execution.revoked', 'budget.throttled', 'budget.recounted'],
   ...['task.rolled_back', 'task.stop_reached', 'plan.edited by planner', 'escalation.passed_on'],

@@ -13,6 +13,7 @@ import { packagesAreProven } from './audit/packages.js';
 import { isSettled, nothingHangs, nothingIsBoughtTwice, nothingIsLost } from './audit/promises.js';
 import type { Audit } from './audit/run.js';
 import { keptWorkIsReused, plansAwaitApproval } from './audit/steering.js';
+import { childrenServeTheirParents, claimsExclude, mailArrivesOnce } from './audit/team.js';
 import { compareViews } from './audit/views.js';
 import { Platform, type Plant } from './world/platform.js';
 import { World } from './world/world.js';
@@ -44,6 +45,9 @@ const AUDITS = {
   'no task hangs': nothingHangs,
   'kept work is reused': keptWorkIsReused,
   'plans await approval': plansAwaitApproval,
+  'children serve their parents': childrenServeTheirParents,
+  'mail arrives once': mailArrivesOnce,
+  'claims exclude each other': claimsExclude,
   'events are whole': eventsAreWhole,
   'the schedule is kept': scheduleIsKept,
   'the cap on executions holds': capHolds,

@@ -28,6 +28,7 @@ export function whim(random: Random, task: Task): Command {
     () => send.cancelSubtask(task, preferring(random, task, isOpen)),
     () => send.stopBefore(task, preferring(random, task, isOpen)),
     () => edit(random, task),
+    () => send.write(task, preferring(random, task, isOpen), random.between(1e6, 1e9)),
     () => rewind(random, task),
     () =>
       random.chance(0.5)

@@ -2,7 +2,7 @@
 import type { BudgetRequest, PlanEditRequest, RetryRequest } from '../../../shared/api/requests.js';
 import type { Escalation } from '../../../shared/domain/escalation.js';
 import { findSubtask } from '../../../shared/domain/graph.js';
-import { isAuxiliary, isOpen, type Subtask } from '../../../shared/domain/subtask.js';
+import { isEssential, isOpen, type Subtask } from '../../../shared/domain/subtask.js';
 import { isFinished, type Task } from '../../../shared/domain/task.js';
 
 export interface Command {
@@ -29,7 +29,7 @@ const STATE_AFTER = {
   resume: ({ status }: Task) => status !== 'paused',
   step: (task: Task) => task.status === 'paused' || isFinished(task),
   redrive: ({ graph }: Task) =>
-    !graph.subtasks.some((one) => one.status === 'failed' && one.dead_lettered && !isAuxiliary(one)),
+    !graph.subtasks.some((one) => one.status === 'failed' && one.dead_lettered && isEssential(one)),
 };
 
 export function steer(task: Task, name: keyof typeof STATE_AFTER): Command {
@@ -59,6 +59,12 @@ export function editPlan(task: Task, edit: Required<PlanEditRequest>): Command {
     edit.subtasks.every(({ id, instructions }) => findSubtask(graph, id)?.instructions === instructions);
   // Edits are drawn blindly, so some leave a cycle, a dangling dependency or no plan at all.
   return { ...steerTask(task, 'plan', edit, holds), isUnsound: () => true };
+}
+
+export function write(task: Task, { id }: Subtask, serial: number): Command {
+  const body = `[mail ${serial}]`;
+  const holds = ({ mail }: Task): boolean => mail.messages.some((message) => message.body === body);
+  return { ...steerTask(task, 'messages', { to: id, body }, holds), key: `mail-${serial}` };
 }
 
 const lacks =

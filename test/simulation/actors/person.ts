@@ -48,12 +48,12 @@ export class Person {
   }
 
   startTasks(large: boolean): void {
-    const { random } = this.platform.world;
+    const { random, isSociable } = this.platform.world;
     for (let caps = random.pick([0, 0, 0, 0, 0, 0, 0, 1, 1, 3]); caps > 0; caps--)
       this.#later(caps === 1 ? 2_000 : 60_000, () => this.#capProject(1));
-    for (let count = random.chance(0.15) ? 2 : 1; count > 0; count--) {
+    for (let count = random.chance(isSociable ? 0.5 : 0.15) ? 2 : 1; count > 0; count--) {
       const key = `key-${count}`;
-      const request = randomRequest(random, `Goal ${count}`, large);
+      const request = randomRequest(random, `Goal ${count}`, large, isSociable);
       this.#later(2_000, () => this.#submit(key, request));
       if (random.chance(0.25)) this.#later(60_000, () => this.#submit(key, request));
       if (random.chance(0.05))

@@ -2,11 +2,17 @@ import type { BudgetRequest, TaskRequest } from '../../../shared/api/requests.js
 import type { PlannedSubtask } from '../../../shared/domain/plan.js';
 import type { Limit } from '../../../shared/domain/usage.js';
 import type { Random } from '../world/random.js';
+import { randomClaim } from './teamwork.js';
 
 /** Long enough for its ledger to be snapshotted. */
 const LARGE_PLAN = 140;
 
-export function randomPlan(random: Random, size: number, writesFiles: boolean): PlannedSubtask[] {
+export function randomPlan(
+  random: Random,
+  size: number,
+  writesFiles: boolean,
+  claimRate = 0,
+): PlannedSubtask[] {
   const density = random.fraction() * Math.min(1, 2 / size);
   const ids = Array.from({ length: size }, (_, index) => `s${index + 1}`);
   return ids.map((id, index) => ({
@@ -17,6 +23,7 @@ export function randomPlan(random: Random, size: number, writesFiles: boolean): 
     priority: random.between(0, 2),
     max_attempts: random.between(1, 3),
     ...(random.chance(0.08) && { timeout_seconds: random.spread(2, 120) }),
+    ...(random.chance(claimRate) && { claims: randomClaim(random) }),
   }));
 }
 
@@ -42,20 +49,28 @@ export function tightBudget(random: Random): BudgetRequest {
   };
 }
 
-export function randomRequest(random: Random, goal: string, large: boolean): TaskRequest {
+export function randomRequest(
+  random: Random,
+  goal: string,
+  large: boolean,
+  isSociable: boolean,
+): TaskRequest {
   const isLarge = random.chance(0.002) || large;
   const writesFiles = !isLarge && random.chance(0.45);
   const size = isLarge ? LARGE_PLAN : random.spread(1, 6);
   const checks = ['tests', 'lint'].slice(0, random.pick([0, 1, 1, 2]));
   return {
     goal,
-    ...((isLarge || random.chance(0.8)) && { plan: { subtasks: randomPlan(random, size, writesFiles) } }),
+    ...((isLarge || random.chance(0.8)) && {
+      plan: { subtasks: randomPlan(random, size, writesFiles, isSociable && !isLarge ? 0.4 : 0) },
+    }),
     ...(writesFiles && {
       files: [{ path: 'check.sh', content: 'exit 0\n' }],
       checks: checks.map((name) => ({ name, command: ['sh', 'check.sh', name] })),
     }),
     parameters: {
       ...(random.chance(0.15) && { revise_plan: random.chance(0.8) }),
+      ...(isSociable && random.chance(0.8) && { repository: 'shop' }),
       allow_unchecked: random.chance(0.75),
       ...(random.chance(0.1) && { package: random.chance(0.7) }),
     },

@@ -103,7 +103,10 @@ export class Provider {
 
     const finish =
       trouble === 'model: length' ? 'length' : trouble === 'model: refusal' ? 'refusal' : 'complete';
-    const move = finish === 'complete' ? nextMove(random, request, call.id) : { content: 'I will' };
+    const move =
+      finish === 'complete'
+        ? nextMove(random, request, call.id, this.world.isSociable)
+        : { content: 'I will' };
     call.isWhole = finish !== 'length';
     call.approves = move.approves;
     const tool_calls = (move.tools ?? []).map(([name, parameters], index) => ({

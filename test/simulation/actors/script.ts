@@ -2,6 +2,7 @@ import type { ModelRequest } from '../../../shared/ports/models.js';
 import type { Random } from '../world/random.js';
 import { draft, FLAWS, PATHS } from './drafts.js';
 import { randomPlan } from './plans.js';
+import { teamwork } from './teamwork.js';
 
 export interface Move {
   readonly content?: string;
@@ -10,10 +11,11 @@ export interface Move {
 }
 
 /** What a passable model says next. It judges by the conversation alone, as a real one does. */
-export function nextMove(random: Random, request: ModelRequest, replyId: number): Move {
+export function nextMove(random: Random, request: ModelRequest, replyId: number, isSociable: boolean): Move {
   const { agent } = request.attribution;
   if (agent === 'validator') return { content: 'The check found a flaw.' };
-  if (!['planner', 'reviewer', 'coordinator'].includes(agent)) return work(random, request, replyId);
+  if (!['planner', 'reviewer', 'coordinator'].includes(agent))
+    return (isSociable ? teamwork(random, request, replyId) : undefined) ?? work(random, request, replyId);
   if (random.chance(0.1)) return { content: `Reply ${replyId} is not JSON.` };
   // Each reply is unlike any other, so that the witness can tell one turn from the next.
   const json = (value: object): string => JSON.stringify({ ...value, reply: replyId });

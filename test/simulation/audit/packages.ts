@@ -16,7 +16,8 @@ export function* packagesAreProven(run: Run): Iterable<string> {
   const stored = witness.zips.map(({ bytes }) => sha256(bytes));
   for (const { task_id, status, released, graph, package: wanted } of witness.tasks) {
     const needsOne =
-      status === 'completed' && (wanted ?? graph.subtasks.some(({ wrote_files }) => wrote_files));
+      status === 'completed' &&
+      (wanted ?? graph.subtasks.some(({ wrote_files, origin }) => wrote_files && !origin));
     if ((released || needsOne) && !stored.includes(released?.sha256 ?? ''))
       yield `${task_id} has no package to show for its files.`;
   }

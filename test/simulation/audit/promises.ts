@@ -17,7 +17,7 @@ export function* nothingIsLost({ witness, submissions, commands, projectCaps }: 
   }
 
   for (const command of commands) {
-    const { path, task_id, key, holds, isUnsound = () => false, reply, sentStep, endedStep } = command;
+    const { path, task_id, holds, isUnsound = () => false, reply, sentStep, endedStep } = command;
     const meanwhile = witness.histories
       .get(task_id)!
       .filter(({ step }) => step > sentStep && step <= endedStep);
@@ -28,7 +28,7 @@ export function* nothingIsLost({ witness, submissions, commands, projectCaps }: 
     if (isRejected(command) && !states.some(isUnsound)) yield `${path} was refused: ${reply!.body.detail}`;
     if (!isAcknowledged(command)) continue;
     if (!states.some(holds)) yield `${path} was acknowledged, but the ledger never showed its effect.`;
-    if (key && witness.taskAt(reply!.body.id, endedStep)?.forked_from?.task_id !== task_id)
+    if (path.endsWith('/fork') && witness.taskAt(reply!.body.id, endedStep)?.forked_from?.task_id !== task_id)
       yield `${path} was acknowledged, but the ledger held no such fork.`;
   }
 

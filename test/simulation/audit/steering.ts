@@ -5,6 +5,8 @@ import type { Run } from './run.js';
 
 /** A fork builds its own package, and has no use for its source's helpers. */
 const NOT_INHERITED = /^_(package|replan|coordinate)/;
+/** Whether a child is inherited goes by its parent. */
+const CHILD = /^_(delegate|consult)/;
 
 const upTo = (done: readonly string[], point: string): string[] => done.slice(0, done.indexOf(point) + 1);
 
@@ -16,7 +18,8 @@ export function* keptWorkIsReused({ storage, witness }: Run): Iterable<string> {
     let done: string[] = [];
     for (const { step, events } of commits) {
       for (const event of events) {
-        if (event.type === 'subtask.completed') done = [...done, event.subtask_id];
+        if (event.type === 'subtask.completed' && !CHILD.test(event.subtask_id))
+          done = [...done, event.subtask_id];
         if (event.type === 'task.rolled_back') done = upTo(done, event.subtask_id);
         if (event.type === 'subtask.queued' && done.includes(event.subtask_id))
           yield `${event.subtask_id} of ${taskId} ran again, though its result was to be kept.`;

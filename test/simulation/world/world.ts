@@ -21,6 +21,8 @@ export const FAULTS = Object.keys(MAX_RATES) as Fault[];
 export class World {
   readonly scheduler: Scheduler;
   readonly random: Random;
+  /** Whether agents delegate, write to each other and claim paths, which makes a run several times as long. */
+  readonly isSociable: boolean;
   readonly occurred = new Set<string>();
   /** Undefined unless a trace is wanted, so that `trace?.()` does not even build its text. */
   readonly trace: ((line: string) => void) | undefined;
@@ -29,6 +31,7 @@ export class World {
 
   constructor(seed: number, print?: (line: string) => void) {
     this.random = new Random(seed);
+    this.isSociable = this.random.chance(0.3);
     // Some runs cross into a new day and month, which renews a project's budget.
     const startMs = Date.UTC(2030, 1, 1) - (this.random.chance(0.3) ? this.random.spread(1_000, 300_000) : 0);
     this.scheduler = new Scheduler(startMs);
