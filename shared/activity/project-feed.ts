@@ -13,7 +13,7 @@ export interface ProjectPlace extends Position {
 }
 
 /** What one request may pass over. It then ends its page early, and the next goes on from there. */
-const MAX_ROWS = 4_000;
+const MAX_ROWS = 2_000;
 const MAX_FRUITLESS_SPANS = 100;
 const SPANS_AT_ONCE = 32;
 
@@ -109,15 +109,21 @@ export class ProjectFeed {
 
   async #eventsOf(row: SpanRow, from: Position | undefined): Promise<Activity[]> {
     const task = { project: this.project, task_id: row.task_id };
-    const entries = (await this.log.entries(task, row.first_seq - 1, row.commits ?? MAX_SPAN_COMMITS)) ?? [];
+    const wanted = (row.commits ?? MAX_SPAN_COMMITS) + 1;
+    const entries = (await this.log.entries(task, row.first_seq - 1, wanted)) ?? [];
     const commits = await Promise.all(entries.map((entry) => this.log.open(entry)));
     const floorMs = this.#floorMs();
     const events = commits
       .filter(({ at }) => Date.parse(at) >= floorMs && Date.parse(at) <= row.to_ms)
       .flatMap((commit) => activityIn(task.task_id, commit, this.filter))
       .filter((item) => !from || newestFirst(from, item) < 0);
-    // A deleted task's rows stay until it is erased.
-    return events.length > 0 && (await this.log.load(task)) ? events : [];
+    if (events.length === 0) return [];
+    // A deleted task's rows stay until it is erased. If its ledger ends within what was read, that shows it with no replay.
+    const isDeleted =
+      entries.length < wanted
+        ? commits.at(-1)?.events.some(({ type }) => type === 'task.deleted')
+        : !(await this.log.load(task));
+    return isDeleted ? [] : events;
   }
 
   #placeAt({ at, task_id, seq }: Position): ProjectPlace {

@@ -86,7 +86,7 @@ describe('the activity feed', () => {
     const row = (await indexOf(muster)).findLast(
       ({ body }) => body.includes(id) && body.includes('has_ended'),
     )!;
-    for (let n = 1; n <= 5_000; n++) {
+    for (let n = 1; n <= 2_500; n++) {
       const to_ms = JSON.parse(row.body).to_ms + n;
       const body = JSON.stringify({ ...JSON.parse(row.body), to_ms });
       await muster.ports.records.put({ ...row, sort: `${new Date(to_ms).toISOString()}#copy`, body });
