@@ -11,6 +11,7 @@ import { TaskStore } from '../shared/core/task-store.js';
 import { forEachRole } from '../shared/domain/roles.js';
 import { messageOf } from '../shared/errors.js';
 import { createWorker } from '../shared/execution/worker.js';
+import type { McpHost } from '../shared/mcp/link.js';
 import { createModels } from '../shared/models/index.js';
 import type { Sandbox } from '../shared/ports/checks.js';
 import { systemClock } from '../shared/ports/clock.js';
@@ -74,6 +75,13 @@ function lazySandbox({ sandbox, installs }: Settings, cacheFolder: string, logge
   };
 }
 
+/** The MCP SDK is loaded only when a server is first used. */
+function mcpHostOf({ mcp, runsMcpCommands }: Settings): McpHost {
+  const launch: McpHost['launch'] = async (...program) =>
+    (await import('./mcp-process.js')).launch(...program);
+  return runsMcpCommands ? { ...mcp, launch } : mcp;
+}
+
 /** A failed store makes every worker, queue and request fail. Its owner reports the one cause instead. */
 function quietAfterFailure(logger: Logger, store: LocalStore): Logger {
   return {
@@ -127,6 +135,7 @@ export function openDeployment({
     agents,
     allowHosts: settings.allowHosts,
     web: settings.web,
+    mcp: mcpHostOf(settings),
     leasePollMs: LEASE_POLL_MS,
   });
   const sweep = createSweeper(tasks, ports);
@@ -138,6 +147,7 @@ export function openDeployment({
     agents,
     sandbox: checks,
     diagnoseHost,
+    runsMcpCommands: settings.runsMcpCommands,
     adminKey,
     rateLimit,
     serveSigned,

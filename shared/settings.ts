@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { installSettingsSchema, type InstallSettings } from './environments/settings.js';
 import { describeProblems, MusterError, problemsOf } from './errors.js';
-import { modelSettingsSchema, type ModelSettings } from './models/settings.js';
+import type { McpHost } from './mcp/link.js';
+import { mcpSecretsIn } from './mcp/secrets.js';
+import { MODEL_SECRET_NAMES, modelSettingsSchema, type ModelSettings } from './models/settings.js';
 import { sandboxSettingsSchema, type SandboxSettings } from './sandbox/settings.js';
 import { webSettingsSchema, type WebSettings } from './web/settings.js';
 
@@ -21,6 +23,9 @@ export interface Settings {
   readonly sandbox: SandboxSettings;
   readonly installs: InstallSettings;
   readonly web: WebSettings;
+  readonly mcp: Omit<McpHost, 'launch'>;
+  /** Whether an MCP server may be a command, which the local host then runs outside the sandbox. */
+  readonly runsMcpCommands: boolean;
 }
 
 const NOT_A_COUNT = { error: 'give a whole number from 1 to 1000000' };
@@ -36,6 +41,7 @@ const settingsSchema = z.object({
   MUSTER_ALLOW_HOSTS: z.string().default(''),
   MUSTER_MAX_RUNNING: count.optional(),
   MUSTER_RATE_LIMIT: count.optional(),
+  MUSTER_MCP_STDIO: z.stringbool({ error: 'give 1 or 0' }).default(false),
   LOCAL_MODE: z.stringbool({ error: 'give 1 or 0' }).default(false),
 });
 
@@ -67,5 +73,10 @@ export function parseSettings(environment: Environment): Settings {
     sandbox: sandbox.data,
     installs: installs.data,
     web: web.data,
+    mcp: {
+      secrets: mcpSecretsIn(given),
+      otherKeys: [...MODEL_SECRET_NAMES, 'MUSTER_API_KEY'].flatMap((name) => given[name] ?? []),
+    },
+    runsMcpCommands: own.data.MUSTER_MCP_STDIO,
   };
 }

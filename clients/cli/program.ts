@@ -6,6 +6,7 @@ import { oneLine } from './output/terminal.js';
 import { defineAccess, defineDoctor, defineRetention } from './usage/admin.js';
 import { definerOf } from './usage/define.js';
 import { defineEval } from './usage/eval.js';
+import { defineMcp } from './usage/mcp.js';
 import { defineRepositories } from './usage/repositories.js';
 import { defineBackups, defineLogin, defineSecrets, defineStart } from './usage/setup.js';
 import { defineInspection, defineRun, defineSteering } from './usage/tasks.js';
@@ -50,6 +51,7 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   defineDoctor(defineClient);
   defineEval(define);
   defineSecrets(definer);
+  defineMcp(definer);
   defineAccess(definer);
   defineRetention(defineClient);
   defineBackups(define);

@@ -5,6 +5,7 @@ import { ContextMethods } from './context.js';
 import { DiagnosticMethods } from './diagnostics.js';
 import { EscalationMethods } from './escalations.js';
 import { KeyMethods } from './keys.js';
+import { McpServerMethods } from './mcp-servers.js';
 import { Methods } from './methods.js';
 import { ProjectMethods } from './projects.js';
 import { SourceMethods } from './sources.js';
@@ -29,6 +30,7 @@ export interface MusterClient
     ChatMethods,
     ContextMethods,
     ProjectMethods,
+    McpServerMethods,
     KeyMethods,
     DiagnosticMethods {}
 
@@ -43,6 +45,7 @@ for (const group of [
   ChatMethods,
   ContextMethods,
   ProjectMethods,
+  McpServerMethods,
   KeyMethods,
   DiagnosticMethods,
 ]) {

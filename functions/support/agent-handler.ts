@@ -43,8 +43,19 @@ export function createAgentHandler(sandbox: CheckRunner = NO_SANDBOX): SqsHandle
   const currentWorker = fromSecret(
     requiredVariable(VARIABLES.modelKeysArn),
     (secret) => {
-      const { models, allowHosts, web } = parseSettings({ ...process.env, ...modelKeysIn(secret, logger) });
-      return createWorker({ ports, models: watched(createModels(models)), checks, agents, allowHosts, web });
+      const { models, allowHosts, web, mcp } = parseSettings({
+        ...process.env,
+        ...modelKeysIn(secret, logger),
+      });
+      return createWorker({
+        ports,
+        models: watched(createModels(models)),
+        checks,
+        agents,
+        allowHosts,
+        web,
+        mcp,
+      });
     },
     ports,
   );

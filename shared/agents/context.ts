@@ -1,5 +1,6 @@
 import type { Execution } from '../execution/execution.js';
 import type { MeteredModel } from '../execution/metered-model.js';
+import type { McpSessions } from '../mcp/sessions.js';
 import type { CheckRunner } from '../ports/checks.js';
 import type { Ports } from '../ports/index.js';
 import type { WebSettings } from '../web/settings.js';
@@ -25,6 +26,7 @@ export interface AgentContext {
   /** Private or loopback hosts that tools may reach. */
   readonly allowHosts: readonly string[];
   readonly web: WebSettings;
+  readonly mcp: McpSessions;
   /** What its tools have done so far. A resumed execution builds it again from the journal. */
   readonly history: ToolRecord[];
 }

@@ -48,8 +48,8 @@ export type Access = 'read' | 'write';
 
 export interface Ruling {
   readonly effect: Rule['effect'];
-  /** Counted from 1. */
-  readonly rule: number | null;
+  /** The agent whose rule it is, and its number from 1, as in `writer#2`. */
+  readonly rule: string | null;
 }
 
 export const ALLOWED: Ruling = { effect: 'allow', rule: null };
@@ -67,24 +67,39 @@ export function pathMatcher(patterns: readonly string[]): PathMatcher {
   return (path) => matcher.ignores(folded(path));
 }
 
-export class Permissions {
-  readonly #matchers: Record<Access, (PathMatcher | undefined)[]>;
+interface Holder {
+  readonly name: string;
+  readonly permissions: readonly Rule[];
+}
 
-  constructor(private readonly rules: readonly Rule[]) {
-    this.#matchers = {
-      read: rules.map(({ read }) => read && pathMatcher(read)),
-      write: rules.map(({ write }) => write && pathMatcher(write)),
-    };
+interface CompiledRule extends Ruling, Record<Access, PathMatcher | undefined> {
+  readonly tools: readonly string[];
+}
+
+function compile({ name, permissions }: Holder): CompiledRule[] {
+  return permissions.map(({ effect, tools = [], read, write }, index) => ({
+    effect,
+    rule: `${name}#${index + 1}`,
+    tools,
+    read: read && pathMatcher(read),
+    write: write && pathMatcher(write),
+  }));
+}
+
+export class Permissions {
+  readonly #lists: readonly CompiledRule[][];
+
+  /** The agent, and those for which it works. Each one's rules must allow a thing, so none gets round its own by delegating. */
+  constructor(holders: readonly Holder[]) {
+    this.#lists = holders.map(compile);
   }
 
   get limitsReading(): boolean {
-    return this.rules.some(({ effect, read }) => read && effect !== 'allow');
+    return this.#lists.flat().some(({ effect, read }) => read && effect !== 'allow');
   }
 
   ofTool(name: string): Ruling {
-    return this.#ruling(
-      this.rules.findIndex(({ tools }) => tools?.some((pattern) => matchesTool(pattern, name))),
-    );
+    return this.#ruling(({ tools }) => tools.some((pattern) => matchesTool(pattern, name)));
   }
 
   /** An edit gives away what a file holds, so to write a path takes leave to read it too. */
@@ -95,16 +110,16 @@ export class Permissions {
 
   byRulesOf(access: Access, given: string): Ruling {
     const path = posix.normalize(given.replaceAll('\\', '/'));
+    if (!/^(\/|\.\.(\/|$))/.test(path)) return this.#ruling((rule) => rule[access]?.(path));
     // No pattern can say where a path that leaves the project comes out, so any rule that denies or asks refuses it.
-    if (/^(\/|\.\.(\/|$))/.test(path)) {
-      const index = this.rules.findIndex((rule) => rule[access] && rule.effect !== 'allow');
-      return index < 0 ? ALLOWED : { effect: 'deny', rule: index + 1 };
-    }
-    return this.#ruling(this.#matchers[access].findIndex((matches) => matches?.(path)));
+    const { rule } = this.#ruling((one) => one[access] && one.effect !== 'allow');
+    return rule === null ? ALLOWED : { effect: 'deny', rule };
   }
 
-  #ruling(index: number): Ruling {
-    const rule = this.rules[index];
-    return rule ? { effect: rule.effect, rule: index + 1 } : ALLOWED;
+  #ruling(applies: (rule: CompiledRule) => unknown): Ruling {
+    const { effect, rule } = this.#lists
+      .flatMap((rules): Ruling | [] => rules.find(applies) ?? [])
+      .reduce(stricter, ALLOWED);
+    return { effect, rule };
   }
 }

@@ -96,7 +96,7 @@ const stepSchema = z.discriminatedUnion('type', [
     duration_ms: z.number(),
   }),
   z.object({
-    type: z.enum(['tool_result', 'answer', 'check', 'permission', 'intent', 'wait', 'mail']),
+    type: z.enum(['tool_result', 'answer', 'check', 'permission', 'intent', 'tools', 'wait', 'mail']),
     text: z.string(),
     files: z.array(z.string()).describe('The paths that it changed.'),
     duration_ms: z.number(),

@@ -9,6 +9,8 @@ export interface Services extends Patient {
   readonly tasks: TaskStore;
   /** Examines what only this kind of deployment has. */
   readonly diagnoseHost: () => Promise<Diagnosis[]>;
+  /** Whether an MCP server may be a command. Default: false. */
+  readonly runsMcpCommands?: boolean;
 }
 
 /** A request whose key has been checked. */

@@ -9,6 +9,7 @@ import type { Mail } from '../domain/mail.js';
 import type { AgentResponse } from '../domain/requests.js';
 import { NO_USAGE } from '../domain/usage.js';
 import { restoreResult } from '../execution/stored-reply.js';
+import type { ListedTool } from '../mcp/listing.js';
 import type { ExecutionView } from './responses.js';
 
 type Step = ExecutionView['steps'][number];
@@ -72,6 +73,10 @@ async function otherStep({ name, value, duration_ms }: Entry<'step'>, contents: 
     }
     case 'check':
       return { type: 'check', text: (value as CheckResult).output, files: [], duration_ms };
+    case 'tools': {
+      const lines = (value as ListedTool[]).map((tool) => `${tool.name}: ${tool.description}`);
+      return { type: name, text: lines.join('\n'), files: [], duration_ms };
+    }
     case 'intent':
       return { type: name, text: (value as Intent).tool, files: [], duration_ms };
     case 'wait': {

@@ -6,7 +6,8 @@ import type { Contents } from './contents.js';
 import { keys } from './keys.js';
 import { readable, versioned } from './versions.js';
 
-export type StepName = 'prompt' | 'tool' | 'answer' | 'check' | 'permission' | 'intent' | 'wait' | 'mail';
+export type StepName =
+  'prompt' | 'tool' | 'answer' | 'check' | 'permission' | 'intent' | 'tools' | 'wait' | 'mail';
 
 export type JournalEntry =
   /** A model call is about to be made. If no `result` follows, it is charged `reservation`. */

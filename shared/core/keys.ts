@@ -83,4 +83,5 @@ export const keys = {
   lastSweep: { partition: '#schedules', sort: 'sweeper' },
   janitors: '#janitors',
   watchers: '#watchers',
+  mcpServers: '#mcp-servers',
 } as const;

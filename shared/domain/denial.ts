@@ -6,8 +6,8 @@ import type { Subtask } from './subtask.js';
 export const denialSchema = z.object({
   tool: z.string(),
   reason: z.enum(['not_granted', 'rule', 'person']),
-  /** Which of the agent's `permissions` refused it or had a person asked, counted from 1. */
-  rule: z.int().nullable(),
+  /** The rule that refused it or had a person asked: its agent and its number, as in `writer#2`. */
+  rule: z.string().nullable(),
   /** Empty if it was the tool itself that was refused. */
   paths: z.array(z.string()),
 });

@@ -1,5 +1,6 @@
 /** What a dispatch tells its worker of the others in the task. */
 import { z } from 'zod';
+import { lineageOf } from './children.js';
 import { subtaskOf } from './graph.js';
 import { lockOf } from './locks.js';
 import { mailSchema, reaches } from './mail.js';
@@ -19,6 +20,8 @@ export const teamSchema = z.object({
   /** To its latest requests. */
   responses: z.object({ request_id: z.int(), items: z.array(responseSchema) }).nullable(),
   origin: originSchema.nullable(),
+  /** The agents of its parent and of those above that, whose permissions bind it too. */
+  principals: z.array(z.string()),
   declined_by: z.array(z.string()).readonly(),
   /** What earlier holders of its claim left. */
   legacy: z.array(z.string()).readonly(),
@@ -43,6 +46,9 @@ export function teamOf(task: Task, subtask: Subtask): Team {
     mail: { count: task.mail.count, messages: task.mail.messages.filter((mail) => reaches(mail, subtask)) },
     responses: items ? { request_id: wait.request_id, items } : null,
     origin,
+    principals: lineageOf(task.graph, subtask)
+      .slice(1)
+      .map(({ agent }) => agent),
     declined_by,
     legacy: lockOf(task, subtask.id)?.workspaces ?? [],
   };

@@ -2,6 +2,7 @@ import type { AgentCatalog } from '../agents/catalog.js';
 import type { AgentContext } from '../agents/context.js';
 import { Permissions } from '../agents/permissions.js';
 import { Inbox } from '../agents/team/inbox.js';
+import { mindingEffects } from '../agents/tools/outside-effects.js';
 import { openCopy, saveCopy } from '../agents/workplace.js';
 import { ContentStore } from '../core/contents.js';
 import { Journal, JournalConflict, sealJournal, type Bill } from '../core/journal.js';
@@ -12,6 +13,8 @@ import { readDispatch, reportMessage } from '../core/messages.js';
 import { addressOf, type Dispatch } from '../domain/dispatch.js';
 import type { Outcome, Report } from '../domain/report.js';
 import { messageOf, MusterError } from '../errors.js';
+import type { McpHost } from '../mcp/link.js';
+import { McpSessions } from '../mcp/sessions.js';
 import type { CheckRunner } from '../ports/checks.js';
 import type { Ports } from '../ports/index.js';
 import type { Models } from '../ports/models.js';
@@ -31,6 +34,8 @@ export interface WorkerDependencies {
   readonly allowHosts: readonly string[];
   /** Default: no service is configured. */
   readonly web?: WebSettings;
+  /** Default: MCP servers get no secrets, and none can be a command. */
+  readonly mcp?: McpHost;
   /** How often a worker looks at its lease, and so how soon it notices a cancel. Default: 2,000. */
   readonly leasePollMs?: number;
 }
@@ -126,7 +131,7 @@ class Delivery {
     await journal.writeOffOpenCall();
 
     const outcome = await this.#work(journal, supervision).catch((error: unknown) =>
-      outcomeOf(error, supervision.signal),
+      mindingEffects(outcomeOf(error, supervision.signal), journal.entries),
     );
     if (outcome.kind === 'stopped') return undefined;
     if (outcome.kind !== 'completed') {
@@ -171,11 +176,19 @@ class Delivery {
       flush: () => ports.flush(),
       report: (report) => this.#report(report),
     });
-    const permissions = new Permissions(agent.permissions);
+    const principals = await Promise.all(dispatch.team.principals.map((name) => agents.get(name)));
+    const permissions = new Permissions([agent, ...principals]);
     const copy = await openCopy(contents, agent, permissions, dispatch);
     const fallbacks = (agent.fallback_models ?? models.fallbacks ?? []).filter((name) => name !== modelName);
     const model = new MeteredModel(ports, models, execution, [modelName, ...fallbacks]);
     const phrase = await agents.phrases();
+    const mcp = new McpSessions({
+      records: ports.records,
+      project: task.project,
+      allowHosts,
+      host: this.dependencies.mcp,
+      signal: supervision.signal,
+    });
     const context: AgentContext = {
       execution,
       agent,
@@ -188,10 +201,11 @@ class Delivery {
       checks,
       allowHosts,
       web,
+      mcp,
       storage: ports,
       history: [],
     };
-    const { output, ...products } = await JOBS[dispatch.kind](context);
+    const { output, ...products } = await JOBS[dispatch.kind](context).finally(() => mcp.close());
     const saved = await saveCopy(context, output);
     return { kind: 'completed', output: await contents.putText(output), ...saved, ...products };
   }

@@ -11,10 +11,8 @@ import {
   subtask,
   turnOf,
 } from '../support/muster.js';
-import { startJourney } from './support/journey.js';
+import { RECOVERY, startJourney } from './support/journey.js';
 
-/** A lease must lapse, and a report be given time to arrive, before the sweeper presumes a worker dead. */
-const RECOVERY = { timeout: 120_000, interval: 1_000 };
 /** Too long for a message, so that whoever handles a dispatch must also reach its blob. */
 const LONG_GOAL = 'Go on. '.repeat(10_000);
 

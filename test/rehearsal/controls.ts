@@ -1,7 +1,7 @@
 /** What a journey may do to the deployment behind the API's back. Journeys run in another process, hence HTTP. */
 import { randomUUID } from 'node:crypto';
 import type { Deployment } from './deployment.js';
-import { jsonReply, Listener } from './loopback.js';
+import { HOST, jsonReply, Listener } from './loopback.js';
 import type { ModelRoute } from './model-route.js';
 import { CALM, type Disturbances } from './platform.js';
 import { REGION } from './stack/account.js';
@@ -26,7 +26,7 @@ export function controlsOf(deployment: Deployment, models: ModelRoute) {
       const key: string = (await emulator.call('secretsmanager', 'GetSecretValue', { SecretId }))
         .SecretString;
       observer.keepSecret(key);
-      return { url, key };
+      return { url, key, modelOrigin: `http://${HOST}:${models.port}` };
     },
 
     /** Gives the faults of the journey, once its last invocation has ended. */

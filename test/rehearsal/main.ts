@@ -27,6 +27,7 @@ async function prepare(signal: AbortSignal): Promise<Venue> {
   const models = await openModelRoute(signal);
   const settings = {
     OPENAI_BASE_URL: `http://${HOST}:${models.port}/v1`,
+    MUSTER_ALLOW_HOSTS: `${HOST}:${models.port}`,
     MODEL_DEFAULT: 'test-model',
     MODEL_PRICES: 'test-model=1/2',
   };

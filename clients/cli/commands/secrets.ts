@@ -1,10 +1,9 @@
-/** The model keys of an AWS deployment. They go straight to Secrets Manager, and never through the API. */
-import { MODEL_SECRET_NAMES } from '../../../shared/models/settings.js';
+/** The keys of an AWS deployment's models and MCP servers. They go straight to Secrets Manager, and never through the API. */
 import { readEnvironment } from '../../../shared/env-file.js';
 import { parseSettings } from '../../../shared/settings.js';
 import { EXIT } from '../exit.js';
 import type { Host, Stack } from '../host.js';
-import { parseKeyName, readKeyValue } from '../input/model-key.js';
+import { isKeyName, parseKeyName, readKeyValue } from '../input/model-key.js';
 import { print, printJson, say } from '../output/terminal.js';
 import { chooseStack, describeStack, type StackFlags } from '../stack.js';
 
@@ -38,7 +37,7 @@ export async function set(
 export async function list(host: Host, flags: StackFlags & { readonly json?: boolean }): Promise<number> {
   const stack = await stackOf(host, flags);
   const stored = await stack.listModelKeys();
-  const names = MODEL_SECRET_NAMES.filter((name) => stored.includes(name)).sort();
+  const names = stored.filter(isKeyName).sort();
 
   if (flags.json) await printJson(names);
   else if (names.length > 0) await print(names.join('\n'));

@@ -4,11 +4,8 @@ import { parse } from 'dotenv';
 import { closest, distance } from 'fastest-levenshtein';
 import { decodeText } from '../../../shared/decode-text.js';
 import { MusterError } from '../../../shared/errors.js';
-import {
-  MODEL_SECRET_NAMES,
-  MODEL_SETTING_NAMES,
-  type ModelSecretName,
-} from '../../../shared/models/settings.js';
+import { isMcpSecret } from '../../../shared/mcp/secrets.js';
+import { MODEL_SECRET_NAMES, MODEL_SETTING_NAMES } from '../../../shared/models/settings.js';
 import { readEnvironment } from '../../../shared/env-file.js';
 import { interruption } from '../exit.js';
 import { say } from '../output/terminal.js';
@@ -17,9 +14,12 @@ import { ask, canAsk } from './prompt.js';
 const MAX_TYPOS = 4;
 const STDIN_PATIENCE_MS = 2_000;
 
-export function parseKeyName(given: string): ModelSecretName {
-  const name = MODEL_SECRET_NAMES.find((known) => known === given);
-  if (name) return name;
+export function isKeyName(name: string): boolean {
+  return isMcpSecret(name) || MODEL_SECRET_NAMES.some((known) => known === name);
+}
+
+export function parseKeyName(given: string): string {
+  if (isKeyName(given)) return given;
   throw new MusterError('invalid_input', `That is not the name of a model key. ${adviceOn(given)}`);
 }
 
@@ -33,12 +33,14 @@ function adviceOn(given: string): string {
   const meant =
     MODEL_SECRET_NAMES.find((known) => wanted.length > MAX_TYPOS && known.includes(wanted)) ??
     (distance(wanted, nearest) <= MAX_TYPOS ? nearest : undefined);
-  return meant ? `Did you mean ${meant}?` : `Give one of: ${MODEL_SECRET_NAMES.join(', ')}`;
+  return meant
+    ? `Did you mean ${meant}?`
+    : `Give one of: ${MODEL_SECRET_NAMES.join(', ')}, or for an MCP server a name such as MCP_GITHUB_TOKEN`;
 }
 
 /** What is typed or piped comes before the variable, which during a rotation may still hold the old key. */
 export async function readKeyValue(
-  name: ModelSecretName,
+  name: string,
   fromEnv: boolean,
 ): Promise<{ value: string; source: string }> {
   const variable = readEnvironment()[name]?.trim() ?? '';

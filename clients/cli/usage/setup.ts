@@ -38,7 +38,7 @@ export function defineLogin(define: Define): void {
 }
 
 export function defineSecrets({ group }: Definer): void {
-  const { define } = group('secrets', "set, list and remove an AWS deployment's model keys");
+  const { define } = group('secrets', "set, list and remove an AWS deployment's model and MCP keys");
   const handler = (name: 'set' | 'list' | 'remove') => async () => (await load.secrets())[name];
 
   withStackFlags(define('set <name>', 'store a key from a prompt, stdin or the environment', handler('set')))

@@ -9,9 +9,10 @@ export function handoffOf({ copy, history }: AgentContext): Handoff | undefined 
   return { ...remarks, files: paths.slice(0, MAX_HANDOFF_FILES), file_count: paths.length };
 }
 
-export function describeHandoff({ phrase }: AgentContext, handoff: Handoff | undefined): string {
+export function describeHandoff({ phrase, permissions }: AgentContext, handoff: Handoff | undefined): string {
   if (!handoff) return '';
-  const { files, file_count, decisions = [], open_questions = [], next_steps = [] } = handoff;
+  const { file_count, decisions = [], open_questions = [], next_steps = [] } = handoff;
+  const files = handoff.files.filter((path) => permissions.ofPath(path, 'read').effect !== 'deny');
   const rest = file_count > files.length ? [phrase('and_more', { count: file_count - files.length })] : [];
   return Object.entries({ files: [...files, ...rest], decisions, open_questions, next_steps })
     .filter(([, items]) => items.length > 0)

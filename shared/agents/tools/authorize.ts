@@ -18,7 +18,7 @@ interface Judgement extends Ruling {
 
 export function denialOf(
   reason: Denial['reason'],
-  rule: number | null,
+  rule: Denial['rule'],
   paths: readonly string[] = [],
 ): Omit<Denial, 'tool'> {
   return { reason, rule, paths: paths.slice(0, MAX_PATHS).map((path) => excerpt(path, MAX_PATH_CHARACTERS)) };

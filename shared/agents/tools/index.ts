@@ -7,6 +7,7 @@ import type { AgentContext } from '../context.js';
 import { cutMiddle } from '../shrink.js';
 import { settleRequests } from '../team/requests.js';
 import { authorize, denialOf } from './authorize.js';
+import { mcpTools } from './mcp-tools.js';
 import { callWithOutsideEffects } from './outside-effects.js';
 import { MAX_RESULT_CHARACTERS, recordResult } from './record.js';
 import { TOOLS } from './registry.js';
@@ -30,10 +31,10 @@ export class Toolbox {
   ) {}
 
   static async open(context: AgentContext, grants: readonly string[]): Promise<Toolbox> {
-    const tools = grants
+    const builtIn = grants
       .filter((name) => isAvailable(name, context))
       .flatMap((name) => TOOLS.get(name) ?? []);
-    await Promise.resolve();
+    const tools = [...builtIn, ...(await mcpTools(context, grants))];
     return new Toolbox(context, new Map(tools.map((tool) => [tool.spec.name, tool])));
   }
 

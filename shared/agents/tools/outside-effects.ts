@@ -1,10 +1,14 @@
 /** A call that changes something outside Muster is sent at most once, unless a person says otherwise. */
-import { Halt } from '../../execution/execution.js';
+import type { JournalEntry } from '../../core/journal.js';
+import type { Outcome } from '../../domain/report.js';
+import { excerpt } from '../../domain/stored-text.js';
 import type { ToolCall } from '../../ports/models.js';
 import type { AgentContext } from '../context.js';
 import { describeCall } from './authorize.js';
 import { recordResult } from './record.js';
-import { ToolError, UnknownOutcome, type Tool, type ToolRecord, type ToolResult } from './tool.js';
+import { ToolError, UnknownOutcome, type Tool, type ToolRecord } from './tool.js';
+
+const MAX_CAUSE_CHARACTERS = 500;
 
 export interface Intent {
   readonly tool: string;
@@ -23,19 +27,6 @@ async function obstacleTo(context: AgentContext, tool: Tool): Promise<string | n
   }
 }
 
-async function send(context: AgentContext, tool: Tool, call: ToolCall): Promise<ToolResult> {
-  await context.execution.flush();
-  try {
-    return await tool.run(call.arguments, context);
-  } catch (error) {
-    // The subtask's time ran out. Another attempt would have a new journal, which knows nothing of this call.
-    const reason: unknown = context.execution.signal.reason;
-    if (!(reason instanceof Halt) || reason.outcome.kind !== 'failed') throw error;
-    const message = `${reason.outcome.error} ${call.name} was under way, and may have taken effect. Find out before you retry.`;
-    throw new Halt({ kind: 'failed', error: message, retryable: false });
-  }
-}
-
 /** Only the worker that journals an intent sends its call. One that finds the intent with no result cannot know. */
 async function sendOnce(context: AgentContext, tool: Tool, call: ToolCall): Promise<ToolRecord> {
   const { execution } = context;
@@ -44,10 +35,11 @@ async function sendOnce(context: AgentContext, tool: Tool, call: ToolCall): Prom
     tool: call.name,
     obstacle: await obstacleTo(context, tool),
   }));
-  return recordResult(context, call.name, () => {
+  return recordResult(context, call.name, async () => {
     if (obstacle !== null) throw new ToolError(obstacle);
     if (!isOwnIntent) throw new UnknownOutcome('Its worker ended before the result was stored.');
-    return send(context, tool, call);
+    await execution.flush();
+    return tool.run(call.arguments, context);
   });
 }
 
@@ -62,14 +54,44 @@ export async function callWithOutsideEffects(
     const record = await sendOnce(context, tool, call);
     if (!record.is_unknown) return { record };
 
-    const answer = await execution.step('answer', () => {
-      const question =
-        'This call may or may not have taken effect, and has not been sent again. Find out, then answer ' +
-        `"retry" to send it again, or else say what happened.\n${describeCall(call)}`;
+    const answer = await execution.step('answer', async () => {
+      const cause = excerpt(await execution.contents.getText(record.text), MAX_CAUSE_CHARACTERS);
+      const question = [
+        'A call may or may not have taken effect. Find out, and answer "retry" to send it again, or else say what happened.',
+        describeCall(call),
+        cause,
+      ].join('\n');
       const options = ['retry', 'It took effect.', 'It had no effect. Go on without it.'];
-      return Promise.resolve(execution.answerTo({ reason: 'unknown_outcome', question, options }) ?? '');
+      return execution.answerTo({ reason: 'unknown_outcome', question, options }) ?? '';
     });
     if (!/^\s*retry[.!]?\s*$/i.test(answer))
       return { record, notice: phrase('outcome_explained', { tool: call.name, answer }) };
   }
+}
+
+/**
+ * Another attempt has a new journal, and learns of this one only from its error. So the error names the calls that were
+ * sent, and if one of them has no result, there is no other attempt until a person asks for it.
+ */
+export function mindingEffects(outcome: Outcome, entries: readonly JournalEntry[]): Outcome {
+  if (outcome.kind !== 'failed') return outcome;
+  const steps = entries.filter((entry) => entry.type === 'step');
+  const sentIn = (step: (typeof steps)[number] | undefined): string[] => {
+    const intent = step?.name === 'intent' && (step.value as Intent);
+    return intent && intent.obstacle === null ? [intent.tool] : [];
+  };
+  const sent = [...new Set(steps.flatMap(sentIn))];
+  if (sent.length === 0) return outcome;
+
+  const last = steps.at(-1);
+  const isUnsettled =
+    sentIn(last).length > 0 || (last?.name === 'tool' && (last.value as ToolRecord).is_unknown);
+  const note = `It had called ${excerpt(sent.join(', '), MAX_CAUSE_CHARACTERS)}, and what that did is not undone.`;
+  return isUnsettled
+    ? {
+        kind: 'failed',
+        error: `${note} Its last call may have taken effect: find out before you retry. ${outcome.error}`,
+        retryable: false,
+      }
+    : { ...outcome, error: `${note} ${outcome.error}` };
 }

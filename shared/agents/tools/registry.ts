@@ -6,7 +6,6 @@ import { escalate, rejectPlan } from './escalate.js';
 import { fetchUrl } from './fetch-url.js';
 import { sendMessage, waitForMail } from './mail.js';
 import { listFiles, readFile } from './read-files.js';
-import { recordResult } from './record.js';
 import { runChecks } from './run-checks.js';
 import { runCommand } from './run-command.js';
 import { searchFiles } from './search-files.js';

@@ -7,6 +7,7 @@ import { diagnosticRoutes } from './diagnostics.js';
 import { escalationRoutes } from './escalations.js';
 import { inspectionRoutes } from './inspection.js';
 import { keyRoutes } from './keys.js';
+import { mcpServerRoutes } from './mcp-servers.js';
 import { projectRoutes } from './projects.js';
 import { steeringRoutes } from './steering.js';
 import { subtaskRoutes } from './subtasks.js';
@@ -28,6 +29,7 @@ export const ROUTES: readonly Route[] = [
   ...contextRoutes,
   ...budgetRoutes,
   ...projectRoutes,
+  ...mcpServerRoutes,
   ...keyRoutes,
   ...diagnosticRoutes,
 ];

@@ -5,6 +5,8 @@ export interface Host {
   readonly url: string;
   /** The owner's key. */
   readonly key: string;
+  /** Where its workers reach the journey's model server. It is in `MUSTER_ALLOW_HOSTS`. */
+  readonly modelOrigin: string;
 
   /** The detail of every event that has reached the bus. */
   busEvents(): Promise<any[]>;
@@ -18,6 +20,7 @@ export interface Host {
   refuseWritesWith(text: string): Promise<void>;
   /** Spares messages their waits: a failed one comes back at once, and a timer takes hops of a second. */
   hurry(): Promise<void>;
+  storeSecret(name: string, value: string): Promise<void>;
   setSandbox(state: 'up' | 'down'): Promise<void>;
   /** Runs the sweeper now, unless this host has no need to. */
   sweep(): Promise<void>;

@@ -5,6 +5,9 @@ import { startModelServer, type ModelScript } from '../../support/model-server.j
 import { startLocalHost } from './local-host.js';
 import { isRehearsal, joinRehearsal } from './rehearsed-host.js';
 
+/** A lease must lapse, and a report be given time to arrive, before the sweeper presumes a worker dead. */
+export const RECOVERY = { timeout: 120_000, interval: 1_000 };
+
 /**
  * Gives a journey a deployment, a scripted model and a project of its own. When the test ends, it fails on
  * any logged error or fault that it has not said to expect.

@@ -30,6 +30,7 @@ export async function startLocalHost(modelUrl: string): Promise<Host> {
   const published: unknown[] = [];
   let refuses: (body: string) => boolean = () => false;
   let ports: Ports;
+  const secrets: Record<string, string> = {};
 
   function instrument(real: Ports): Ports {
     const guarded =
@@ -51,6 +52,8 @@ export async function startLocalHost(modelUrl: string): Promise<Host> {
         MODEL_DEFAULT: 'test-model',
         MODEL_PRICES: 'test-model=1/2',
         MUSTER_MAX_RUNNING: '3',
+        MUSTER_ALLOW_HOSTS: new URL(modelUrl).host,
+        ...secrets,
         ...environment,
       }),
       logger: { info: into(notes), error: into(errors) },
@@ -66,6 +69,7 @@ export async function startLocalHost(modelUrl: string): Promise<Host> {
       return server.url;
     },
     key: KEY,
+    modelOrigin: new URL(modelUrl).origin,
     busEvents: async () => published,
     log: async () => [...notes, ...errors],
 
@@ -82,6 +86,11 @@ export async function startLocalHost(modelUrl: string): Promise<Host> {
       ports.queues.send(role, [{ group: randomUUID(), deduplicationId: randomUUID(), body }]),
     refuseWritesWith: async (text) => void (refuses = (body) => text !== '' && body.includes(text)),
     hurry: async () => {},
+    async storeSecret(name, value) {
+      secrets[name] = value;
+      await server.stop();
+      server = await start();
+    },
     async setSandbox(state) {
       await server.stop();
       server = await start(state === 'down' ? { MUSTER_SANDBOX: MISSING_SANDBOX } : {});

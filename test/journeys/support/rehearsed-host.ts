@@ -1,3 +1,5 @@
+import { expect } from 'vitest';
+import { aUser } from '../../clients/user.js';
 import type { Controls } from '../../rehearsal/controls.js';
 import type { Host } from './host.js';
 
@@ -30,6 +32,15 @@ export async function joinRehearsal(modelUrl: string): Promise<Host> {
     enqueue: controls.sendTo,
     refuseWritesWith: (refusedText) => controls.disturb({ refusedText }),
     hurry: () => controls.disturb({ isHurried: true }),
+    async storeSecret(name, value) {
+      await controls.keepSecret(value);
+      const environment = { ...(await controls.operatorEnvironment()), [name]: value };
+      const { code, stderr } = await (
+        await aUser()
+      ).muster(['secrets', 'set', name, '--from-env', '--stack', 'Muster'], environment);
+      expect(code, stderr).toBe(0);
+      await controls.chill();
+    },
     async setSandbox(state) {
       await (state === 'down' ? controls.takeDown('sandbox') : controls.bringUp('sandbox'));
       // The API trusts a good probe for a minute.
