@@ -25,7 +25,7 @@ export interface Assignment<Answer> {
 }
 
 const MAX_CORRECTIONS = 2;
-/** The same calls on the same files, this many times: the model is told; then a person is; then it is over. */
+/** The same calls on the same files and mail, this many times: the model is told; then a person is; then it is over. */
 const REPEATS = { warn: 3, escalate: 5, fail: 8 } as const;
 
 /** The loop behind every agent: ask the model, run the tools that it calls, and go on until it answers. */
@@ -84,7 +84,11 @@ export async function runAgent<Answer>(
     await execution.reportProgress(activity);
 
     const move = sha256(
-      JSON.stringify([message.tool_calls.map((call) => [call.name, call.arguments]), copy.changes]),
+      JSON.stringify([
+        message.tool_calls.map((call) => [call.name, call.arguments]),
+        copy.changes,
+        context.inbox.readCount,
+      ]),
     );
     const count = (repeats.get(move) ?? 0) + 1;
     repeats.set(move, count);

@@ -156,7 +156,7 @@ function startOf(task: Task, subtask: Subtask, dependencies: readonly Subtask[])
   const parents = dependencies.length > 0 ? dependencies.map(({ workspace }) => workspace) : [first];
   // An execution that made the claim itself merges these at that step, on every replay.
   const legacy =
-    subtask.claimed_in === subtask.executions.at(-1)?.id ? [] : lockOf(task, subtask.id)?.workspaces;
+    subtask.claimed_in === subtask.executions.at(-1)?.id ? [] : lockOf(task, subtask)?.workspaces;
   return [...new Set([...parents, ...(legacy ?? [])].filter((id) => id !== null))];
 }
 

@@ -1,6 +1,7 @@
 import type { LockEvent, MessageSent } from './events.js';
-import { findSubtask, updateSubtask } from './graph.js';
+import { subtaskOf, updateSubtask } from './graph.js';
 import type { Mailbag } from './mail.js';
+import { describeWait } from './requests.js';
 import type { Task } from './task.js';
 
 export function evolveMail({ count, messages }: Mailbag, { message }: MessageSent, at: string): Mailbag {
@@ -25,13 +26,13 @@ export function evolveLocks({ locks, graph }: Task, event: LockEvent, at: string
         graph: updateSubtask(graph, subtask_id, { lock_number: number, waiting_for }),
       };
     }
-    case 'lock.granted':
+    case 'lock.granted': {
+      const { wait } = subtaskOf(graph, subtask_id);
       return {
         locks: locks.map((lock) => (lock.number === number ? { ...lock, held: true } : lock)),
-        graph: findSubtask(graph, subtask_id)
-          ? updateSubtask(graph, subtask_id, { waiting_for: null })
-          : graph,
+        graph: updateSubtask(graph, subtask_id, { waiting_for: wait && describeWait(wait) }),
       };
+    }
     case 'lock.released':
       return { locks: locks.filter((lock) => lock.number !== number) };
   }

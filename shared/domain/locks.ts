@@ -28,28 +28,35 @@ export interface Lock {
   readonly since: string;
 }
 
-export function lockOf({ locks }: Task, subtaskId: string): Lock | undefined {
-  return locks.find(({ subtask_id }) => subtask_id === subtaskId);
+/** The subtask whose claim covers this one: itself, or one that it works for. */
+export function claimantOf({ graph }: Task, subtask: Subtask): Subtask | undefined {
+  if (subtask.claims) return subtask;
+  return subtask.origin && lineageOf(graph, subtask).find(({ claims }) => claims);
+}
+
+export function lockOf(task: Task, subtask: Subtask): Lock | undefined {
+  const claimant = claimantOf(task, subtask);
+  return claimant && task.locks.find(({ subtask_id }) => subtask_id === claimant.id);
 }
 
 /** The lock in this task that keeps the subtask from taking its own. */
-export function rivalOf(task: Task, { id, claims }: Subtask): Lock | undefined {
-  if (!claims || lockOf(task, id)) return undefined;
+export function rivalOf(task: Task, subtask: Subtask): Lock | undefined {
+  const claims = claimantOf(task, subtask)?.claims;
+  if (!claims || lockOf(task, subtask)) return undefined;
   return task.locks.find(({ patterns }) => overlap(patterns, claims));
 }
 
-/** Takes the subtask's claim if it has yet to, and says whether it may now run. */
+/** Takes the claim, which has no rival, if that is yet to do. Says whether the subtask may now run. */
 export function secureClaim(decision: Decision, subtask: Subtask): boolean {
   const { task } = decision;
-  const { id: subtask_id, claims: patterns } = subtask;
-  if (!patterns) return true;
-  if (rivalOf(task, subtask)) return false;
-  if (!lockOf(task, subtask_id)) {
-    const lock = { subtask_id, number: task.locks_taken + 1, patterns };
-    decision.record({ type: 'lock.requested', ...lock, workspaces: legacyOf(task, patterns) });
+  const claimant = claimantOf(task, subtask);
+  if (!claimant?.claims) return true;
+  if (!lockOf(task, subtask)) {
+    const lock = { subtask_id: claimant.id, number: task.locks_taken + 1, patterns: claimant.claims };
+    decision.record({ type: 'lock.requested', ...lock, workspaces: legacyOf(task, lock.patterns) });
     if (task.repository === null) grant(decision, lock.number);
   }
-  return lockOf(decision.task, subtask_id)?.held === true;
+  return lockOf(decision.task, subtask)?.held === true;
 }
 
 /** Each holder built on those before it, so for each pattern the latest is enough. */
@@ -75,8 +82,7 @@ export function grant(decision: Decision, number: number): void {
 
 /** An agent's claim in the middle of its work. It is told once it holds the lock, as only then is it dispatched. */
 export function claim(decision: Decision, subtaskId: string, patterns: string[]): Errand {
-  const { graph } = decision.task;
-  const holder = lineageOf(graph, subtaskOf(graph, subtaskId)).find(({ claims }) => claims);
+  const holder = claimantOf(decision.task, subtaskOf(decision.task.graph, subtaskId));
   if (!holder?.claims) {
     decision.record({ type: 'subtask.claimed', subtask_id: subtaskId, patterns });
     return answered('done');

@@ -50,6 +50,6 @@ export function teamOf(task: Task, subtask: Subtask): Team {
       .slice(1)
       .map(({ agent }) => agent),
     declined_by,
-    legacy: lockOf(task, subtask.id)?.workspaces ?? [],
+    legacy: lockOf(task, subtask)?.workspaces ?? [],
   };
 }

@@ -235,6 +235,27 @@ describe('a claim on paths', () => {
     expect((await download(await muster.settled(id))).files).toEqual({ 'docs/a.md': 'From a and b.' });
   });
 
+  it('that is made in the same turn as a delegation holds the child back until it is granted', async () => {
+    const holderMayEnd = deferred<string>();
+    const claim = { name: 'claim_paths', arguments: { patterns: ['src/a.ts'] } };
+    const muster = await startMuster((request) => {
+      if (request.subtask === 'a') return holderMayEnd.promise;
+      return request.subtask === 'b' && turnOf(request) === 0
+        ? { toolCalls: [claim, delegate('code', 'Go.')] }
+        : 'Done.';
+    });
+    const { id } = await muster.post(
+      '/tasks',
+      planned([step('a', [], { claims: ['src'] }), step('b', [], { agent: 'code' })]),
+    );
+
+    const waiting = await muster.until(id, (task) => subtask(task, '_delegate-1'));
+    holderMayEnd.resolve('Done.');
+
+    expect(subtask(waiting, '_delegate-1').status).toBe('pending');
+    expect((await muster.settled(id)).status).toBe('completed');
+  });
+
   it('is refused if it leaves the project', async () => {
     const muster = await startMuster(() => 'Never asked.');
 

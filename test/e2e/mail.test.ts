@@ -102,6 +102,20 @@ describe('mail', () => {
   });
 });
 
+describe('an agent that waits for mail again and again', () => {
+  it('is not taken to be stuck while new mail keeps coming', async () => {
+    const muster = await startWith({ a: Array(6).fill(call('wait_for_mail')) });
+    const { id } = await muster.post('/tasks', planned([step('a')]));
+
+    for (let sent = 0; sent < 6; sent++) {
+      await expect.poll(() => muster.model.requests).toHaveLength(sent + 1);
+      await muster.post(`/tasks/${id}/messages`, { to: 'a', body: `Number ${sent}.` });
+    }
+
+    expect((await muster.settled(id)).status).toBe('completed');
+  });
+});
+
 describe('a question to another agent', () => {
   const schema = { type: 'object', properties: { port: { type: 'integer' } }, required: ['port'] };
 

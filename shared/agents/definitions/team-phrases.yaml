@@ -8,6 +8,8 @@ team_mates: |
   You are "{{ subtask_id }}". Other subtasks: {{ mates }}. Write to them only what they need and would not otherwise learn.
 team_agents: |
   Agents, with their skills: {{ agents }}. Do your own subtask if you can. Turn to them only for a skill that you lack, or for parts that can run side by side.
+team_claims: Before you change files that another subtask may change too, claim them all at once.
+team_decline: If you lack the tools for your subtask, decline it rather than guess.
 
 consult: Reply with the answer itself. Change nothing.
 consult_with_schema: 'Reply with only JSON that fits this schema: {{ schema }}'

@@ -34,6 +34,8 @@ export async function teamSection(context: AgentContext): Promise<Section> {
   const lines = [
     mates && has('send_message') && phrase('team_mates', { subtask_id, mates }),
     (has('delegate') || has('ask')) && phrase('team_agents', { agents: await describeAgents(context) }),
+    has('claim_paths') && phrase('team_claims'),
+    has('decline') && phrase('team_decline'),
     (has('read_context') || has('write_context')) && phrase('team_context'),
   ];
   return { title: phrase('title_team'), text: lines.filter(Boolean).join('\n') };

@@ -26,6 +26,10 @@ export class Inbox {
     this.#topics = new Set(agent.topics);
   }
 
+  get readCount(): number {
+    return this.#read.size;
+  }
+
   /** What to wait for, if it follows these topics too. Mail that is here and unread ends the wait at once. */
   awaiting(topics: readonly string[]): { after: number; interest: Interest } {
     const interest = { topics: [...new Set([...this.#topics, ...topics])], people_only: this.agent.blind };

@@ -33,6 +33,7 @@ export function teamwork(
     ] as const;
   const timeout_seconds = random.spread(1, 300);
   const ask = (to: string) => ['ask', { to, question: `[mail ${replyId}]`, timeout_seconds }] as const;
+  const claim = ['claim_paths', { patterns: randomClaim(random) }] as const;
   const tools = random.pick<Move['tools']>([
     [delegate(1)],
     [delegate(1), delegate(2), send('*')],
@@ -40,7 +41,8 @@ export function teamwork(
     [ask(mate())],
     [ask(random.pick([mate(), 'analysis']))],
     [['wait_for_mail', { topics: ['news'], timeout_seconds }]],
-    [['claim_paths', { patterns: randomClaim(random) }]],
+    [claim],
+    [claim, delegate(1)],
     [['decline', { reason: `Reply ${replyId} says no.`, skill: random.pick(['code', 'analysis', 'none']) }]],
   ]);
   return { tools: tools! };

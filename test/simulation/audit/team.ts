@@ -1,6 +1,7 @@
 /** Rules of delegation, mail and locks. */
 import { keys } from '../../../shared/core/keys.js';
 import { entriesOf } from '../../../shared/core/lock-table.js';
+import { lineageOf } from '../../../shared/domain/children.js';
 import { findSubtask } from '../../../shared/domain/graph.js';
 import { isActive, isOpen } from '../../../shared/domain/subtask.js';
 import type { Task } from '../../../shared/domain/task.js';
@@ -83,9 +84,10 @@ export function* claimsExclude(run: Run): Iterable<string> {
       if (name.endsWith(task.task_id) && (!staying.includes(name) || ended.includes(name)))
         holders.delete(name);
 
-    for (const { id, claims } of task.graph.subtasks.filter(
-      (subtask) => subtask.claims && isActive(subtask),
-    )) {
+    const workingFor = task.graph.subtasks
+      .filter(isActive)
+      .flatMap((subtask) => lineageOf(task.graph, subtask));
+    for (const { id, claims } of workingFor.filter((subtask) => subtask.claims)) {
       const own = {
         scope: task.repository ?? task.task_id,
         parts: claims!.flatMap((claim) => CLAIMS[claim]!),
