@@ -39,7 +39,7 @@ export const definitionSchema = z.strictObject({
   cites_sources: z.boolean().default(false),
   /** The agent that takes its place when the gate sends the files back. Default: itself. */
   mended_by: z.string().optional(),
-  /** More tools, of which it is told only when its task has other subtasks. */
+  /** More tools, of which it is told only when its task has other subtasks and an ample budget. */
   in_a_team: z.array(z.string().max(100)).max(100).default([]),
   /** The agents that it may delegate to, ask by name, or decline to. Default: all. */
   delegates: z.array(z.string().max(100)).max(100).optional(),

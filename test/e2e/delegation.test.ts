@@ -137,7 +137,7 @@ describe('a delegation', () => {
   it("is held to the task's budget, and blocks the task while a person is asked", async () => {
     const muster = await startMuster((request) =>
       request.subtask === 'lead' && turnOf(request) === 0
-        ? { toolCalls: [delegate('code', 'Go.')], usage: { input: 500, output: 4_000 } }
+        ? { toolCalls: [delegate('code', 'Read all this. '.repeat(1_000))] }
         : 'Done.',
     );
 

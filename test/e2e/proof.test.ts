@@ -279,6 +279,8 @@ describe('a secret', () => {
     const task = await muster.run(job({ checks: [] }));
 
     expect(questionOf(task)).toContain('notes.md: Line 2 holds what looks like a secret');
+    // Left to itself, the scanner keeps marks of every file that it has read.
+    expect(performance.getEntriesByType('mark')).toEqual([]);
     expect(JSON.stringify([task, await muster.events(task.id)])).not.toContain(token);
     expect(muster.model.requests.map(({ agent }) => agent)).not.toContain('reviewer');
   });

@@ -7,11 +7,17 @@ import { defuse } from '../tools/untrusted.js';
 
 const MAX_AGENTS_LISTED = 20;
 
-/** A small model calls any tool on offer, so a subtask that stands alone is not told of those for a team. */
+/** Describing the tools adds to every call, which a budget below these cannot spare. */
+const SMALL_BUDGET = { tokens: 100_000, usd: 0.1 } as const;
+
+/** The tools that it is not told of. A subtask that stands alone needs none, and a small model calls any on offer. */
 export function toolsForTeamsOnly({ execution, agent }: AgentContext): readonly string[] {
-  if (execution.dispatch.team.mates.length > 0) return [];
-  const listed = [...agent.tools, ...contextToolsAskedFor(execution.dispatch)];
-  return agent.in_a_team.filter((name) => !listed.includes(name));
+  const { team, budget } = execution.dispatch;
+  const { max_tokens, max_usd } = budget.cap;
+  const isThrifty = max_tokens < SMALL_BUDGET.tokens || (max_usd ?? Infinity) < SMALL_BUDGET.usd;
+  return team.mates.length === 0 || isThrifty
+    ? agent.in_a_team.filter((name) => !agent.tools.includes(name))
+    : [];
 }
 
 async function describeAgents({ agent, agents }: AgentContext): Promise<string> {
@@ -32,10 +38,11 @@ export async function teamSection(context: AgentContext): Promise<Section> {
     [...agent.tools, ...agent.in_a_team].includes(tool) && !unlisted.includes(tool);
   const mates = team.mates.map(({ id, agent: name }) => `${id} (${name})`).join(', ');
   const lines = [
-    mates && has('send_message') && phrase('team_mates', { subtask_id, mates }),
     (has('delegate') || has('ask')) && phrase('team_agents', { agents: await describeAgents(context) }),
     has('claim_paths') && phrase('team_claims'),
     has('decline') && phrase('team_decline'),
+    // Last, as the only line that differs between subtasks, so that a provider's cache covers the rest.
+    mates && has('send_message') && phrase('team_mates', { subtask_id, mates }),
     (has('read_context') || has('write_context')) && phrase('team_context'),
   ];
   return { title: phrase('title_team'), text: lines.filter(Boolean).join('\n') };
