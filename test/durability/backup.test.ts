@@ -70,6 +70,7 @@ describe('a backup taken under load', () => {
     })();
     await eventually(() => acknowledged.length > 4);
 
+    const shared = await client.setTaskContext(acknowledged[0]!, 'k', { value: 'Kept.' });
     const promised = [...acknowledged];
     const backup = await user.muster(['backup', 'b.tar.gz', '--data', 'old']);
     isLoaded = false;
@@ -90,6 +91,7 @@ describe('a backup taken under load', () => {
       expect(await verifyPackage(await copy.downloadPackage(id))).toMatchObject({ ok: true });
     }
     expect((await copy.getSubtask(promised[0]!, 'long')).output).toBe(long);
+    expect(await copy.getTaskContext(promised[0]!, 'k')).toEqual(shared);
   });
 });
 

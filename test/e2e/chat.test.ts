@@ -4,6 +4,7 @@ import { roleFor } from '../../shared/api/route.js';
 import { ROUTES } from '../../shared/api/routes/index.js';
 import { OPERATIONS } from '../../shared/chat/act.js';
 import { keys, LIVE_PARTITIONS } from '../../shared/core/keys.js';
+import type { ScriptedReply } from '../support/model-server.js';
 import {
   call,
   deferred,
@@ -188,6 +189,30 @@ describe('the chat', () => {
     muster.skip(3_600_000);
     await muster.tidy();
     expect(await muster.ports.records.query(keys.journal('default', first.execution_id))).toEqual([]);
+  });
+
+  it('says whether the budget is reserved or spent, and opens no escalation of its own', async () => {
+    const reply = deferred<ScriptedReply>();
+    const { muster, as } = await startChat(
+      () => doing(),
+      () => reply.promise,
+    );
+    const { id } = await muster.post(
+      '/tasks',
+      planned([step('a'), step('b', ['a'])], { max_parallel: 1, budget: { max_tokens: 6_000 } }),
+    );
+    await expect.poll(() => muster.callsOf('a')).toHaveLength(1);
+
+    expect((await as().chat(id, 'How is it going?')).error).toBe('budget_reserved');
+    reply.resolve({ text: 'ok', usage: { input: 3_000, output: 2_000 } });
+    await muster.settled(id);
+
+    expect((await as().chat(id, 'And now?')).reply).toContain("The task's budget is spent: 5000 of 6000");
+    expect(await as().getTask(id)).toMatchObject({
+      status: 'blocked',
+      open_escalations: [{ subtask_id: 'b' }],
+    });
+    expect(muster.model.requests).toHaveLength(1);
   });
 
   it('replies for a coordinator whose model fails, and refuses a message that is empty or too long', async () => {

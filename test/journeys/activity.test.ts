@@ -4,10 +4,14 @@ import { startJourney } from './support/journey.js';
 
 describe('the activity feed', () => {
   it("has each of two tasks' events once, under its agent, as soon as they are seen to complete", async () => {
-    const muster = await startJourney((request) =>
-      request.subtask === 'ask' && turnOf(request) === 0 ? call('escalate', { question: 'Which?' }) : 'ok',
+    const turns = [
+      call('send_message', { to: 'idle', body: 'Hello.' }),
+      call('escalate', { question: 'Which?' }),
+    ];
+    const muster = await startJourney(
+      (request) => (request.subtask === 'ask' && turns[turnOf(request)]) || 'ok',
     );
-    const asking = await muster.run(planned([step('ask', [], { agent: 'research' })]));
+    const asking = await muster.run(planned([step('ask', [], { agent: 'research' }), step('idle', ['ask'])]));
     const plain = await muster.post('/tasks', planned([step('a'), step('b', ['a'])]));
     await muster.post(`/escalations/${asking.open_escalations[0].id}/resolve`, { answer: 'This.' });
     await Promise.all([muster.finished(asking.id), muster.finished(plain.id)]);
@@ -30,11 +34,12 @@ describe('the activity feed', () => {
       expect((await muster.get(`/activity?task_id=${id}`)).items).toEqual(events.reverse());
     }
     expect(
-      (await muster.get('/activity?type=escalation,subtask.completed&agent=research')).items,
+      (await muster.get('/activity?type=escalation,message.sent,subtask.completed&agent=research')).items,
     ).toMatchObject([
       { type: 'subtask.completed', task_id: asking.id },
       { type: 'escalation.resolved', data: { answer: 'This.' } },
       { type: 'escalation.opened', data: { question: 'Which?' } },
+      { type: 'message.sent', data: { to: 'idle', body: 'Hello.' } },
     ]);
     expect((await muster.owner.request('GET', `/activity?task_id=${plain.id}`)).status).toBe(404);
   });
