@@ -15,9 +15,9 @@ export function toolsForTeamsOnly({ execution, agent }: AgentContext): readonly 
   const { team, budget } = execution.dispatch;
   const { max_tokens, max_usd } = budget.cap;
   const isThrifty = max_tokens < SMALL_BUDGET.tokens || (max_usd ?? Infinity) < SMALL_BUDGET.usd;
-  return team.mates.length === 0 || isThrifty
-    ? agent.in_a_team.filter((name) => !agent.tools.includes(name))
-    : [];
+  if (team.mates.length > 0 && !isThrifty) return [];
+  const listed = [...agent.tools, ...contextToolsAskedFor(execution.dispatch)];
+  return agent.in_a_team.filter((name) => !listed.includes(name));
 }
 
 async function describeAgents({ agent, agents }: AgentContext): Promise<string> {
@@ -41,9 +41,9 @@ export async function teamSection(context: AgentContext): Promise<Section> {
     (has('delegate') || has('ask')) && phrase('team_agents', { agents: await describeAgents(context) }),
     has('claim_paths') && phrase('team_claims'),
     has('decline') && phrase('team_decline'),
+    (has('read_context') || has('write_context')) && phrase('team_context'),
     // Last, as the only line that differs between subtasks, so that a provider's cache covers the rest.
     mates && has('send_message') && phrase('team_mates', { subtask_id, mates }),
-    (has('read_context') || has('write_context')) && phrase('team_context'),
   ];
   return { title: phrase('title_team'), text: lines.filter(Boolean).join('\n') };
 }
