@@ -8,6 +8,7 @@ import { definerOf } from './usage/define.js';
 import { defineEval } from './usage/eval.js';
 import { defineMcp } from './usage/mcp.js';
 import { defineRepositories } from './usage/repositories.js';
+import { defineRunners } from './usage/runners.js';
 import { defineBackups, defineLogin, defineSecrets, defineStart } from './usage/setup.js';
 import { defineInspection, defineRun, defineSteering } from './usage/tasks.js';
 import { defineActivity, defineChat, defineContext } from './usage/together.js';
@@ -50,6 +51,7 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   program.commandsGroup('Operate:');
   defineDoctor(defineClient);
   defineEval(define);
+  defineRunners(definer);
   defineSecrets(definer);
   defineMcp(definer);
   defineAccess(definer);

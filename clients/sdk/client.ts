@@ -8,6 +8,7 @@ import { KeyMethods } from './keys.js';
 import { McpServerMethods } from './mcp-servers.js';
 import { Methods } from './methods.js';
 import { ProjectMethods } from './projects.js';
+import { RunnerMethods } from './runners.js';
 import { SourceMethods } from './sources.js';
 import { SteeringMethods } from './steering.js';
 import { SubtaskMethods } from './subtasks.js';
@@ -32,6 +33,7 @@ export interface MusterClient
     ProjectMethods,
     McpServerMethods,
     KeyMethods,
+    RunnerMethods,
     DiagnosticMethods {}
 
 for (const group of [
@@ -47,6 +49,7 @@ for (const group of [
   ProjectMethods,
   McpServerMethods,
   KeyMethods,
+  RunnerMethods,
   DiagnosticMethods,
 ]) {
   const { constructor, ...methods } = Object.getOwnPropertyDescriptors(group.prototype);

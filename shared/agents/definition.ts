@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { topicsSchema } from '../domain/mail.js';
 import { ROLES } from '../domain/roles.js';
+import { runnerChoiceSchema } from '../runners/choice.js';
 import { agentChecksSchema } from './agent-checks.js';
 import { permissionsSchema } from './permissions.js';
 
@@ -14,6 +15,8 @@ export const definitionSchema = z.strictObject({
   /** The planner is shown it apart, before the others. In one list, small models choose it for anything. */
   seldom_needed: z.boolean().default(false),
   model: z.string().optional(),
+  /** An outside program does its work, on a runner, in place of a model with tools. */
+  runner: runnerChoiceSchema.optional(),
   /** Default: those of `MODEL_FALLBACKS`. */
   fallback_models: z.array(z.string()).optional(),
   tools: z.array(z.string()).default([]),

@@ -1,6 +1,8 @@
 import { MusterError } from '../errors.js';
 import { sha256 } from '../hash.js';
 import type { Message, ModelRequest, ToolCall } from '../ports/models.js';
+import { runOutside } from '../runners/agent.js';
+import { choiceFor } from '../runners/choice.js';
 import { Asker } from './asker.js';
 import { openingMessages, type Section } from './brief.js';
 import type { AgentContext } from './context.js';
@@ -34,6 +36,8 @@ export async function runAgent<Answer>(
   assignment: Assignment<Answer>,
 ): Promise<Answer> {
   const { execution, agent, phrase, copy } = context;
+  const outside = choiceFor(agent, execution.dispatch.kind);
+  if (outside) return runOutside(context, outside, assignment);
   const messages: Message[] = await openingMessages(context, assignment.brief);
   const asker = new Asker(context, assignment.keepBrief ?? false);
   const toolbox = await Toolbox.open(context, assignment.tools);

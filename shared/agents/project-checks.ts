@@ -4,6 +4,7 @@ import { isProtected } from '../checks/protection.js';
 import type { Check, CheckResult, TestOutcomes } from '../domain/checks.js';
 import { waivedAmong, type Standing } from '../gate/proof.js';
 import type { CheckRequest, CheckRun, FileContent, ProducedFile } from '../ports/checks.js';
+import { checkOnRunner } from '../runners/check.js';
 import { loadFiles, storeFile } from '../workspace/files.js';
 import { changedPaths, checkOut, withChanges, type Change, type Checkout } from '../workspace/workspace.js';
 import type { AgentContext } from './context.js';
@@ -95,7 +96,10 @@ export async function runInSandbox(
   const { execution, checks } = context;
   execution.yieldIfClosing();
   const supplied = [...(await suppliedVersions(context)).keys()];
-  return checks.run({ ...placeOf(context), check, files, supplied, ...options }, execution.signal);
+  const request = { ...placeOf(context), check, files, supplied, ...options };
+  return check.runs_on
+    ? checkOnRunner(context, check.runs_on, request)
+    : checks.run(request, execution.signal);
 }
 
 /** The same as a step of its own, so not from inside a tool. */

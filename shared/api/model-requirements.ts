@@ -2,6 +2,7 @@ import { unknownAgent, type SubtaskSpec } from '../domain/plan.js';
 import { capOfAgent, type Cap } from '../domain/usage.js';
 import { invalidInput } from '../errors.js';
 import { unpricedModel } from '../execution/budget/funding.js';
+import { writesOutside } from '../runners/choice.js';
 import type { Caller } from './route.js';
 
 const CHANGES_FILES = ['write_file', 'edit_file', 'delete_file', 'run_command', 'build'];
@@ -13,7 +14,9 @@ export async function requireModels(
   { agents, models }: Caller,
 ): Promise<void> {
   for (const name of new Set(names)) {
-    const model = models.resolve(await agents.get(name));
+    const agent = await agents.get(name);
+    if (agent.runner !== undefined) continue;
+    const model = models.resolve(agent);
     if (
       needsPrice(name) &&
       (await models.costUsd(model, { input_tokens: 1, output_tokens: 1 })) === undefined
@@ -34,7 +37,10 @@ async function agentsFor(
   const used = all.filter(
     ({ name, description }) => planned.length > 0 || description !== undefined || name === 'planner',
   );
-  const mayWrite = isGated || used.some(({ tools }) => tools.some((tool) => CHANGES_FILES.includes(tool)));
+  const mayWrite =
+    isGated ||
+    used.some(writesOutside) ||
+    used.some(({ tools }) => tools.some((tool) => CHANGES_FILES.includes(tool)));
   return [...used.map(({ name }) => name), ...(mayWrite ? ['code', 'validator', 'reviewer'] : [])];
 }
 

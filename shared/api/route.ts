@@ -33,6 +33,8 @@ interface RouteSpec<Path extends string, Query, Body, Result> {
   readonly summary: string;
   /** The least that a key needs. Default: `viewer` to read, and `operator` to change anything. */
   readonly role?: AccessRole;
+  /** It is sent every few seconds and changes no task, so it is left out of the audit log. */
+  readonly isRoutine?: true;
   readonly query?: z.ZodType<Query>;
   readonly headers?: z.ZodObject;
   readonly body?: z.ZodType<Body>;

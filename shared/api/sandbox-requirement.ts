@@ -31,7 +31,8 @@ export async function requireSandbox(
   const names = new Set(subtasks.filter(({ kind }) => kind === 'work').map(({ agent }) => agent));
   const agents = await Promise.all([...names].map((name) => caller.agents.get(name)));
   const coder = allow_unchecked ? undefined : agents.find(({ tools }) => tools.includes('run_checks'));
-  if (checks.length === 0 && !coder) return;
+  // Checks that all run on runners need no sandbox here.
+  if (checks.length === 0 ? !coder : checks.every(({ runs_on }) => runs_on)) return;
 
   await probeLately(caller).catch((cause: unknown) => {
     if (!hasCode(cause, 'sandbox_unavailable')) throw cause;

@@ -36,5 +36,6 @@ export async function serveRoute(
   if (!hasIds) throw new MusterError('not_found', 'Nothing has such an id.');
   const query = route.query && parseInput(route.query, rawQuery);
   const body = route.body && parseInput(route.body, await readJson(caller.request));
-  return attempt(body, () => route.handle({ params, query, body }, caller));
+  const handle = (): Promise<unknown> => route.handle({ params, query, body }, caller);
+  return route.isRoutine ? handle() : attempt(body, handle);
 }

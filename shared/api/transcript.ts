@@ -10,6 +10,7 @@ import type { AgentResponse } from '../domain/requests.js';
 import { NO_USAGE } from '../domain/usage.js';
 import { restoreResult } from '../execution/stored-reply.js';
 import type { ListedTool } from '../mcp/listing.js';
+import type { RunSummary } from '../runners/program.js';
 import type { ExecutionView } from './responses.js';
 
 type Step = ExecutionView['steps'][number];
@@ -20,6 +21,14 @@ export async function transcriptOf(entries: readonly JournalEntry[], contents: C
   const steps = entries.flatMap((entry, index) => {
     const next = entries[index + 1];
     if (entry.type === 'call') return [callStep(entry, next?.type === 'result' ? next : undefined, contents)];
+    if (entry.type === 'hold')
+      return [
+        runStep(
+          entry,
+          entries.slice(index).find((later) => later.type === 'result'),
+          contents,
+        ),
+      ];
     return entry.type === 'step' ? [otherStep(entry, contents)] : [];
   });
   return Promise.all(steps);
@@ -48,6 +57,31 @@ async function callStep(
     finish: reply.finish,
     text: reply.message.content,
     tool_calls: [...reply.message.tool_calls],
+  };
+}
+
+/** A run of an outside program reads as one long call, whose tool calls have been made already. */
+async function runStep(
+  hold: Entry<'hold'>,
+  result: Entry<'result'> | undefined,
+  contents: Contents,
+): Promise<Step> {
+  const summary = (result?.value ?? null) as RunSummary;
+  const tools = summary && 'tools' in summary ? summary.tools : undefined;
+  return {
+    type: 'model_call',
+    model: result?.model ?? hold.model,
+    max_output_tokens: hold.reservation.input_tokens,
+    cut_bytes: 0,
+    usage: publicUsage(result?.usage ?? NO_USAGE),
+    duration_ms: result?.duration_ms ?? 0,
+    finish: tools ? 'complete' : summary ? 'error' : result ? 'lost' : 'in_flight',
+    text: await contents.getText(summary?.text ?? ''),
+    tool_calls: (tools ?? []).map(({ name, detail }, index) => ({
+      id: String(index),
+      name,
+      arguments: detail,
+    })),
   };
 }
 

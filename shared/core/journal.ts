@@ -2,6 +2,7 @@ import type { Denial } from '../domain/denial.js';
 import type { Outcome } from '../domain/report.js';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.js';
 import type { Records } from '../ports/storage.js';
+import { writeOffOpenHold, type Hold } from '../runners/hold.js';
 import type { Contents } from './contents.js';
 import { keys } from './keys.js';
 import { readable, versioned } from './versions.js';
@@ -12,8 +13,10 @@ export type StepName =
 export type JournalEntry =
   /** A model call is about to be made. If no `result` follows, it is charged `reservation`. */
   | { type: 'call'; model: string; reservation: Usage; max_output_tokens: number; cut_bytes: number }
-  /** How that call ended. A null value means that nobody knows. */
-  | { type: 'result'; usage: Usage; duration_ms: number; value: unknown }
+  /** A runner is about to be offered work. Unlike a call, it stays open from one dispatch to the next. */
+  | Hold
+  /** How that call or run ended. A null value means that nobody knows. */
+  | { type: 'result'; usage: Usage; model?: string; duration_ms: number; value: unknown }
   /** Anything else that must not be done twice: the prompt, a tool's result, an answer, a check. */
   | { type: 'step'; name: StepName; duration_ms: number; value: unknown }
   /** A dispatch ended here without completing. Taking up a step also shuts out any stale worker. */
@@ -72,7 +75,7 @@ export class Journal {
     for (const entry of this.written) {
       if (entry.type === 'call') model = entry.model;
       if (entry.type === 'result' && entry.usage.calls > 0)
-        bill = { usage: addUsage(bill.usage, entry.usage), model };
+        bill = { usage: addUsage(bill.usage, entry.usage), model: entry.model ?? model };
     }
     const denials = this.written.flatMap(denialIn);
     return denials.length > 0 ? { ...bill, denials } : bill;
@@ -111,6 +114,7 @@ export async function sealJournal(
       const last = journal.entries.at(-1);
       if (last?.type === 'end' && last.outcome.kind === 'stopped') return journal.bill;
       await journal.writeOffOpenCall();
+      await writeOffOpenHold(journal, records, project);
       await journal.append({ type: 'end', generation: 0, outcome: { kind: 'stopped' } });
       return journal.bill;
     } catch (error) {

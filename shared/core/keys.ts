@@ -22,6 +22,8 @@ export const AGENT_PARTITIONS: readonly string[] = [
   '*#endpoints',
   '*#context',
   '*#slots#*',
+  '*#runners',
+  '*#offers',
 ];
 
 export const keys = {
@@ -61,6 +63,8 @@ export const keys = {
   /** A task's shared context, or with no task the project's. */
   context: (project: string, taskId = 'shared'): string => `${project}#${taskId}#context`,
   contextReceipts: (project: string, taskId = 'shared'): string => `${project}#${taskId}#receipts#context`,
+  runners: (project: string): string => `${project}#runners`,
+  offers: (project: string): string => `${project}#offers`,
   apiKeys: (project: string): string => `${project}#keys`,
   audit: (project: string): string => `${project}#audit`,
   rateLimit: (project: string, holder: string): RecordKey => ({

@@ -33,6 +33,18 @@ function resendRound(waitedMs: number): number {
   return second * 2 ** Math.floor(Math.log2(waitedMs / second));
 }
 
+/** Ends an execution whose worker may never report, and resolves to the report of all that it cost. */
+export async function closeRevoked(
+  tasks: TaskStore,
+  { records }: Ports,
+  { project }: Task,
+  { subtask_id, execution_id }: RevokedExecution,
+): Promise<Report> {
+  await revokeLease(records, keys.lease(project, execution_id));
+  const bill = await sealJournal(records, tasks.contents.of(project), project, execution_id);
+  return { type: 'ended', subtask_id, execution_id, generation: 0, ...bill, outcome: { kind: 'stopped' } };
+}
+
 export interface SweepOptions {
   /** No worker and no message has survived, as after a restart of the local server, so nothing is waited for. */
   readonly afterRestart?: boolean;
@@ -61,12 +73,6 @@ export function createSweeper(tasks: TaskStore, ports: Ports): (options?: SweepO
     if (waitedMs - roundMs < DEDUPLICATION_MS) await tasks.outbox.send(task, [subtask], `after ${roundMs}`);
   }
 
-  async function close(task: Task, { subtask_id, execution_id }: RevokedExecution): Promise<Report> {
-    await revokeLease(records, keys.lease(task.project, execution_id));
-    const bill = await sealJournal(records, tasks.contents.of(task.project), task.project, execution_id);
-    return { type: 'ended', subtask_id, execution_id, generation: 0, ...bill, outcome: { kind: 'stopped' } };
-  }
-
   async function reconcile(task: Task, afterRestart: boolean): Promise<void> {
     const active = [...task.graph.subtasks.filter(isActive), ...activeChat(task)];
     const fates = await Promise.all(
@@ -89,7 +95,9 @@ export function createSweeper(tasks: TaskStore, ports: Ports): (options?: SweepO
           crashed: !afterRestart,
         };
       });
-    const closures = await Promise.all(task.revoked.map((revoked) => close(task, revoked)));
+    const closures = await Promise.all(
+      task.revoked.map((revoked) => closeRevoked(tasks, ports, task, revoked)),
+    );
     // Even with nothing to report, deciding releases work whose wake-up was lost.
     await tasks.update(task, { reports: [...closures, ...losses] });
   }

@@ -23,6 +23,8 @@ import {
 type Starved = Extract<Outcome, { kind: 'starved' }>;
 
 const RECOUNT_WAIT_MS = 500;
+/** A runner keeps its reservation for minutes. */
+const RUNNER_WAIT_MS = 10_000;
 const MAX_PASSED_OVER = 20;
 
 /** The task's own budget where `agent` is null, or else that agent's share of it. */
@@ -102,7 +104,13 @@ export function decideStarved(decision: Decision, subtask: Subtask, starved: Sta
   const agent = starved.scope === 'agent' ? subtask.agent : null;
   const { cap, spent } = accountOf(task, agent);
   const others = activeCountOf(task, agent) - 1;
-  if (others === 0 && task.revoked.length === 0 && !fitsWithin(starved.needed, remainder(cap, spent))) {
+  const isHeld = isHeldByRunner(task);
+  if (
+    others === 0 &&
+    !isHeld &&
+    task.revoked.length === 0 &&
+    !fitsWithin(starved.needed, remainder(cap, spent))
+  ) {
     if (!subtask.passed_over && !isNearCap(cap, spent) && hasOthersToTry(task, agent)) {
       decision.record({ type: 'subtask.passed_over', subtask_id: subtask.id });
       return defer(null);
@@ -118,14 +126,20 @@ export function decideStarved(decision: Decision, subtask: Subtask, starved: Sta
 
   const canRecount = !hasOpenReservations(task, 1);
   const slots = Math.max(1, others);
-  defer(others === 0 && !canRecount ? decision.timeIn(RECOUNT_WAIT_MS) : null);
+  defer(others === 0 && !canRecount ? decision.timeIn(isHeld ? RUNNER_WAIT_MS : RECOUNT_WAIT_MS) : null);
   if (slots !== slotsOf(task, agent)) decision.record({ type: 'budget.throttled', agent, slots });
   if (canRecount) decision.record({ type: 'budget.recounted' });
 }
 
 /** Whether the ledger's total may lack a call. `stopped` executions count as active, but are known to have none open. */
 export function hasOpenReservations(task: Task, stopped = 0): boolean {
-  return task.graph.activeCount + activeChat(task).length + task.revoked.length > stopped;
+  return (
+    task.graph.activeCount + activeChat(task).length + task.revoked.length > stopped || isHeldByRunner(task)
+  );
+}
+
+function isHeldByRunner({ graph }: Task): boolean {
+  return graph.subtasks.some((subtask) => subtask.holds_budget && !isActive(subtask));
 }
 
 /** One large prompt need not stop smaller work, but a budget that fits nothing is not tried on a whole plan. */

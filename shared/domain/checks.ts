@@ -1,5 +1,20 @@
 import { z } from 'zod';
 
+/** The name of a runner, or of something that one offers. */
+export const labelSchema = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, 'give up to 64 letters, digits, dots, hyphens and underscores');
+
+export const ranOnSchema = z.object({
+  runner: z.string(),
+  key_id: z.string(),
+  /** The outside program and its version, if one was used. */
+  program: z.string().nullable(),
+});
+
+/** Marks evidence that a runner reported from its own machine, and that Muster did not see for itself. */
+export type RanOn = z.infer<typeof ranOnSchema>;
+
 export const checkSchema = z.strictObject({
   name: z.string().min(1).max(100),
   command: z
@@ -17,6 +32,9 @@ export const checkSchema = z.strictObject({
       'Globs of supplied files that agents must not change. Default: the tests and their configuration.',
     ),
   timeout_seconds: z.int().min(1).max(600).optional().describe('Default: 120.'),
+  runs_on: labelSchema
+    .optional()
+    .describe('Run it on a runner that offers this label. Default: in the sandbox.'),
 });
 
 /** A command that must succeed on the files before they are released. */
@@ -47,6 +65,7 @@ export const checkResultSchema = z.object({
   tests: z.object({ passed: z.int(), failed: z.int(), skipped: z.int() }).nullable(),
   /** The isolation that was in force, such as `bubblewrap`. */
   isolation: z.string(),
+  ran_on: ranOnSchema.optional(),
   duration_ms: z.number(),
   usage: checkUsageSchema.optional(),
 });

@@ -4,6 +4,7 @@ import { concludeIfIdle } from './advance.js';
 import { acknowledge, dismiss, overrideGate, resolve } from './answers.js';
 import type { Decision } from './decision.js';
 import { cancelSubtasks, endTask, reconcileSkips } from './endings.js';
+import type { Actor } from './escalation.js';
 import { subtaskOf } from './graph.js';
 import {
   requireAtRest,
@@ -39,7 +40,9 @@ export type SubtaskCommand = { subtask_id: string } & (
 );
 
 export type EscalationCommand = { escalation_id: string } & (
-  { type: 'resolve' | 'override'; answer: string } | { type: 'acknowledge' | 'dismiss' }
+  | { type: 'resolve'; answer: string; by?: Actor }
+  | { type: 'override'; answer: string }
+  | { type: 'acknowledge' | 'dismiss' }
 );
 
 export type Command = TaskCommand | SubtaskCommand | EscalationCommand;
@@ -135,7 +138,7 @@ function answer(decision: Decision, command: EscalationCommand): void {
   const escalation = requireEscalation(decision.task, command.escalation_id);
   switch (command.type) {
     case 'resolve':
-      return resolve(decision, escalation, command.answer, 'person');
+      return resolve(decision, escalation, command.answer, command.by ?? 'person');
     case 'override':
       return overrideGate(decision, escalation, command.answer);
     case 'acknowledge':

@@ -140,7 +140,10 @@ function escalate(
   if (isAuxiliary(subtask)) return failAttempt(decision, subtask, question, false);
 
   const { coordinator, deadline_seconds } = decision.task.escalation_policy;
-  const assignee = coordinator && kind !== 'refusal' && !isForPersonOnly(kind) ? 'coordinator' : 'person';
+  const assignee =
+    coordinator && kind !== 'refusal' && kind !== 'runner' && !isForPersonOnly(kind)
+      ? 'coordinator'
+      : 'person';
   // The user's own deadline, and what is to happen at it, come before the agent's.
   const assumption = fallback &&
     deadline_seconds === null && {

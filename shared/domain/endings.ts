@@ -24,10 +24,10 @@ export function failAttempt(decision: Decision, subtask: Subtask, cause: string,
   }
 }
 
-/** Takes the execution away from its worker, if it has one. What it spent is charged when it closes. */
+/** Takes the execution away from its worker or its runner, if it has one. What it spent is charged when it closes. */
 export function revoke(decision: Decision, subtask: Subtask): void {
   const execution = openExecution(subtask);
-  if (!execution || !isActive(subtask)) return;
+  if (!execution || !(isActive(subtask) || subtask.holds_budget)) return;
   decision.record({ type: 'execution.revoked', subtask_id: subtask.id, execution_id: execution.id });
 }
 

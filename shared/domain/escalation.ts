@@ -11,6 +11,7 @@ export const ESCALATION_KINDS = [
   'package_approval',
   'permission',
   'unknown_outcome',
+  'runner',
 ] as const;
 
 /** `closed` means that it needs no answer any more, because its work was cancelled or rolled back. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { checkResultSchema } from './checks.js';
+import { checkResultSchema, ranOnSchema } from './checks.js';
 import { ROLES } from './roles.js';
 
 /** How strong a package's evidence is, strongest first. */
@@ -60,6 +60,7 @@ export const reviewSchema = z.object({
   files_sha256: z.string(),
   reviewer: z.string(),
   model: z.string(),
+  ran_on: ranOnSchema.extend({ isolation: z.string() }).optional(),
   /** Changed files too long to be shown to the reviewer whole. It saw their ends, and could read the rest. */
   abridged: z.array(z.string()).optional(),
   /** The measurements that the reviewer was shown. */

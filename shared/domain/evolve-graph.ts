@@ -81,7 +81,7 @@ export function rewindGraph(graph: Graph, reset: readonly string[], retired: rea
 
 export function evolveSubtask({ graph, completions }: Task, event: SubtaskEvent, at: string): Partial<Task> {
   if (event.type === 'subtask.delegated') return { graph: appendChild(graph, newSubtask(event.child, at)) };
-  const change = changeOf(subtaskOf(graph, event.subtask_id), event, at);
+  const change = { ...changeOf(subtaskOf(graph, event.subtask_id), event, at), ...holdAfter(event) };
   if (event.type === 'subtask.queued')
     return { graph: updateSubtask(graph, event.subtask_id, change), served_at: at };
   if (event.type !== 'subtask.completed') return { graph: updateSubtask(graph, event.subtask_id, change) };
@@ -186,6 +186,16 @@ function changeOf(
   }
 }
 
+/** A reservation is settled before a dispatch ends in any other way than a wait for the same run. */
+function holdAfter(event: SubtaskEvent): Partial<Subtask> {
+  if (event.type === 'subtask.waiting')
+    return {
+      holds_budget: event.wait.errands.some((errand) => errand.state === 'outside' && errand.holds_budget),
+    };
+  const endings = ['subtask.retrying', 'subtask.deferred', 'subtask.blocked', 'subtask.declined'];
+  return endings.includes(event.type) ? { holds_budget: false } : {};
+}
+
 function waitingOn(wait: Wait): Partial<Subtask> {
   const waiting_for = describeWait(wait);
   return { wait, waiting_for, status: waiting_for === null ? 'pending' : 'blocked' };
@@ -197,6 +207,7 @@ function finish(subtask: Subtask, at: string): Partial<Subtask> {
     finished_at: at,
     waiting_for: null,
     wait: null,
+    holds_budget: false,
   };
 }
 

@@ -35,7 +35,7 @@ const outcomeSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('failed'), error: z.string(), retryable: z.boolean() }),
   z.object({
     kind: z.literal('escalated'),
-    reason: z.enum(['question', 'refusal', 'stalled', 'permission', 'unknown_outcome']),
+    reason: z.enum(['question', 'refusal', 'stalled', 'permission', 'unknown_outcome', 'runner']),
     request_id: z.int(),
     question: z.string(),
     options: z.array(z.string()).optional(),

@@ -35,7 +35,12 @@ export const requestSchema = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('claim'), patterns: z.array(z.string()) }),
   /** Until a `wake` command. */
-  z.object({ type: z.literal('outside'), reason: z.string(), until_ms: z.number() }),
+  z.object({
+    type: z.literal('outside'),
+    reason: z.string(),
+    until_ms: z.number(),
+    holds_budget: z.boolean(),
+  }),
 ]);
 
 export type AgentRequest = z.infer<typeof requestSchema>;
@@ -70,7 +75,12 @@ export type Errand =
       Extract<AgentRequest, { type: 'await_mail' }>,
       'after' | 'interest'
     >)
-  | { readonly state: 'outside'; readonly reason: string; readonly until: string };
+  | {
+      readonly state: 'outside';
+      readonly reason: string;
+      readonly until: string;
+      readonly holds_budget: boolean;
+    };
 
 /** The requests of one step of a journal. The execution goes on once all are answered. */
 export interface Wait {

@@ -59,6 +59,8 @@ export interface Subtask extends SubtaskSpec {
   readonly wait: Wait | null;
   /** Something outside has news for it, which came after its last dispatch. */
   readonly woken: boolean;
+  /** A runner may be spending its reservation, which stays open although no worker has it. */
+  readonly holds_budget: boolean;
   /** The agents that said they could not do it. */
   readonly declined_by: readonly string[];
   /** The execution whose agent made the claim, if the plan did not. */
@@ -104,6 +106,7 @@ export function newSubtask(spec: SubtaskSpec, at: string): Subtask {
     answer: null,
     wait: null,
     woken: false,
+    holds_budget: false,
     declined_by: [],
     claimed_in: null,
     lock_number: null,

@@ -33,8 +33,10 @@ function begin(decision: Decision, subtask: Subtask, request: AgentRequest): Err
     }
     case 'claim':
       return claim(decision, subtask.id, request.patterns);
-    case 'outside':
-      return { state: 'outside', reason: request.reason, until: new Date(request.until_ms).toISOString() };
+    case 'outside': {
+      const { reason, until_ms, holds_budget } = request;
+      return { state: 'outside', reason, until: new Date(until_ms).toISOString(), holds_budget };
+    }
   }
 }
 

@@ -19,6 +19,8 @@ export class Halt extends Error {
 const MAX_SLEEP_MS = 2_000;
 const MAX_QUESTION_CHARACTERS = 4_000;
 
+type Asked = Omit<Extract<Outcome, { kind: 'escalated' }>, 'kind' | 'request_id'>;
+
 export interface ExecutionContext {
   readonly task: TaskRef;
   readonly dispatch: Dispatch;
@@ -52,6 +54,11 @@ export class Execution {
     this.#recorded = context.journal.entries.filter(({ type }) => type !== 'end');
   }
 
+  /** The number of the next step. It is the same on every replay. */
+  get position(): number {
+    return this.#position;
+  }
+
   get isReplaying(): boolean {
     return this.#position < this.#recorded.length;
   }
@@ -82,9 +89,13 @@ export class Execution {
   }
 
   /** Inside a step: gives the answer to this question, or null if none will come. Until then it halts. */
-  answerTo(asked: Omit<Extract<Outcome, { kind: 'escalated' }>, 'kind' | 'request_id'>): string | null {
+  answerTo(asked: Asked): string | null {
     const { answer } = this.dispatch;
-    if (answer?.request_id === this.#position) return answer.text;
+    return answer?.request_id === this.#position ? answer.text : this.haltToAsk(asked);
+  }
+
+  /** Asks whatever was answered before, for a caller that looks at the world again rather than at the answer. */
+  haltToAsk(asked: Asked): never {
     throw new Halt({
       kind: 'escalated',
       ...asked,
@@ -109,7 +120,7 @@ export class Execution {
   }
 
   /** Ends the dispatch until a `wake` command or that time. The caller then looks again at what it waits for. */
-  waitForOutside(wait: { reason: string; until_ms: number }): never {
+  waitForOutside(wait: { reason: string; until_ms: number; holds_budget: boolean }): never {
     throw new Halt({ kind: 'waiting', request_id: this.#position, requests: [{ type: 'outside', ...wait }] });
   }
 

@@ -19,6 +19,8 @@ import type { CheckRunner } from '../ports/checks.js';
 import type { Ports } from '../ports/index.js';
 import type { Models } from '../ports/models.js';
 import type { TaskRef } from '../ports/storage.js';
+import { choiceFor, runnerModel } from '../runners/choice.js';
+import { writeOffOpenHold } from '../runners/hold.js';
 import { withIds } from '../telemetry/ids.js';
 import type { WebSettings } from '../web/settings.js';
 import { Execution, Halt } from './execution.js';
@@ -136,6 +138,8 @@ class Delivery {
     if (outcome.kind === 'stopped') return undefined;
     if (outcome.kind !== 'completed') {
       await journal.writeOffOpenCall();
+      if (outcome.kind === 'failed')
+        await writeOffOpenHold(journal, this.dependencies.ports.records, this.task.project);
       await journal.append({ type: 'end', generation, outcome });
     }
     return outcome;
@@ -145,11 +149,14 @@ class Delivery {
     const { ports, models, agents, checks, allowHosts, web = {} } = this.dependencies;
     const { task, dispatch } = this;
     const agent = await agents.get(dispatch.agent);
+    const outside = choiceFor(agent, dispatch.kind);
     // These call no model, so they must not fail for want of one.
     const modelName =
       dispatch.kind === 'package' || dispatch.kind === 'baseline'
         ? ''
-        : models.resolve({ role: agent.role, model: dispatch.model ?? agent.model });
+        : outside
+          ? runnerModel(outside.program, outside.model)
+          : models.resolve({ role: agent.role, model: dispatch.model ?? agent.model });
     await this.#report({
       type: 'started',
       ...addressOf(this.dispatch),

@@ -1,12 +1,20 @@
 /** Tries every operation in the OpenAPI document with keys that must not get through. */
 import { describe, expect, it } from 'vitest';
-import { ACCESS_ROLES } from '../../shared/access/roles.js';
 import { APPROVE, call, planned, startMuster, step, turnOf, write } from '../support/muster.js';
 
 const KEYLESS = ['getHealth', 'getOpenApi', 'download', 'upload'];
 /** Their ids are names that each project chooses for itself, so a stranger acts on its own. */
 const BY_OWN_NAME = ['setContext', 'deleteContext'];
 const SECRET = 'confidential';
+/** For each role that an operation can need, those that must be refused. */
+const LESSER: Record<string, string[]> = {
+  viewer: ['runner'],
+  operator: ['runner', 'viewer'],
+  admin: ['runner', 'viewer', 'operator'],
+  owner: ['runner', 'viewer', 'operator', 'admin'],
+  runner: ['viewer', 'operator'],
+};
+const RUNNER = { name: 'laptop', programs: [], labels: ['db'], slots: 1, runs: [] };
 
 /** What each operation needs to get past validation, so that it is the key that stops it. */
 const BODIES: Record<string, object> = {
@@ -27,6 +35,12 @@ const BODIES: Record<string, object> = {
   setContext: { value: 'Mine.' },
   setTaskContext: { value: 'Mine.' },
   sendChat: { text: 'Well?' },
+  pollRunner: { ...RUNNER, slots: 0 },
+  finishRun: {
+    outcome: { error: { code: 'crashed', message: '' } },
+    spent: { input_tokens: 0, output_tokens: 0, cost_usd: null, model: null, complete: true },
+    isolation: 'none',
+  },
   reviseTask: { feedback: 'More.' },
 };
 
@@ -48,13 +62,26 @@ async function startTwoProjects() {
     viewer: await issue('viewer'),
     operator: await issue('operator'),
     admin: await issue('admin'),
+    runner: await issue('runner'),
   };
+  await muster.post(
+    '/tasks',
+    planned([step('a')], {
+      files: [{ path: 'a.md', content: SECRET }],
+      checks: [{ name: SECRET, command: ['true'], runs_on: 'db' }],
+    }),
+  );
+  let claim: any;
+  await expect
+    .poll(async () => ({ claim } = await muster.post('/runners/poll', RUNNER)).claim)
+    .not.toBeNull();
   const ids: Record<string, string> = {
     task_id: task.id,
     subtask_id: 'write',
     execution_id: task.subtasks[0].execution_id,
     id: task.open_escalations[0].id,
     key_id: keys.viewer.id,
+    run_id: claim.run_id,
     project: 'default',
     server: 'tracker',
     key: 'note',
@@ -81,7 +108,9 @@ async function startTwoProjects() {
         const response = await fetch(muster.url + target + (name === 'getFile' ? '?path=a.md' : ''), {
           method: method.toUpperCase(),
           headers: secret ? { authorization: `Bearer ${secret}` } : {},
-          body: JSON.stringify(BODIES[name]),
+          body: JSON.stringify(
+            path.startsWith('/runs/') ? { token: claim.token, ...BODIES[name] } : BODIES[name],
+          ),
         });
         return { status: response.status, text: await response.text() };
       },
@@ -123,8 +152,8 @@ describe('every operation', () => {
     const before = await state();
 
     for (const { name, role, send } of guarded) {
-      expect(ACCESS_ROLES, name).toContain(role);
-      for (const lesser of ACCESS_ROLES.slice(0, ACCESS_ROLES.indexOf(role))) {
+      expect(LESSER, name).toHaveProperty(role);
+      for (const lesser of LESSER[role]!) {
         expect(await send(secretOf(lesser)), `${name} as ${lesser}`).toEqual({
           status: 403,
           text: expect.stringContaining(`has the role ${lesser}`),

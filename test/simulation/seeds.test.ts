@@ -25,8 +25,10 @@ const WANTED = [
     'lock.granted',
     'command: messages',
   ],
-  // No simulated agent has permissions, or tools with outside effects.
-  ...ESCALATION_KINDS.filter((kind) => !isForPersonOnly(kind)).map((kind) => `escalation: ${kind}`),
+  // No simulated agent has permissions, a runner, or tools with outside effects.
+  ...ESCALATION_KINDS.filter((kind) => !isForPersonOnly(kind) && kind !== 'runner').map(
+    (kind) => `escalation: ${kind}`,
+  ),
   ...['task.completed', 'task.failed', 'task.cancelled', 'task.reopened', 'package.released'],
   ...['subtask.recovered', 'subtask.retrying', 'execution.revoked', 'budget.throttled', 'budget.recounted'],
   ...['task.rolled_back', 'task.stop_reached', 'plan.edited by planner', 'escalation.passed_on'],

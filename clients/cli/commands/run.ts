@@ -23,6 +23,7 @@ interface RunFlags extends FollowFlags, ProjectFlags {
   readonly maxUsd?: number;
   readonly maxParallel?: number;
   readonly package?: boolean;
+  readonly runsOn?: string;
   readonly allowUnchecked?: boolean;
   readonly waive?: true | readonly string[];
   readonly allowEdit?: readonly string[];
@@ -63,12 +64,14 @@ async function projectOf(flags: RunFlags): Promise<Project | undefined> {
 /** Checked here as well as by the API, so that a slip is reported before any server is started. */
 async function requestOf(goal: string, flags: RunFlags): Promise<TaskRequest> {
   const files = new Map(flags.file?.map((path) => [resolve(path), path]));
+  if (flags.runsOn !== undefined && !flags.check)
+    throw new MusterError('invalid_input', '--runs-on needs a check. Add --check, as in: --check "npm test"');
   const { waive, allowEdit, change, benchmark, setup, image } = flags;
   return parseInput(taskRequestSchema, {
     goal,
     plan: flags.plan && (await import('../input/plan-file.js')).readPlanFile(flags.plan),
     files: flags.file && [...files.values()].map((path) => readSuppliedFile(path)),
-    checks: flags.check?.map(parseCheck),
+    checks: flags.check?.map((text) => ({ ...parseCheck(text), runs_on: flags.runsOn })),
     parameters: {
       package: flags.package,
       allow_unchecked: flags.allowUnchecked,

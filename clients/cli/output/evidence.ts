@@ -15,9 +15,13 @@ function describeCheck({ passed, tests }: Manifest['checks'][number]): string {
   return tests ? `${count(tests.passed, 'test')} passed` : 'exit 0';
 }
 
+function describePlace({ ran_on }: { readonly ran_on?: { readonly runner: string } | undefined }): string {
+  return ran_on ? `, on the runner "${ran_on.runner}"` : '';
+}
+
 function describeReview(review: Manifest['review']): string {
   if (!review) return 'none';
-  return `${review.verdict === 'approve' ? 'approved' : 'NOT approved'} by ${review.reviewer} on ${review.model}`;
+  return `${review.verdict === 'approve' ? 'approved' : 'NOT approved'} by ${review.reviewer} on ${review.model}${review.ran_on ? `, isolated by ${review.ran_on.isolation}` : ''}${describePlace(review)}`;
 }
 
 /** What a verified package holds, and why it was released. */
@@ -30,7 +34,7 @@ export function describeEvidence(name: string, manifest: Manifest): string {
     ...(override ? [['Override', shorten(override.reason, 100)]] : []),
     ...checks.map((check) => [
       'Check',
-      `${check.command.join(' ')}: ${describeCheck(check)}, isolated by ${check.isolation}`,
+      `${check.command.join(' ')}: ${describeCheck(check)}, isolated by ${check.isolation}${describePlace(check)}`,
     ]),
     ['Review', `${describeReview(review)}; written by ${authors.join(', ') || 'nobody'}`],
     ['Models', `${models.join(', ')} (${describeUsage(usage)})`],

@@ -14,6 +14,8 @@ import type { Access } from '../permissions.js';
 export interface ToolResult {
   readonly text: string;
   readonly changes?: readonly Change[];
+  /** Not all was done. A tool that did nothing throws a `ToolError` instead. */
+  readonly failed?: boolean;
   /** The paths that it read or wrote, whose AGENTS.md the agent must now see. */
   readonly touched?: readonly string[];
   /** The addresses of the pages that it read. */
@@ -32,7 +34,6 @@ export interface ToolResult {
 export interface ToolRecord extends Omit<ToolResult, 'text' | 'touched'> {
   readonly tool: string;
   readonly text: StoredText;
-  readonly failed?: boolean;
   /** Nobody knows whether the call took effect. */
   readonly is_unknown?: boolean;
   /** The guides that were shown after it, and their text. */

@@ -9,6 +9,7 @@ import { inspectionRoutes } from './inspection.js';
 import { keyRoutes } from './keys.js';
 import { mcpServerRoutes } from './mcp-servers.js';
 import { projectRoutes } from './projects.js';
+import { runnerRoutes } from './runners.js';
 import { steeringRoutes } from './steering.js';
 import { subtaskRoutes } from './subtasks.js';
 import { taskRoutes } from './tasks.js';
@@ -27,6 +28,7 @@ export const ROUTES: readonly Route[] = [
   ...activityRoutes,
   ...chatRoutes,
   ...contextRoutes,
+  ...runnerRoutes,
   ...budgetRoutes,
   ...projectRoutes,
   ...mcpServerRoutes,

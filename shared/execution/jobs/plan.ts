@@ -27,6 +27,7 @@ import { describeProblems } from '../../errors.js';
 import { strictJsonSchema } from '../../models/strict-schema.js';
 import { parseStructured } from '../../models/structured.js';
 import type { JsonSchema } from '../../ports/models.js';
+import { runnerRemarks } from '../../runners/planning.js';
 import type { Job } from './job.js';
 
 const withoutNulls = (value: unknown): unknown =>
@@ -115,10 +116,11 @@ export const plan: Job = async (context) => {
   const offered = (await Promise.all([...roles.keys()].sort().map((name) => agents.get(name)))).filter(
     ({ description }) => description,
   );
+  const remarks = await runnerRemarks(context, offered);
   const team = (areSpecialists: boolean): string =>
     offered
       .filter(({ seldom_needed }) => seldom_needed === areSpecialists)
-      .map((agent) => describeAgent(agent, context))
+      .map((agent) => describeAgent(agent, context) + (remarks.get(agent.name) ?? ''))
       .join('\n');
 
   const subtasks = await runAgent(context, {

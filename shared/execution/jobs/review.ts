@@ -13,6 +13,7 @@ import { describeFinding, findingSchema, reviewSchema } from '../../domain/evide
 import { excerpt } from '../../domain/stored-text.js';
 import { strictJsonSchema } from '../../models/strict-schema.js';
 import { parseStructured } from '../../models/structured.js';
+import { provenanceOf } from '../../runners/agent.js';
 import { changedPaths, hashOfFiles, type Checkout } from '../../workspace/workspace.js';
 import type { Job } from './job.js';
 
@@ -132,6 +133,7 @@ export const review: Job = async (context) => {
       files_sha256: hashOfFiles(copy.files),
       reviewer: agent.name,
       model: model.name,
+      ...provenanceOf(context),
       abridged,
       scans,
       verdict,
