@@ -42,7 +42,8 @@ export async function* itemsOf<Item>(
 
 export async function sha256(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
   // Web Crypto first copies what it hashes, and a package can be large.
-  const node = (globalThis as Partial<typeof globalThis>).process?.getBuiltinModule?.('node:crypto');
+  const { process: host } = globalThis as { process?: Partial<NodeJS.Process> };
+  const node = host?.getBuiltinModule?.('node:crypto');
   if (node) return node.createHash('sha256').update(bytes).digest('hex');
   return hex(new Uint8Array(await crypto.subtle.digest('SHA-256', bytes)));
 }

@@ -32,7 +32,15 @@ export class Journal {
         `${folder} holds a run with other conditions (${names}). Give another --out, or delete it.`,
       );
     }
-    for (const line of rest) this.#keep(attemptSchema.parse(line));
+    for (const [index, line] of rest.entries()) {
+      const { data } = attemptSchema.safeParse(line);
+      if (!data)
+        throw new MusterError(
+          'unreadable_data',
+          `Line ${index + 2} of ${this.#path} is not an attempt. Remove it, or give another --out.`,
+        );
+      this.#keep(data);
+    }
   }
 
   find(id: string, contestant: Contestant): Attempt | undefined {
