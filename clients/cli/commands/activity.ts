@@ -14,7 +14,7 @@ interface ActivityFlags extends ClientFlags, Pick<ActivityQuery, 'agent' | 'type
 const TELLING = ['goal', 'question', 'answer', 'body', 'text', 'error', 'reason', 'activity', 'verdict'];
 
 function detailOf({ data }: Activity): string {
-  const subject = [data.subtask_id ?? data.subtask_ids ?? []].flat().join(', ');
+  const subject = [data.subtask_id ?? data.subtask_ids ?? []].flat().map(String).join(', ');
   const words = TELLING.map((field) => data[field]).find((value) => typeof value === 'string');
   return [subject, words].filter(Boolean).join(': ');
 }
