@@ -52,35 +52,29 @@ describe("a docstring's example", () => {
 });
 
 describe('with MODEL_DRAFTS', () => {
-  async function draft(bodies: string[]) {
-    const muster = await startMuster(({ agent }) => (agent === 'code' ? bodies.shift()! : APPROVE), {
+  it('a person is asked when no draft passes the examples, and one that does goes through the gate', async () => {
+    const rewritesExample = `\`\`\`python\n${stub('>>> twice(3)\n    3')}    return n\n\`\`\``;
+    const drafts = ['\n    return 0', rewritesExample, '\n    return 2 * n'];
+    const muster = await startMuster(({ agent }) => (agent === 'code' ? drafts.shift()! : APPROVE), {
       MODEL_DRAFTS: '2',
     });
-    const task = await muster.run(
-      planned([step('a', [], { agent: 'code' })], { goal: 'Write twice.', files: filesOf({ 'a.py': STUB }) }),
+    const files = filesOf({ 'a.py': STUB });
+
+    const { id, open_escalations } = await muster.run(
+      planned([step('a', [], { agent: 'code' })], { goal: 'Write twice.', files }),
     );
-    return { muster, task };
-  }
 
-  it('the first draft that passes the examples goes through the gate', async () => {
-    const { muster, task } = await draft(['\n    return n', '\n    return 2 * n']);
-
-    expect((await download(task)).manifest).toMatchObject({
+    expect(open_escalations[0].question).toMatch(/None of 2 drafts[^]*twice\(3\) == 6/);
+    await muster.post(`/escalations/${open_escalations[0].id}/resolve`, { answer: 'Multiply.' });
+    expect((await download(await muster.finished(id))).manifest).toMatchObject({
       assurance: 'agent_checks',
       tests: { turned_green: ['test_a_examples.py > test_twice_examples'] },
     });
-    const [first, second] = muster.callsOf('a');
-    expect(first?.body.tools).toBeUndefined();
-    expect(lastMessage(second)).toContain('def twice(n):');
-  }, 120_000);
-
-  it('a person is asked when none does, even if a draft rewrites the example', async () => {
-    const cheat = `\`\`\`python\n${stub('>>> twice(3)\n    3')}    return n\n\`\`\``;
-
-    const { task } = await draft([cheat, cheat]);
-
-    expect(task.status).toBe('blocked');
-    expect(task.open_escalations[0].question).toMatch(/None of 2 drafts[^]*twice\(3\) == 6/);
+    const calls = muster.callsOf('a');
+    expect(calls.map(({ body }) => body.tools)).toEqual([undefined, undefined, undefined]);
+    expect(calls[2]?.body.messages[1].content).toContain('Multiply.');
+    expect(lastMessage(calls[2])).toContain('def twice(n):');
+    // It sets pytest up, which is slow on a busy machine.
   }, 120_000);
 
   it('a number out of range is refused', () => {

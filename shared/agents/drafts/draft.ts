@@ -126,6 +126,11 @@ class Drafter {
   }
 }
 
+/** A runner, or a condition of the agent's own, needs the tool loop: a failed draft would get past it. */
+export function mayDraft({ agent, model }: AgentContext): boolean {
+  return model.drafts > 0 && agent.name === 'code' && !agent.runner && !agent.checks && !agent.finishes_when;
+}
+
 /** Resolves to the subtask's output. The last draft stays even if it fails, and the gate judges it. */
 export async function writeByDrafts(context: AgentContext, brief: () => Promise<Section[]>): Promise<string> {
   const { execution, agent, copy, model, phrase } = context;

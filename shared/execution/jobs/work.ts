@@ -8,7 +8,7 @@ import {
   type Section,
 } from '../../agents/brief.js';
 import type { AgentContext } from '../../agents/context.js';
-import { writeByDrafts } from '../../agents/drafts/draft.js';
+import { mayDraft, writeByDrafts } from '../../agents/drafts/draft.js';
 import { judgeFinish } from '../../agents/finishing.js';
 import { guidesFor, isGuide } from '../../agents/guides.js';
 import { runAgent, type Reading } from '../../agents/loop.js';
@@ -113,8 +113,8 @@ async function appendices(
 /** A subtask of the plan, or the mending of what the gate sent back. */
 export const work: Job = async (context) => {
   const { execution, agent, copy, phrase } = context;
-  if (context.model.drafts > 0 && agent.name === 'code' && isShownWhole(context))
-    return { output: await writeByDrafts(context, () => draftBrief(context)) };
+  if (mayDraft(context) && isShownWhole(context))
+    return { output: await writeByDrafts(context, () => draftBrief(context)), handoff: handoffOf(context) };
   // An agent that has been shown every file, and changes none, would only be distracted by ways to read them.
   const hasSeenAll =
     isShownWhole(context) && copy.hiddenPaths.length === 0 && !agent.tools.includes('write_file');
