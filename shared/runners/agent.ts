@@ -6,12 +6,11 @@ import { describeMail } from '../agents/team/briefing.js';
 import { isWorker } from '../domain/subtask.js';
 import { MusterError } from '../errors.js';
 import { writesOutside, type RunnerChoice } from './choice.js';
+import { MAX_SETBACKS } from './errand.js';
 import { runOnce, takeChanges, type Provenance } from './program.js';
 import type { ProgramOrder } from './protocol.js';
 
 const MAX_CORRECTIONS = 2;
-/** Runs that end for no fault of the work, as when the runner is stopped, use up no attempt until there are this many. */
-const MAX_SETBACKS = 5;
 
 const provenances = new WeakMap<AgentContext['execution'], Provenance>();
 

@@ -5,7 +5,7 @@ import { excerpt } from '../domain/stored-text.js';
 import { MusterError } from '../errors.js';
 import { sha256 } from '../hash.js';
 import type { CheckRequest, CheckRun, FileContent } from '../ports/checks.js';
-import { awaitRun, describeFailure, endingOf, requireRunner } from './errand.js';
+import { awaitRun, describeFailure, endingOf, MAX_SETBACKS, requireRunner } from './errand.js';
 import {
   checkReportSchema,
   RUNNER_LIMITS,
@@ -67,7 +67,7 @@ export async function checkOnRunner(
   const hash = sha256(JSON.stringify(order));
   const needs = { label };
 
-  for (let offers = 0; ; offers++) {
+  for (let offers = 0; offers < MAX_SETBACKS; offers++) {
     const id = runIdOf(task.task_id, execution.dispatch.execution_id, execution.position, hash, offers);
     if (!(await new Runs(storage.records, task.project).get(id))) await requireRunner(context, needs);
     const run = await awaitRun(context, { id, needs, holdsBudget: false, order: () => order });
@@ -85,4 +85,9 @@ export async function checkOnRunner(
       produced: [],
     };
   }
+  throw new MusterError(
+    'agent_failed',
+    `The check "${check.name}" was offered ${MAX_SETBACKS} times, and no runner saw it through.`,
+    { retryable: true },
+  );
 }

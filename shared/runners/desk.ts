@@ -2,6 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { beginAudit } from '../access/audit.js';
 import type { Caller } from '../api/route.js';
+import { blobKey } from '../core/contents.js';
 import { closeRevoked } from '../core/sweeper.js';
 import { findSubtask } from '../domain/graph.js';
 import { openExecution } from '../domain/subtask.js';
@@ -12,7 +13,14 @@ import { priced } from '../execution/budget/funding.js';
 import { sha256 } from '../hash.js';
 import { eachOffer, type Offer } from './offers.js';
 import { notePresence } from './presence.js';
-import type { Claim, FinishRequest, HeartbeatRequest, PollRequest, Spent } from './protocol.js';
+import {
+  RUNNER_LIMITS,
+  type Claim,
+  type FinishRequest,
+  type HeartbeatRequest,
+  type PollRequest,
+  type Spent,
+} from './protocol.js';
 import { profileFor } from './routing.js';
 import { CLAIM_MS, Runs, type Address, type Holder, type Run } from './runs.js';
 
@@ -83,15 +91,10 @@ export class Desk {
 
   /** The first outcome stands, so a repeat only wakes the subtask again. */
   async finish(runId: string, { token, outcome, spent, isolation }: FinishRequest): Promise<void> {
-    const { ports, tasks, project } = this.caller;
+    const { ports, tasks } = this.caller;
     const held = await this.requireHeld(runId, token);
     const { subtask_id, execution_id, holder } = held;
-    if (
-      !held.end &&
-      'result' in outcome &&
-      (await ports.blobs.refresh(tasks.contents.of(project).keyOf(outcome.result))) === undefined
-    )
-      throw new MusterError('invalid_input', `outcome.result: ${outcome.result} has not been uploaded.`);
+    if (!held.end && 'result' in outcome) await this.#requireUploaded(outcome.result);
 
     const nowMs = ports.clock.now();
     const { model, complete } = spent;
@@ -117,6 +120,16 @@ export class Desk {
       await tasks.update(task, { reports: [await closeRevoked(tasks, ports, task, revoked)] });
     else if (isWanted(task, held))
       await tasks.update(task, { command: { type: 'wake', subtask_id, execution_id } }).catch(unlessTooLate);
+  }
+
+  async #requireUploaded(hash: string): Promise<void> {
+    const { ports, project } = this.caller;
+    const bytes = await ports.blobs.refresh(blobKey(project, hash));
+    if (bytes === undefined || bytes > RUNNER_LIMITS.resultBytes)
+      throw new MusterError(
+        'invalid_input',
+        `outcome.result: no result with the hash ${hash} has been uploaded.`,
+      );
   }
 
   async #takeUp(

@@ -4,7 +4,7 @@ import type { AgentContext } from '../agents/context.js';
 import { describeProblems, MusterError, problemsOf } from '../errors.js';
 import { postOffer } from './offers.js';
 import { onlineRunners } from './presence.js';
-import { RUNNER_LIMITS, type Order, type RunError } from './protocol.js';
+import { type Order, type RunError } from './protocol.js';
 import { describeAbsence, describeNeeds, profileFor, type Needs } from './routing.js';
 import { Runs, type Address, type Finish, type Holder, type Run } from './runs.js';
 
@@ -12,6 +12,9 @@ import { Runs, type Address, type Finish, type Holder, type Run } from './runs.j
 const LOOK_MS = 60_000;
 /** A claim also expires while the deployment is down, so its runner is given this long to be heard again. */
 const LAST_CHANCE_MS = 15_000;
+
+/** Runs that end for no fault of the work, as when the runner is stopped, use up no attempt until there are this many. */
+export const MAX_SETBACKS = 5;
 
 const LOST: RunError = { code: 'lost', message: 'It stopped answering, so its claim expired.' };
 
@@ -89,7 +92,7 @@ export async function awaitRun(
     holds_budget: holdsBudget,
     reason: holder
       ? `Waiting for the runner "${holder.ran_on.runner}".`
-      : `Waiting for a runner that offers ${describeNeeds(needs)}.`,
+      : `Waiting for a runner's result (${describeNeeds(needs)}).`,
     until_ms: holder?.doubted ? holder.expires_ms : nowMs + LOOK_MS,
   });
 }
@@ -109,7 +112,6 @@ export async function endingOf<Result>(
     error: { code: 'bad_output', message: `Its result ${why}.` },
   });
   const bytes = await execution.contents.get(end.outcome.result);
-  if (bytes.length > RUNNER_LIMITS.resultBytes) return unusable(`is over ${RUNNER_LIMITS.resultBytes} bytes`);
   let value: unknown;
   try {
     value = JSON.parse(new TextDecoder().decode(bytes));

@@ -65,6 +65,8 @@ function profilesOf({
 }
 
 export async function runner(host: Host, flags: RunnerFlags): Promise<number> {
+  if (process.platform === 'win32')
+    throw new MusterError('bad_settings', 'A runner cannot track its processes on Windows. Run it in WSL.');
   const name = nameOf(flags);
   const { programs, checks } = profilesOf(flags);
   if (programs.size + checks.size === 0) {

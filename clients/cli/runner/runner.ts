@@ -1,7 +1,12 @@
 /** Claims runs from a deployment, keeps each claim alive while it works, and hands the outcome in. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../shared/errors.js';
-import type { PollRequest, Program, RunError } from '../../../shared/runners/protocol.js';
+import {
+  RUNNER_LIMITS,
+  type PollRequest,
+  type Program,
+  type RunError,
+} from '../../../shared/runners/protocol.js';
 import { isTransient } from '../../sdk/errors.js';
 import { MusterClientError, type Claim } from '../../sdk/index.js';
 import type { Style } from '../output/terminal.js';
@@ -32,7 +37,8 @@ export class Runner {
   readonly #runs = new Map<string, Promise<void>>();
   readonly #beatMs: number;
   readonly #stop = new AbortController();
-  #slotFreed = new AbortController();
+  /** Cuts the wait between two polls short. */
+  #rest = new AbortController();
   #isReachable = true;
 
   constructor(private readonly options: RunnerOptions) {
@@ -43,20 +49,21 @@ export class Runner {
   async work(signal: AbortSignal): Promise<void> {
     const { home, slots, client } = this.options;
     const stopping = AbortSignal.any([signal, this.#stop.signal]);
+    stopping.addEventListener('abort', () => this.#rest.abort());
     try {
       const abandoned = await RunFolder.abandoned(home);
-      await this.#persist(() => client.pollRunner(this.#profile(0), { signal }), stopping);
-      for (const folder of abandoned) await this.#attend(folder.claim, () => this.#handIn(folder, stopping));
-
       for (let waitMs = FIRST_POLL_MS; !stopping.aborted;) {
+        const rest = (this.#rest = new AbortController());
         const { claim } = await this.#persist(
           () => client.pollRunner(this.#profile(slots), { signal }),
           stopping,
         );
-        if (claim) this.#begin(claim, stopping);
-        else await pause(Math.min(waitMs, this.#beatMs), AbortSignal.any([stopping, this.#slotFreed.signal]));
-        waitMs = claim || this.#slotFreed.signal.aborted ? FIRST_POLL_MS : waitMs * 2;
-        this.#slotFreed = new AbortController();
+        // Only now that it is known to be online, or the work that they give back would ask for a runner.
+        for (const folder of abandoned.splice(0))
+          this.#attend(folder.claim, () => this.#handIn(folder, stopping));
+        if (claim) this.#attend(claim, () => this.#run(claim, stopping));
+        else await pause(Math.min(waitMs, this.#beatMs), rest.signal);
+        waitMs = claim || rest.signal.aborted ? FIRST_POLL_MS : waitMs * 2;
       }
     } catch (error) {
       if (!signal.aborted) throw error;
@@ -75,23 +82,19 @@ export class Runner {
       programs: [...offered],
       labels: [...checkers.keys()],
       slots,
-      runs: [...this.#runs.keys()],
+      runs: [...this.#runs.keys()].slice(0, RUNNER_LIMITS.slots),
     };
   }
 
-  #begin(claim: Claim, stopping: AbortSignal): void {
-    const run = this.#attend(claim, () => this.#run(claim, stopping)).finally(() => {
-      this.#runs.delete(claim.run_id);
-      this.#slotFreed.abort();
-    });
-    this.#runs.set(claim.run_id, run);
-  }
-
   /** One run's trouble must not end the others. */
-  #attend(claim: Claim, work: () => Promise<void>): Promise<void> {
-    return work().catch((error: unknown) =>
-      this.options.say(`${describe(claim)}: ${messageOf(error)}`, 'red'),
-    );
+  #attend(claim: Claim, work: () => Promise<void>): void {
+    const run = work()
+      .catch((error: unknown) => this.options.say(`${describe(claim)}: ${messageOf(error)}`, 'red'))
+      .finally(() => {
+        this.#runs.delete(claim.run_id);
+        this.#rest.abort();
+      });
+    this.#runs.set(claim.run_id, run);
   }
 
   async #run(claim: Claim, stopping: AbortSignal): Promise<void> {
@@ -101,6 +104,7 @@ export class Runner {
     const interrupt = (): void => halt.abort(INTERRUPTED);
     stopping.addEventListener('abort', interrupt, { signal: done.signal });
     if (stopping.aborted) interrupt();
+    const over = AbortSignal.any([stopping, done.signal]);
     let activity: string | undefined;
 
     const beat = async (): Promise<void> => {
@@ -108,7 +112,7 @@ export class Runner {
       try {
         const send = () =>
           client.sendHeartbeat(claim.run_id, { token: claim.token, activity }, { signal: done.signal });
-        const { stop } = await this.#persist(send, AbortSignal.any([stopping, done.signal]));
+        const { stop } = await this.#persist(send, over);
         if (stop) cancel('The deployment no longer wants it.');
       } catch (error) {
         cancel(messageOf(error));
