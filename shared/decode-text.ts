@@ -19,5 +19,10 @@ export function decodeText(bytes: Uint8Array, name: string): string {
   if (text.includes('\0')) {
     throw new MusterError('invalid_input', `${name} is binary or mixes encodings. Save it as UTF-8.`);
   }
+  return cleanText(text);
+}
+
+/** For a text that somebody else has decoded. */
+export function cleanText(text: string): string {
   return text.replace(/^\uFEFF+/, '').replace(/\r\n?/g, '\n');
 }

@@ -21,6 +21,10 @@ export type ErrorCode =
 export interface Problem {
   readonly field: string;
   readonly message: string;
+  /** For a text that a person wrote. Lines and columns count from 1. */
+  readonly file?: string | undefined;
+  readonly line?: number | undefined;
+  readonly column?: number | undefined;
 }
 
 export interface MusterErrorOptions {
@@ -50,10 +54,14 @@ export class MusterError extends Error {
 
 const MAX_PROBLEMS_SHOWN = 10;
 
+/** As in `poet.yaml:3:9: tools[0]: …`, which editors can follow. */
+export function describeProblem({ file, line, column = 1, field, message }: Problem): string {
+  const position = line && (file ? `${file}:${line}:${column}` : `line ${line}, column ${column}`);
+  return [position ?? file, field, message].filter(Boolean).join(': ');
+}
+
 export function describeProblems(problems: readonly Problem[]): string {
-  const shown = problems
-    .slice(0, MAX_PROBLEMS_SHOWN)
-    .map(({ field, message }) => (field ? `${field}: ${message}` : message));
+  const shown = problems.slice(0, MAX_PROBLEMS_SHOWN).map(describeProblem);
   const hidden = problems.length - shown.length;
   return shown.join('; ') + (hidden > 0 ? `; and ${hidden} more` : '');
 }

@@ -2,6 +2,7 @@
 import { ActivityMethods } from './activity.js';
 import { ChatMethods } from './chat.js';
 import { ContextMethods } from './context.js';
+import { DefinitionMethods } from './definitions.js';
 import { DiagnosticMethods } from './diagnostics.js';
 import { EscalationMethods } from './escalations.js';
 import { KeyMethods } from './keys.js';
@@ -30,6 +31,7 @@ export interface MusterClient
     ActivityMethods,
     ChatMethods,
     ContextMethods,
+    DefinitionMethods,
     ProjectMethods,
     McpServerMethods,
     KeyMethods,
@@ -46,6 +48,7 @@ for (const group of [
   ActivityMethods,
   ChatMethods,
   ContextMethods,
+  DefinitionMethods,
   ProjectMethods,
   McpServerMethods,
   KeyMethods,

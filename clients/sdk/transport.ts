@@ -22,7 +22,8 @@ type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
 
 interface Call extends RequestOptions {
   readonly query?: Readonly<Record<string, string | number | undefined>>;
-  readonly body?: object;
+  /** A string is sent as it is, for the server to read as YAML, JSON or Markdown. */
+  readonly body?: object | string;
   readonly headers?: Readonly<Record<string, string>>;
   /** False if the server would act twice on it. Such a call is tried again only after a 429. */
   readonly idempotent?: boolean;
@@ -74,10 +75,10 @@ export class Transport {
       method,
       headers: {
         authorization: `Bearer ${apiKey}`,
-        ...(body && { 'content-type': 'application/json' }),
+        ...(body && { 'content-type': typeof body === 'string' ? 'application/yaml' : 'application/json' }),
         ...headers,
       },
-      body: body && JSON.stringify(body),
+      body: typeof body === 'object' ? JSON.stringify(body) : body,
       // Following a redirect could turn a POST into a GET.
       redirect: 'manual',
       signal,

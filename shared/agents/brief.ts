@@ -6,6 +6,7 @@ import type { Message } from '../ports/models.js';
 import type { AgentContext } from './context.js';
 import type { Note } from './notes.js';
 import { describeHandoff } from './team/handoff.js';
+import { systemPrompt } from './system-prompt.js';
 import { knownPaths } from './tools/paths.js';
 
 /** One part of what an agent is told. An empty one is left out. */
@@ -37,7 +38,7 @@ export async function openingMessages(
   const store = async (text: StoredText): Promise<StoredText> =>
     typeof text === 'string' ? contents.putText(text) : text;
   const { system, sections } = await execution.step<StoredPrompt>('prompt', async () => ({
-    system: await store(agent.prompt),
+    system: await store(systemPrompt({ execution, agent })),
     sections: await Promise.all(
       (await brief())
         .filter(({ text }) => text !== '')

@@ -5,15 +5,21 @@ import { decodeText } from '../decode-text.js';
 import { ROLES, type Role } from '../domain/roles.js';
 import { describeProblems, MusterError, problemsOf } from '../errors.js';
 import { definitionSchema, type Definition } from './definition.js';
+import { fill } from './placeholders.js';
 
 export interface Agent extends Definition {
   readonly name: string;
+  /** A template: `systemPrompt` fills it in. */
   readonly prompt: string;
+  /** Absent for a built-in. */
+  readonly version?: number;
+  /** The templates that its prompt includes, by name. */
+  readonly includes?: ReadonlyMap<string, string>;
 }
 
 export type AgentSummary = Pick<Agent, 'name' | 'role' | 'description' | 'skills'>;
 
-const phrasesSchema = z.record(z.string(), z.string());
+const phrasesSchema = z.record(z.string(), z.string().trim());
 
 /** Gives one of the phrases in the phrase files, with its `{{ names }}` filled in. The values stay text. */
 export type Phrasebook = (name: string, values?: Readonly<Record<string, string | number>>) => string;
@@ -27,6 +33,14 @@ export interface AgentCatalog {
   phrases(): Promise<Phrasebook>;
 }
 
+/** What this release comes with. A project's own definitions are laid over it. */
+export interface BuiltIns extends AgentCatalog {
+  /** The text of every phrase, by name. */
+  templates(): Promise<ReadonlyMap<string, string>>;
+  /** An agent as one file: Markdown with front matter. */
+  sourceOf(name: string): Promise<string>;
+}
+
 /** The built-in agents that are not named after their role. Listing them spares a cold start reading every file. */
 const SPECIALISTS = {
   architect: 'analysis',
@@ -37,15 +51,26 @@ const SPECIALISTS = {
   tester: 'code',
 } as const satisfies Record<string, Role>;
 
+export const BUILT_IN_ROLES: ReadonlyMap<string, Role> = new Map([
+  ...ROLES.map((role) => [role, role] as const),
+  ...Object.entries(SPECIALISTS),
+]);
+
+export function phrasebookOf(phrases: ReadonlyMap<string, string>): Phrasebook {
+  return (name, values = {}) => {
+    const phrase = phrases.get(name);
+    if (phrase === undefined)
+      throw new MusterError('bad_settings', `There is no phrase "${name}" in any phrase file.`);
+    return fill(phrase, (key) => values[key]);
+  };
+}
+
 /** The built-in agents: `NAME.yaml` and its prompt `NAME.md`, read when first needed. */
-export function createAgentCatalog(folder = new URL('./definitions/', import.meta.url)): AgentCatalog {
-  const roles = new Map<string, Role>([
-    ...ROLES.map((role) => [role, role] as const),
-    ...Object.entries(SPECIALISTS),
-  ]);
+export function createAgentCatalog(folder = new URL('./definitions/', import.meta.url)): BuiltIns {
+  const roles = BUILT_IN_ROLES;
   const agents = new Map<string, Promise<Agent>>();
   let summaries: Promise<Agent[]> | undefined;
-  let phrasebook: Promise<Phrasebook> | undefined;
+  let phrases: Promise<Map<string, string>> | undefined;
 
   const readText = async (file: string): Promise<string> =>
     decodeText(await readFile(new URL(file, folder)), file);
@@ -65,17 +90,13 @@ export function createAgentCatalog(folder = new URL('./definitions/', import.met
     return { ...definition, name, prompt: prompt.trim() };
   }
 
-  async function loadPhrases(): Promise<Phrasebook> {
+  async function loadPhrases(): Promise<Map<string, string>> {
     const names = (await readdir(folder)).filter((file) => file.endsWith('phrases.yaml')).sort();
     const files = await Promise.all(names.map((file) => readYaml(file, phrasesSchema)));
-    const phrases = new Map(files.flatMap((file) => Object.entries(file)));
-    return (name, values = {}) => {
-      const phrase = phrases.get(name);
-      if (phrase === undefined)
-        throw new MusterError('bad_settings', `There is no phrase "${name}" in any phrase file.`);
-      return phrase.trim().replace(/\{\{ (\w+) \}\}/g, (_, key: string) => String(values[key] ?? ''));
-    };
+    return new Map(files.flatMap((file) => Object.entries(file)));
   }
+
+  const templates = (): Promise<Map<string, string>> => (phrases ??= loadPhrases());
 
   function get(name: string): Promise<Agent> {
     const agent = agents.get(name) ?? loadAgent(name);
@@ -87,6 +108,8 @@ export function createAgentCatalog(folder = new URL('./definitions/', import.met
     roles: () => Promise.resolve(roles),
     list: () => (summaries ??= Promise.all([...roles.keys()].sort().map(get))),
     get,
-    phrases: () => (phrasebook ??= loadPhrases()),
+    phrases: async () => phrasebookOf(await templates()),
+    templates,
+    sourceOf: async (name) => `---\n${await readText(`${name}.yaml`)}---\n${await readText(`${name}.md`)}`,
   };
 }

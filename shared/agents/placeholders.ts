@@ -17,11 +17,14 @@ export function placeholdersIn(text: string): Placeholder[] {
   );
 }
 
+export function variablesOf(text: string): string[] {
+  return [...new Set(placeholdersIn(text).map(({ name }) => name))];
+}
+
 /** The names of the templates that a prompt includes. */
 export function includesOf(prompt: string): string[] {
-  const names = placeholdersIn(prompt).map(({ name }) => name);
-  return [...new Set(names.filter((name) => name.startsWith(INCLUDE)))].map((name) =>
-    name.slice(INCLUDE.length),
+  return variablesOf(prompt).flatMap((name) =>
+    name.startsWith(INCLUDE) ? [name.slice(INCLUDE.length)] : [],
   );
 }
 

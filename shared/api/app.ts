@@ -2,10 +2,12 @@ import { Hono } from 'hono';
 import { createAuthenticator, type Principal } from '../access/api-keys.js';
 import { countRequestOf } from '../access/rate-limit.js';
 import { suffices } from '../access/roles.js';
+import { Library } from '../definitions/library.js';
+import { ProjectDefinitions } from '../definitions/store.js';
 import { MusterError } from '../errors.js';
 import type { Ids } from '../telemetry/ids.js';
 import { problemResponse } from './problems.js';
-import type { Services } from './route.js';
+import type { Caller, Services } from './route.js';
 import { ROUTES } from './routes/index.js';
 import { serveRoute } from './serve-route.js';
 
@@ -31,6 +33,7 @@ export function createApi({
 }: ApiDependencies): Api {
   const { ports } = services;
   const authenticate = createAuthenticator(ports, adminKey);
+  const library = new Library(ports.blobs, services.agents);
   const app: Api = new Hono();
   let document: Promise<object> | undefined;
 
@@ -89,7 +92,17 @@ export function createApi({
     app.on(route.method, route.path.replace(/\{(\w+)\}/g, ':$1'), async (context) => {
       const { req } = context;
       const key = context.get('key');
-      const caller = { ...services, key, project: key.project, request: req.raw };
+      const { project } = key;
+      const definitions = new ProjectDefinitions(library, ports, project);
+      const caller: Caller = {
+        ...services,
+        key,
+        project,
+        request: req.raw,
+        definitions,
+        agents: definitions.agents,
+        agentsOf: (task) => library.catalog(project, task.definitions),
+      };
       const result = await serveRoute(route, req.param(), req.query(), caller);
       // Reads wait too: a client must never be shown what a crash could still take back.
       await ports.flush();

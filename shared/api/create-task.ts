@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { inputProblems } from '../agents/contract.js';
 import type { NewTask } from '../domain/decide.js';
 import { DEFAULTS } from '../domain/limits.js';
 import { PathSet } from '../domain/paths.js';
@@ -98,6 +99,7 @@ async function newTask(
       ...DEFAULT_TERMS,
       ...parameters,
       environment,
+      definitions: (await caller.definitions.current()).hash,
       source: source ? { commit: source.commit ?? null } : null,
     }),
     supplied: source ? await storeSource(source, caller) : await storeFiles(request.files ?? [], caller),
@@ -146,7 +148,11 @@ async function checkRequest(
   if (source && files.length > 0)
     problems.push({ field: 'files', message: 'cannot be given with a source; put them in it' });
   const checked = plan && checkPlan(plan.subtasks, await agents.roles());
-  const planProblems = checked && 'problems' in checked ? checked.problems : [];
+  const planProblems = !checked
+    ? []
+    : 'problems' in checked
+      ? checked.problems
+      : await inputProblems(checked.specs, agents);
   const all = problems.concat(
     planProblems.map(({ field, message }) => ({ field: `plan.${field}`, message })),
   );

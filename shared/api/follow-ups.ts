@@ -42,8 +42,9 @@ export function forkTask(
   return createOnce({ from, request }, caller, async (identity) => {
     const { task: source } = await caller.tasks.require({ project: caller.project, task_id: from.task_id });
     const cap = { ...source.budget.cap, ...request.budget };
-    await requireBudgetable(source.graph.subtasks, cap, caller);
-    await requireSandbox(source, source.graph.subtasks, caller);
+    const pinned = { ...caller, agents: caller.agentsOf(source) };
+    await requireBudgetable(source.graph.subtasks, cap, pinned);
+    await requireSandbox(source, source.graph.subtasks, pinned);
     return {
       spec: { ...specLike(source, identity), forked_from: { ...from, models: modelsOf(source) } },
       cap,
@@ -77,14 +78,15 @@ export function reviseTask(
   caller: Caller,
 ): Promise<Task> {
   return createOnce({ revises: task_id, request }, caller, async (identity) => {
-    const { tasks, project, agents } = caller;
+    const { tasks, project } = caller;
     const { task: source } = await tasks.require({ project, task_id });
     if (!isFinished(source))
       throw wrongState(
         `The task is ${source.status}. Wait for it to finish, or cancel it, before revising it.`,
       );
     const cap = { ...source.budget.cap, ...request.budget };
-    await requireBudgetable([], cap, caller, true);
+    const agents = caller.agentsOf(source);
+    await requireBudgetable([], cap, { ...caller, agents }, true);
     await requireSandbox(source, [], caller);
 
     const outputs = await Promise.all(

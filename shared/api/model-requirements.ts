@@ -1,11 +1,11 @@
+import { BUILT_IN_ROLES } from '../agents/catalog.js';
+import { CHANGES_FILES } from '../agents/definition.js';
 import { unknownAgent, type SubtaskSpec } from '../domain/plan.js';
 import { capOfAgent, type Cap } from '../domain/usage.js';
 import { invalidInput } from '../errors.js';
 import { unpricedModel } from '../execution/budget/funding.js';
 import { writesOutside } from '../runners/choice.js';
 import type { Caller } from './route.js';
-
-const CHANGES_FILES = ['write_file', 'edit_file', 'delete_file', 'run_command', 'build'];
 
 /** Refuses, before any is called, if an agent has no model, or none that its cap in dollars could bind. */
 export async function requireModels(
@@ -25,14 +25,14 @@ export async function requireModels(
   }
 }
 
-/** Every agent that these subtasks, or a plan yet to be made, can lead to. */
+/** Every agent that these subtasks can lead to. For a plan yet to be made, a project's thousands are left until one runs. */
 async function agentsFor(
   subtasks: readonly Pick<SubtaskSpec, 'agent' | 'kind'>[],
   isGated: boolean,
   { agents }: Caller,
 ): Promise<string[]> {
   const planned = subtasks.filter(({ kind }) => kind === 'work').map(({ agent }) => agent);
-  const names = planned.length > 0 ? new Set(planned) : (await agents.roles()).keys();
+  const names = planned.length > 0 ? new Set(planned) : BUILT_IN_ROLES.keys();
   const all = await Promise.all([...names].map((name) => agents.get(name)));
   const used = all.filter(
     ({ name, description }) => planned.length > 0 || description !== undefined || name === 'planner',

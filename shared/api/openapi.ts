@@ -4,6 +4,10 @@ import { healthSchema, problemSchema } from './responses.js';
 import { roleFor, type Route } from './route.js';
 
 const json = (schema: z.ZodType) => ({ 'application/json': { schema } });
+const written = (schema: z.ZodType) => ({
+  required: true,
+  content: { ...json(schema), 'application/yaml': { schema }, 'text/markdown': { schema: z.string() } },
+});
 const PROBLEM = {
   description: 'A problem document.',
   content: { 'application/problem+json': { schema: problemSchema } },
@@ -16,7 +20,7 @@ function paramsOf(path: string): z.ZodObject {
 }
 
 function describe(route: Route): RouteConfig {
-  const { method, path, name, summary, query, headers, body, status, response } = route;
+  const { method, path, name, summary, query, headers, body, document, status, response } = route;
   return {
     method,
     path,
@@ -27,7 +31,9 @@ function describe(route: Route): RouteConfig {
       params: paramsOf(path),
       query: query as z.ZodObject | undefined,
       headers,
-      body: body && { required: !body.safeParse({}).success, content: json(body) },
+      body: document
+        ? written(document)
+        : body && { required: !body.safeParse({}).success, content: json(body) },
     },
     responses: { [status ?? 200]: { description: 'Success.', content: json(response) }, default: PROBLEM },
   };

@@ -20,22 +20,22 @@ export function parseInput<Value>(schema: z.ZodType<Value>, input: unknown): Val
   return data;
 }
 
-/** Reads a JSON body, whatever type it declares. An empty one counts as `{}`. */
-export async function readJson(request: Request): Promise<unknown> {
+export async function readText(request: Request, maxBytes: number, remedy: string): Promise<string> {
   const tooLarge = (): MusterError =>
-    new MusterError(
-      'too_large',
-      `A request may have at most ${LIMITS.requestBytes} bytes. Send fewer or smaller files.`,
-    );
-  if (Number(request.headers.get('content-length')) > LIMITS.requestBytes) throw tooLarge();
+    new MusterError('too_large', `A request may have at most ${maxBytes} bytes. ${remedy}`);
+  if (Number(request.headers.get('content-length')) > maxBytes) throw tooLarge();
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of (request.body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((size += chunk.length) > LIMITS.requestBytes) throw tooLarge();
+    if ((size += chunk.length) > maxBytes) throw tooLarge();
     chunks.push(chunk);
   }
+  return decodeText(Buffer.concat(chunks), 'The body');
+}
 
-  const text = decodeText(Buffer.concat(chunks), 'The body');
+/** Reads a JSON body, whatever type it declares. An empty one counts as `{}`. */
+export async function readJson(request: Request): Promise<unknown> {
+  const text = await readText(request, LIMITS.requestBytes, 'Send fewer or smaller files.');
   try {
     return text.trim() === '' ? {} : JSON.parse(text);
   } catch (error) {

@@ -174,6 +174,14 @@ export const eventSchema = z
   })
   .meta({ id: 'Event' });
 
+export const fieldProblemSchema = z.object({
+  field: z.string(),
+  message: z.string(),
+  file: z.string().optional(),
+  line: z.int().optional(),
+  column: z.int().optional(),
+});
+
 export const problemSchema = z
   .object({
     type: z.string(),
@@ -181,7 +189,7 @@ export const problemSchema = z
     status: z.int(),
     code: z.string(),
     detail: z.string(),
-    errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
+    errors: z.array(fieldProblemSchema).optional(),
   })
   .meta({ id: 'Problem' });
 

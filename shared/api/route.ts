@@ -1,12 +1,16 @@
 import type { z } from 'zod';
 import type { Principal } from '../access/api-keys.js';
 import type { AccessRole } from '../access/roles.js';
+import type { AgentCatalog, BuiltIns } from '../agents/catalog.js';
 import type { TaskStore } from '../core/task-store.js';
+import type { ProjectDefinitions } from '../definitions/store.js';
 import type { Patient } from '../diagnostics/deployment.js';
 import type { Diagnosis } from '../diagnostics/diagnosis.js';
+import type { Terms } from '../domain/terms.js';
 
 export interface Services extends Patient {
   readonly tasks: TaskStore;
+  readonly agents: BuiltIns;
   /** Examines what only this kind of deployment has. */
   readonly diagnoseHost: () => Promise<Diagnosis[]>;
   /** Whether an MCP server may be a command. Default: false. */
@@ -14,11 +18,16 @@ export interface Services extends Patient {
 }
 
 /** A request whose key has been checked. */
-export interface Caller extends Services {
+export interface Caller extends Omit<Services, 'agents'> {
   readonly key: Principal;
   /** Always the key's. No part of a request can name another. */
   readonly project: string;
   readonly request: Request;
+  readonly definitions: ProjectDefinitions;
+  /** The project's agents and templates as they are now, which a new task would pin. */
+  readonly agents: AgentCatalog;
+  /** As they were when the task began. */
+  readonly agentsOf: (task: Pick<Terms, 'definitions'>) => AgentCatalog;
 }
 
 type ParameterNames<Path extends string> = Path extends `${string}{${infer Name}}${infer Rest}`
@@ -38,6 +47,10 @@ interface RouteSpec<Path extends string, Query, Body, Result> {
   readonly query?: z.ZodType<Query>;
   readonly headers?: z.ZodObject;
   readonly body?: z.ZodType<Body>;
+  /** Describes a body of JSON, YAML or Markdown. The handler reads that itself, so as to give lines and columns. */
+  readonly document?: z.ZodType;
+  /** Leaves it out of the audit log, though it is not a GET. */
+  readonly changesNothing?: true;
   /** Default: 200. */
   readonly status?: 201 | 202;
   readonly response: z.ZodType<Result>;

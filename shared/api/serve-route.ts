@@ -26,13 +26,18 @@ export async function serveRoute(
 ): Promise<unknown> {
   const hasIds = Object.values(params).every((id) => ID.test(id));
   const attempt = (body: unknown, act: () => Promise<unknown>): Promise<unknown> => {
-    if (route.method === 'get') return act();
+    if (route.method === 'get' || route.changesNothing) return act();
     const entry = { action: route.name, target: hasIds ? params : {}, body };
     return audited(caller.ports, caller.key, entry, route.status ?? 200, act);
   };
 
   if (!suffices(caller.key.role, roleFor(route)))
     return attempt({}, () => Promise.reject(forbidden(route, caller)));
+  if (!hasIds && route.document)
+    throw new MusterError(
+      'invalid_input',
+      'A name may have only letters, digits, "_" and "-". Choose another.',
+    );
   if (!hasIds) throw new MusterError('not_found', 'Nothing has such an id.');
   const query = route.query && parseInput(route.query, rawQuery);
   const body = route.body && parseInput(route.body, await readJson(caller.request));

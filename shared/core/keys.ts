@@ -65,6 +65,9 @@ export const keys = {
   contextReceipts: (project: string, taskId = 'shared'): string => `${project}#${taskId}#receipts#context`,
   runners: (project: string): string => `${project}#runners`,
   offers: (project: string): string => `${project}#offers`,
+  definitions: (project: string): RecordKey => ({ partition: `${project}#definitions`, sort: 'head' }),
+  /** A user chooses the name, so no "#" comes before it: it could then match one of `AGENT_PARTITIONS`. */
+  versions: (project: string, kind: string, name: string): string => `${project}#versions/${kind}/${name}`,
   apiKeys: (project: string): string => `${project}#keys`,
   audit: (project: string): string => `${project}#audit`,
   rateLimit: (project: string, holder: string): RecordKey => ({

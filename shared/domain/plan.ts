@@ -10,12 +10,11 @@ export function boundedList<Item extends z.ZodType>(
   item: Item,
   max: number,
   noun: string,
+  remedy = 'split the work into several tasks',
 ): z.ZodType<z.output<Item>[], z.input<Item>[]> {
   return z.preprocess((value: z.input<Item>[], context) => {
     if (Array.isArray(value) && value.length > max) {
-      context.addIssue(
-        `has ${value.length} ${noun}, and the limit is ${max}; split the work into several tasks`,
-      );
+      context.addIssue(`has ${value.length} ${noun}, and the limit is ${max}; ${remedy}`);
     }
     return value;
   }, z.array(item).max(max));
@@ -119,8 +118,12 @@ export function specsOf(subtasks: readonly PlannedSubtask[], roles: ReadonlyMap<
   return problems.length > 0 ? { problems } : { specs };
 }
 
+const MAX_AGENTS_NAMED = 30;
+
 export function unknownAgent(agent: string, roles: ReadonlyMap<string, Role>): string {
-  return `${JSON.stringify(agent)} is an unknown agent; use one of ${[...roles.keys()].join(', ')}`;
+  const names = [...roles.keys()].slice(0, MAX_AGENTS_NAMED);
+  const more = roles.size > names.length ? ` and ${roles.size - names.length} more` : '';
+  return `${JSON.stringify(agent)} is an unknown agent; use one of ${names.join(', ')}${more}`;
 }
 
 /** Checks ids, dependencies and cycles. `fieldOf` names a node in the problems. */

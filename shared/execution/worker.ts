@@ -1,4 +1,4 @@
-import type { AgentCatalog } from '../agents/catalog.js';
+import type { AgentCatalog, BuiltIns } from '../agents/catalog.js';
 import type { AgentContext } from '../agents/context.js';
 import { Permissions } from '../agents/permissions.js';
 import { Inbox } from '../agents/team/inbox.js';
@@ -10,6 +10,7 @@ import { keys } from '../core/keys.js';
 import { Lease } from '../core/lease.js';
 import { readMailRows } from '../core/mail-rows.js';
 import { readDispatch, reportMessage } from '../core/messages.js';
+import { Library } from '../definitions/library.js';
 import { addressOf, type Dispatch } from '../domain/dispatch.js';
 import type { Outcome, Report } from '../domain/report.js';
 import { messageOf, MusterError } from '../errors.js';
@@ -32,7 +33,7 @@ export interface WorkerDependencies {
   readonly ports: Ports;
   readonly models: Models;
   readonly checks: CheckRunner;
-  readonly agents: AgentCatalog;
+  readonly agents: BuiltIns;
   readonly allowHosts: readonly string[];
   /** Default: no service is configured. */
   readonly web?: WebSettings;
@@ -41,6 +42,9 @@ export interface WorkerDependencies {
   /** How often a worker looks at its lease, and so how soon it notices a cancel. Default: 2,000. */
   readonly leasePollMs?: number;
 }
+
+/** A delivery sees the agents and templates that its task has pinned. */
+type Pinned = Omit<WorkerDependencies, 'agents'> & { readonly agents: AgentCatalog };
 
 interface Ending extends Bill {
   readonly outcome: Outcome;
@@ -51,12 +55,14 @@ export function createWorker(
   dependencies: WorkerDependencies,
 ): (body: string, invocation: Invocation) => Promise<void> {
   const store = new ContentStore(dependencies.ports.blobs);
+  const library = new Library(dependencies.ports.blobs, dependencies.agents);
   return async (body, invocation) => {
     const { task, dispatch } = await readDispatch(store, body);
     const { subtask_id, execution_id } = dispatch;
     const logger = withIds(dependencies.ports.logger, { ...task, subtask_id, execution_id });
+    const agents = library.catalog(task.project, dispatch.definitions);
     await new Delivery(
-      { ...dependencies, ports: { ...dependencies.ports, logger } },
+      { ...dependencies, agents, ports: { ...dependencies.ports, logger } },
       store,
       task,
       dispatch,
@@ -67,7 +73,7 @@ export function createWorker(
 /** One delivery of one dispatch. */
 class Delivery {
   constructor(
-    private readonly dependencies: WorkerDependencies,
+    private readonly dependencies: Pinned,
     private readonly store: ContentStore,
     private readonly task: TaskRef,
     private readonly dispatch: Dispatch,

@@ -4,7 +4,14 @@ import { APPROVE, call, planned, startMuster, step, turnOf, write } from '../sup
 
 const KEYLESS = ['getHealth', 'getOpenApi', 'download', 'upload'];
 /** Their ids are names that each project chooses for itself, so a stranger acts on its own. */
-const BY_OWN_NAME = ['setContext', 'deleteContext'];
+const BY_OWN_NAME = [
+  'putAgent',
+  'validateAgent',
+  'putTemplate',
+  'validateTemplate',
+  'setContext',
+  'deleteContext',
+];
 const SECRET = 'confidential';
 /** For each role that an operation can need, those that must be refused. */
 const LESSER: Record<string, string[]> = {
@@ -41,6 +48,11 @@ const BODIES: Record<string, object> = {
     spent: { input_tokens: 0, output_tokens: 0, cost_usd: null, model: null, complete: true },
     isolation: 'none',
   },
+  pushDefinitions: { files: [] },
+  putAgent: { role: 'analysis', prompt: 'Mine.' },
+  putTemplate: { text: 'Mine.' },
+  restoreAgent: { version: 1 },
+  restoreTemplate: { version: 1 },
   reviseTask: { feedback: 'More.' },
 };
 
@@ -84,6 +96,8 @@ async function startTwoProjects() {
     run_id: claim.run_id,
     project: 'default',
     server: 'tracker',
+    name: 'own',
+    version: '1',
     key: 'note',
     turn: '1',
     action: '1',
@@ -91,6 +105,8 @@ async function startTwoProjects() {
   await muster.post(`/tasks/${task.id}/chat`, { text: SECRET });
   await muster.get(`/tasks/${task.id}/chat/1?wait=20`);
   for (const owner of ['', `/tasks/${task.id}`]) await muster.put(`${owner}/context/note`, { value: SECRET });
+  await muster.put('/agents/own', { role: 'analysis', prompt: SECRET });
+  await muster.put('/templates/own', { text: SECRET });
   const stranger = (await muster.post('/projects', { name: 'other' })).key.secret as string;
 
   const { paths } = await muster.get('/openapi.json');
@@ -119,9 +135,16 @@ async function startTwoProjects() {
   const guarded = operations.filter(({ isKeyless }) => !isKeyless);
   const state = () =>
     Promise.all(
-      [`/tasks/${task.id}/events`, '/escalations', '/keys', '/project', '/budget', '/context'].map(
-        muster.get,
-      ),
+      [
+        `/tasks/${task.id}/events`,
+        '/escalations',
+        '/keys',
+        '/project',
+        '/budget',
+        '/agents/own',
+        '/templates/own',
+        '/context',
+      ].map(muster.get),
     );
   return { muster, keys, ids, stranger, operations, guarded, state };
 }
@@ -185,7 +208,10 @@ describe('every operation', () => {
     const { ids, stranger, guarded, state } = await startTwoProjects();
     const before = await state();
 
-    for (const { name, role, hasIds, send } of guarded) {
+    // What it writes under a name comes last, so that until then the name is only the first project's.
+    for (const { name, role, hasIds, send } of guarded.toSorted(
+      (a, b) => +a.name.startsWith('put') - +b.name.startsWith('put'),
+    )) {
       const { status, text } = await send(stranger);
       expect(role === 'owner' ? [403] : hasIds ? [404] : [200, 201, 202], name).toContain(status);
       expect(text, name).not.toContain(SECRET);

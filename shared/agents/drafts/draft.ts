@@ -128,7 +128,7 @@ class Drafter {
 
 /** A runner, or a condition of the agent's own, needs the tool loop: a failed draft would get past it. */
 export function mayDraft({ agent, model }: AgentContext): boolean {
-  return model.drafts > 0 && agent.name === 'code' && !agent.runner && !agent.checks && !agent.finishes_when;
+  return model.drafts > 0 && agent.name === 'code' && agent.version === undefined;
 }
 
 /** Resolves to the subtask's output. The last draft stays even if it fails, and the gate judges it. */

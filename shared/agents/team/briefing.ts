@@ -3,6 +3,7 @@ import type { Mail } from '../../domain/mail.js';
 import type { Section } from '../brief.js';
 import type { AgentContext } from '../context.js';
 import { contextToolsAskedFor } from '../tools/shared-context.js';
+import { grantsOf } from '../definition.js';
 import { defuse } from '../tools/untrusted.js';
 
 const MAX_AGENTS_LISTED = 20;
@@ -34,8 +35,7 @@ export async function teamSection(context: AgentContext): Promise<Section> {
   const { execution, agent, phrase } = context;
   const { subtask_id, team } = execution.dispatch;
   const unlisted = toolsForTeamsOnly(context);
-  const has = (tool: string): boolean =>
-    [...agent.tools, ...agent.in_a_team].includes(tool) && !unlisted.includes(tool);
+  const has = (tool: string): boolean => grantsOf(agent).includes(tool) && !unlisted.includes(tool);
   const mates = team.mates.map(({ id, agent: name }) => `${id} (${name})`).join(', ');
   const lines = [
     (has('delegate') || has('ask')) && phrase('team_agents', { agents: await describeAgents(context) }),

@@ -7,6 +7,7 @@ import { MusterError } from '../../errors.js';
 import { Halt } from '../../execution/execution.js';
 import type { AgentSummary } from '../catalog.js';
 import type { AgentContext } from '../context.js';
+import { inputProblem } from '../contract.js';
 import { compileSchema } from '../json-schema.js';
 import { describeFlaws } from '../team/answer-schema.js';
 import { defineTool, ToolError } from './tool.js';
@@ -43,6 +44,8 @@ export const delegate = defineTool({
         `You cannot delegate to ${JSON.stringify(agent)}. Choose from: ${names.join(', ')}.`,
       );
     }
+    const problem = await inputProblem(await context.agents.get(agent), instructions);
+    if (problem) throw new ToolError(`The instructions ${problem}.`);
     const request = {
       type: 'delegate',
       agent: { name: agent, role: found.role },

@@ -3,6 +3,7 @@ import { activityRoutes } from './activity.js';
 import { budgetRoutes } from './budget.js';
 import { chatRoutes } from './chat.js';
 import { contextRoutes } from './context.js';
+import { definitionRoutes } from './definitions.js';
 import { diagnosticRoutes } from './diagnostics.js';
 import { escalationRoutes } from './escalations.js';
 import { inspectionRoutes } from './inspection.js';
@@ -30,6 +31,7 @@ export const ROUTES: readonly Route[] = [
   ...contextRoutes,
   ...runnerRoutes,
   ...budgetRoutes,
+  ...definitionRoutes,
   ...projectRoutes,
   ...mcpServerRoutes,
   ...keyRoutes,

@@ -6,10 +6,10 @@ import {
   projectSections,
   type Section,
 } from '../../agents/brief.js';
-import type { Agent } from '../../agents/catalog.js';
 import type { AgentContext } from '../../agents/context.js';
+import { inputProblems } from '../../agents/contract.js';
 import { runAgent, type Reading } from '../../agents/loop.js';
-import { isAvailable } from '../../agents/tools/index.js';
+import { describeAgent, offeredFor } from '../../agents/offer.js';
 import type { Dispatch } from '../../domain/dispatch.js';
 import { LIMITS } from '../../domain/limits.js';
 import { editProblems, revisionOf } from '../../domain/plan-changes.js';
@@ -72,11 +72,11 @@ function checkRevision(
   return problems.length > 0 ? { problems } : checked;
 }
 
-function readPlan(
+async function readPlan(
   text: string,
   roles: ReadonlyMap<string, Role>,
-  { execution, copy, model }: AgentContext,
-): Reading<SubtaskSpec[]> {
+  { execution, copy, model, agents }: AgentContext,
+): Promise<Reading<SubtaskSpec[]>> {
   const parsed = parseStructured(text, replySchema);
   if (!parsed.ok) return parsed;
   const before = execution.dispatch.plan;
@@ -89,9 +89,11 @@ function readPlan(
     depends_on: isAlone ? [] : depends_on?.filter((id) => ids.has(id) || !copy.files.has(id)),
   }));
   const checked = before ? checkRevision(subtasks, roles, before) : checkPlan(subtasks, roles);
-  return 'specs' in checked
+  if ('problems' in checked) return { ok: false, problem: describeProblems(checked.problems) };
+  const problems = await inputProblems(checked.specs, agents);
+  return problems.length === 0
     ? { ok: true, value: checked.specs }
-    : { ok: false, problem: describeProblems(checked.problems) };
+    : { ok: false, problem: describeProblems(problems) };
 }
 
 function revisionSections(context: AgentContext): Section[] {
@@ -104,18 +106,12 @@ function revisionSections(context: AgentContext): Section[] {
   ];
 }
 
-function describeAgent({ name, description = '', tools }: Agent, context: AgentContext): string {
-  const lacking = tools.filter((tool) => !isAvailable(tool, context));
-  return `- ${name}: ${[description, ...lacking.map((tool) => context.phrase(`without_${tool}`))].join('; ')}`;
-}
-
 /** Writes the plan, or revises it. */
 export const plan: Job = async (context) => {
   const { agents, phrase } = context;
   const roles = await agents.roles();
-  const offered = (await Promise.all([...roles.keys()].sort().map((name) => agents.get(name)))).filter(
-    ({ description }) => description,
-  );
+  const { goal, instructions } = context.execution.dispatch;
+  const offered = await offeredFor(`${goal}\n${instructions}`, agents);
   const remarks = await runnerRemarks(context, offered);
   const team = (areSpecialists: boolean): string =>
     offered

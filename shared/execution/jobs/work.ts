@@ -9,6 +9,8 @@ import {
 } from '../../agents/brief.js';
 import type { AgentContext } from '../../agents/context.js';
 import { mayDraft, writeByDrafts } from '../../agents/drafts/draft.js';
+import { outputSection, readOutput, requireInput } from '../../agents/contract.js';
+import { grantsOf } from '../../agents/definition.js';
 import { judgeFinish } from '../../agents/finishing.js';
 import { guidesFor, isGuide } from '../../agents/guides.js';
 import { runAgent, type Reading } from '../../agents/loop.js';
@@ -79,6 +81,7 @@ async function brief(context: AgentContext): Promise<Section[]> {
     await teamSection(context),
     ...historySections(context),
     ...taskSections(context, notes),
+    outputSection(context),
   ];
 }
 
@@ -113,6 +116,7 @@ async function appendices(
 /** A subtask of the plan, or the mending of what the gate sent back. */
 export const work: Job = async (context) => {
   const { execution, agent, copy, phrase } = context;
+  await requireInput(context);
   if (mayDraft(context) && isShownWhole(context))
     return { output: await writeByDrafts(context, () => draftBrief(context)), handoff: handoffOf(context) };
   // An agent that has been shown every file, and changes none, would only be distracted by ways to read them.
@@ -129,14 +133,17 @@ export const work: Job = async (context) => {
   const read = async (answer: string): Promise<Reading<string>> => {
     const problem = copy.changes.length === 0 && problemWith(answer);
     if (problem) return { ok: false, problem: phrase(problem) };
+    const shaped = await readOutput(context, answer);
+    if (shaped?.ok === false) return shaped;
     const finish = await judgeFinish(context);
     if (!finish.isMet) return { ok: false, problem: finish.text };
+    if (shaped) return shaped;
     const parts = [answer, finish.text, ...(await appendices(context, answer))];
     return { ok: true, value: parts.filter(Boolean).join('\n\n') };
   };
   const output = await runAgent(context, {
     brief: () => brief(context),
-    tools: [...agent.tools, ...agent.in_a_team, ...(execution.dispatch.revisable ? ['reject_plan'] : [])],
+    tools: [...grantsOf(agent), ...(execution.dispatch.revisable ? ['reject_plan'] : [])],
     unlisted: [...(hasSeenAll ? READING_TOOLS : []), ...toolsForTeamsOnly(context)],
     read,
   });

@@ -1,0 +1,60 @@
+import type { z } from 'zod';
+import { agentSchema } from '../agents/definition.js';
+import { variablesOf } from '../agents/placeholders.js';
+import { byName, type Kind, type Version } from '../definitions/entry.js';
+import { builtInNames, type Found } from '../definitions/read.js';
+import type { Snapshot } from '../definitions/snapshot.js';
+import type { AgentView, definitionQuerySchema, TemplateView, VersionView } from './definition-schemas.js';
+import type { Page } from './responses.js';
+import type { Caller } from './route.js';
+import { pageQueryOf, pageView } from './views.js';
+
+export function versionView(name: string, stored: Version | undefined, isBuiltIn: boolean): VersionView {
+  const { version = 0, created_at = null, created_by = null } = stored ?? {};
+  const origin = !stored ? 'built_in' : isBuiltIn ? 'override' : 'project';
+  return { id: `${name}@${version}`, name, version, origin, created_at, created_by };
+}
+
+export async function definitionView(
+  { kind, name, stored, content: { fields, format, source } }: Found,
+  { definitions: { builtIns } }: Caller,
+): Promise<AgentView | TemplateView> {
+  const stamp = versionView(name, stored, (await builtInNames(kind, builtIns)).has(name));
+  if (kind === 'agent') return { ...stamp, ...agentSchema.parse(fields), format, source };
+  const variables = variablesOf((await builtIns.templates()).get(name) ?? '');
+  return { ...stamp, text: fields.text as string, variables, format, source };
+}
+
+/** The live snapshot, or the one that a task has pinned. */
+export async function snapshotFor(task_id: string | undefined, caller: Caller): Promise<Snapshot> {
+  const { definitions, tasks, project } = caller;
+  if (task_id === undefined) return definitions.current();
+  return definitions.snapshotAt((await tasks.require({ project, task_id })).task.definitions);
+}
+
+/** By name, with the built-ins among the project's own. */
+export async function listDefinitions(
+  kind: Kind,
+  query: z.output<typeof definitionQuerySchema>,
+  caller: Caller,
+): Promise<Page<VersionView>> {
+  const { builtIns } = caller.definitions;
+  const standard = await builtInNames(kind, builtIns);
+  const summaries = kind === 'agent' ? await builtIns.list() : [];
+  const views = new Map<string, VersionView>();
+  for (const name of standard.keys()) {
+    const { role, description, skills } = summaries.find((agent) => agent.name === name) ?? {};
+    views.set(name, { ...versionView(name, undefined, true), ...(role && { role, description, skills }) });
+  }
+  for (const entry of await (await snapshotFor(query.task_id, caller)).list(kind))
+    views.set(entry.name, { ...versionView(entry.name, entry, standard.has(entry.name)), ...entry.summary });
+
+  const { after = '', limit } = pageQueryOf(query);
+  const isWanted = ({ origin }: VersionView): boolean =>
+    query.origin === 'own' ? origin !== 'built_in' : origin === (query.origin ?? origin);
+  const rest = [...views.values()].filter((view) => view.name > after && isWanted(view)).sort(byName);
+  return pageView({
+    items: rest.slice(0, limit),
+    next: rest.length > limit ? (rest[limit - 1]?.name ?? null) : null,
+  });
+}
