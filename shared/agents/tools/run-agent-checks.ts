@@ -14,13 +14,13 @@ const PATHS = '{paths}';
 /** Undefined if it is about files, and none of them was written. */
 function checkOn(
   written: readonly string[],
-  { name, command, timeout_seconds, paths: patterns }: AgentCheck,
+  { name, command, timeout_seconds, runs_on, paths: patterns }: AgentCheck,
 ): Check | undefined {
   const paths = patterns ? written.filter(pathMatcher(patterns)) : written;
   if (paths.length === 0 && (patterns || command.includes(PATHS))) return undefined;
   // The prefix keeps a file's name from being read as an option.
   const words = command.flatMap((word) => (word === PATHS ? paths.map((path) => `./${path}`) : word));
-  return { name, command: words, timeout_seconds };
+  return { name, command: words, timeout_seconds, runs_on };
 }
 
 /** Runs a definition's checks, each as a step, and resolves to the reports of those that failed. */
