@@ -1,6 +1,6 @@
 /** The baseline: one call to the model that writes the team's code, with no tools and no second try. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { blocksIn } from '../../../shared/agents/drafts/blocks.js';
+import { blocksIn } from '../../../shared/code-blocks.js';
 import { MusterError } from '../../../shared/errors.js';
 import type { createModels } from '../../../shared/models/index.js';
 import { asAnswerFiles, type Answer, type Solver } from './attempt.js';

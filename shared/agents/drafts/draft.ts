@@ -2,6 +2,7 @@
  * Writing by drafts, for a model too small to drive tools. It replies with code, and Muster saves it, runs the
  * checks, and asks afresh if they fail. Shown its own failed draft, such a model only repeats it.
  */
+import { blocksIn } from '../../code-blocks.js';
 import { excerpt } from '../../domain/stored-text.js';
 import { MusterError } from '../../errors.js';
 import type { Message } from '../../ports/models.js';
@@ -14,7 +15,6 @@ import { judgeFinish } from '../finishing.js';
 import { checksFor } from '../project-checks.js';
 import { readTexts } from '../texts.js';
 import { Toolbox } from '../tools/index.js';
-import { blocksIn } from './blocks.js';
 import { exampleTests } from './examples.js';
 import { leadFor, wholeReply, type Lead } from './lead.js';
 import { mergePython } from './python-source.js';

@@ -1,5 +1,5 @@
 /** Finds the files in a reply that gives them as fenced code blocks. */
-import { pathProblem } from '../../domain/paths.js';
+import { pathProblem } from './domain/paths.js';
 
 export interface Block {
   /** The file that it is labelled with, if any. */
