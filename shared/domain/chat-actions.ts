@@ -58,8 +58,18 @@ const ASKED_BY: Partial<Record<ChatCommand['type'], RegExp>> = {
 /** Any other kind asks for a person's consent or money. */
 const PLAIN_KINDS: readonly string[] = ['question', 'stalled'];
 
-export function classify(command: ChatCommand, message: string, { escalations }: Task): ChatAction {
-  const escalation = 'escalation_id' in command && escalations.find(({ id }) => id === command.escalation_id);
+export const wordsOf = (message: string): string[] => message.split(/[^\w-]+/);
+
+function isAskedFor({ type }: ChatCommand, message: string, { graph }: Task): boolean {
+  // A model that leaves out an id must not turn the end of one subtask into the end of all, which nothing undoes.
+  const isAboutSubtask = (word: string): boolean => /^subtasks?$/i.test(word) || graph.positions.has(word);
+  if (type === 'cancel' && wordsOf(message).some(isAboutSubtask)) return false;
+  return ASKED_BY[type]?.test(message) ?? false;
+}
+
+export function classify(command: ChatCommand, message: string, task: Task): ChatAction {
+  const escalation =
+    'escalation_id' in command && task.escalations.find(({ id }) => id === command.escalation_id);
   if (escalation && isForPersonOnly(escalation.kind))
     return {
       command,
@@ -69,7 +79,7 @@ export function classify(command: ChatCommand, message: string, { escalations }:
   if (escalation === undefined)
     return { command, status: 'refused', refusal: 'The task has no such escalation.' };
   const isAsked =
-    ASKED_BY[command.type]?.test(message) && (!escalation || PLAIN_KINDS.includes(escalation.kind));
+    isAskedFor(command, message, task) && (!escalation || PLAIN_KINDS.includes(escalation.kind));
   return { command, status: isAsked ? 'pending' : 'proposed', refusal: null };
 }
 

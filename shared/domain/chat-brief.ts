@@ -1,6 +1,6 @@
 /** What the coordinator is told of a task, since a worker never reads the ledger. Its size does not grow with the task's. */
 import { z } from 'zod';
-import { describeCommand } from './chat-actions.js';
+import { describeCommand, wordsOf } from './chat-actions.js';
 import type { Turn } from './chat.js';
 import { describeFinding } from './evidence.js';
 import { evidenceOf } from './gate.js';
@@ -31,7 +31,7 @@ const lines = (values: readonly object[]): string =>
 
 /** Those that the person names, then those in trouble, then those under way, then the latest to complete. */
 function byInterest({ graph }: Task, message: string): Subtask[] {
-  const words = new Set(message.split(/[^\w-]+/));
+  const words = new Set(wordsOf(message));
   const rankOf = (subtask: Subtask): number => {
     if (words.has(subtask.id)) return 0;
     if (subtask.status === 'failed' || subtask.status === 'blocked') return 1;

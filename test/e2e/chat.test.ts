@@ -55,9 +55,10 @@ describe('the chat', () => {
     await say('Answer: blue.', { action: 'answer', id: `${id}-1`, value: 'Blue.' });
     await expect.poll(() => lastMessage(muster.callsOf('a').at(-1))).toContain('Blue.');
 
+    expect(statusesOf(await say('Cancel b.', { action: 'cancel' }))).toEqual(['proposed']);
     expect(statusesOf(await say('Cancel it.', { action: 'cancel' }))).toEqual(['done']);
     expect((await muster.finished(id)).status).toBe('cancelled');
-    expect((await as().listChat(id)).items.map(({ number }) => number)).toEqual([1, 2, 3]);
+    expect((await as().listChat(id)).items.map(({ number }) => number)).toEqual([1, 2, 3, 4]);
     expect((await as().listActivity({ type: 'chat.asked,chat.answered', limit: 2 })).items).toMatchObject([
       { agent: 'coordinator' },
       { agent: null, data: { text: 'Cancel it.' } },
