@@ -33,7 +33,7 @@ export async function serveRoute(
 
   if (!suffices(caller.key.role, roleFor(route)))
     return attempt({}, () => Promise.reject(forbidden(route, caller)));
-  if (!hasIds && route.document)
+  if (!hasIds && route.method === 'put')
     throw new MusterError(
       'invalid_input',
       'A name may have only letters, digits, "_" and "-". Choose another.',

@@ -65,6 +65,7 @@ describe('the shared context', () => {
     expect(await refusalOf('large', { value: `${largest}é` })).toMatch(/^413 .* 16386 bytes/);
     expect(await refusalOf('large', { value: '\u0000' })).toMatch(/^400 .* control character/);
     expect(await refusalOf('large', { value: 1 })).toMatch(/^400 value: /);
+    expect(await refusalOf('a.b', { value: '' })).toMatch(/^400 .* letters, digits/);
     expect(await muster.get('/context/large')).toMatchObject({ value: largest, version: 1 });
     expect(JSON.stringify(await muster.get('/audit'))).not.toContain('confidential');
     const stranger = apiOf(muster, (await muster.post('/projects', { name: 'other' })).key.secret);
@@ -77,6 +78,27 @@ describe('the shared context', () => {
     await muster.put('/context/k2', { value: 'A key that is there can still be written.' });
     await muster.delete('/context/k3');
     await muster.put('/context/more', { value: '' });
+  });
+
+  it('tells a blind agent nothing, not even by a conflict, though it was granted the tools', async () => {
+    const turns = [
+      call('read_context', { scope: 'project' }),
+      call('write_context', { key: 'k', value: '', if_version: 0, scope: 'project' }),
+    ];
+    const muster = await startMuster((request) => turns[turnOf(request)] ?? 'Done.');
+    await muster.put('/context/k', { value: 'confidential' });
+    await muster.put('/agents/apart', {
+      role: 'analysis',
+      prompt: 'Work alone.',
+      blind: true,
+      tools: ['read_context', 'write_context'],
+    });
+
+    await muster.run(planned([step('a', [], { agent: 'apart' })]));
+
+    const refusal = expect.stringContaining('you cannot use the shared context');
+    expect(muster.model.requests.slice(1).map(lastMessage)).toEqual([refusal, refusal]);
+    expect(JSON.stringify(muster.model.requests.at(-1)?.body)).not.toContain('confidential');
   });
 
   it("erases a task's store with the task, and keeps what it gave the project", async () => {
