@@ -38,13 +38,13 @@ describe("the functions' settings", () => {
     expect(modelIn(settings.variablesOf('code'))).toBe(withKey);
   });
 
-  it('give the cap to those that dispatch, and the rate limit to the API', () => {
+  it('give the cap to those that dispatch, and the rate limit to those that act for a key', () => {
     const settings = new FunctionSettings({ MUSTER_MAX_RUNNING: '7', MUSTER_RATE_LIMIT: '60' });
     const holders = (variable: string) =>
       FUNCTION_NAMES.filter((name) => variable in settings.variablesOf(name));
 
     expect(holders('MUSTER_MAX_RUNNING')).toEqual(['api', 'orchestrator', 'sweeper']);
-    expect(holders('MUSTER_RATE_LIMIT')).toEqual(['api']);
+    expect(holders('MUSTER_RATE_LIMIT')).toEqual(['api', 'orchestrator']);
   });
 
   it('count a Bedrock fallback among the models of every role', () => {
