@@ -30,7 +30,7 @@ async function run(adapter: string, act: Act, settings = {}, order = {}) {
     { ...ORDER, ...order },
     surroundings,
   );
-  return { ...result, call: program.calls[0]! };
+  return { ...result, call: program.calls[0]!, pids: program.calls.flatMap(({ pids }) => pids) };
 }
 
 describe.each(ADAPTER_NAMES)('the adapter for %s', (adapter) => {
@@ -74,11 +74,11 @@ describe('a program that goes wrong', () => {
       '10000 tokens',
     ],
   ])('ends as %s, with its spend unknown and no process left: %#', async (code, act, settings, words) => {
-    const { ending, spent, call } = await run('claude-code', act, { env: { FAKE_CHILD: '1' }, ...settings });
+    const { ending, spent, pids } = await run('claude-code', act, { env: { FAKE_CHILD: '1' }, ...settings });
 
     expect(ending).toEqual({ error: { code, message: expect.stringContaining(words) } });
     expect(spent.complete).toBe(false);
-    await expect.poll(() => call.pids.filter(isRunning)).toEqual([]);
+    await expect.poll(() => pids.filter(isRunning)).toEqual([]);
   });
 
   it('costs nothing if it cannot be started, and is not offered', async () => {
@@ -113,6 +113,7 @@ describe('a profile', () => {
     const parse = (programs: object) => () => parseProfiles({ programs }, 'runner.yaml');
 
     expect(parse({ fast: {} })).toThrow('runner.yaml: programs.fast.adapter: give one of claude-code');
+    expect(parse({ 'a b': {} })).toThrow('programs.a b: give a name of letters');
     expect(parse({ codex: { timeout_seconds: 0 } })).toThrow('programs.codex.timeout_seconds');
   });
 });

@@ -51,6 +51,12 @@ const named = <Schema extends z.ZodType>(schema: Schema) =>
     .record(
       nameSchema,
       z.preprocess((value) => value ?? {}, schema),
+      {
+        error: ({ code }) =>
+          code === 'invalid_key'
+            ? 'give a name of letters, digits, dots, hyphens and underscores'
+            : undefined,
+      },
     )
     .refine(
       (all) => Object.keys(all).length <= RUNNER_LIMITS.profiles,
