@@ -16,6 +16,7 @@ import {
   type Standards,
   type Verdict,
 } from './check-fields.js';
+import { permissionFaults } from './check-permissions.js';
 import type { Fault } from './document.js';
 import { gateFaults } from './gate-rules.js';
 import { quoted, suggest } from './suggest.js';
@@ -162,6 +163,7 @@ export async function checkAgent(name: string, written: Fields, standards: Stand
       ...misnamed,
       ...gateFaults(agent, builtIn),
       ...toolFaults(agent),
+      ...permissionFaults(agent, name),
       ...models.faults,
       ...(await schemaFaults(agent)),
       ...(await promptFaults(agent, standards)),
