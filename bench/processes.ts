@@ -85,7 +85,7 @@ export function spawnMuster(home: string, env: NodeJS.ProcessEnv, launcher: read
 
 /** What a Muster server has printed, apart from its greeting. */
 export function logOf({ printed }: Spawned): string[] {
-  return printed.filter((line) => !/^(Muster is serving|Its data is|Its key is) /.test(line));
+  return printed.filter((line) => !/^(Muster is serving|Its data is|Its key is|It watches) /.test(line));
 }
 
 export function environmentFor(modelUrl: string): Record<string, string> {
@@ -107,20 +107,27 @@ export async function inScratchFolder<Result>(use: (folder: string) => Promise<R
   }
 }
 
-/** Runs the built `muster serve`, as a user would, on an empty data folder. */
+/** Runs the built `muster serve`, as a user would, on the data folder under `home`. */
+export async function withMusterIn<Result>(
+  home: string,
+  modelUrl: string,
+  use: (muster: RunningMuster) => Promise<Result>,
+): Promise<Result> {
+  const startedMs = performance.now();
+  const server = await running(spawnMuster(home, environmentFor(modelUrl)));
+  try {
+    const client = new MusterClient({ url: server.url, apiKey: API_KEY });
+    await client.listTasks();
+    return await use({ ...server, client, readyMs: performance.now() - startedMs });
+  } finally {
+    await server.stop();
+  }
+}
+
+/** The same, on an empty data folder. */
 export function withMuster<Result>(
   modelUrl: string,
   use: (muster: RunningMuster) => Promise<Result>,
 ): Promise<Result> {
-  return inScratchFolder(async (home) => {
-    const startedMs = performance.now();
-    const server = await running(spawnMuster(home, environmentFor(modelUrl)));
-    try {
-      const client = new MusterClient({ url: server.url, apiKey: API_KEY });
-      await client.listTasks();
-      return await use({ ...server, client, readyMs: performance.now() - startedMs });
-    } finally {
-      await server.stop();
-    }
-  });
+  return inScratchFolder((home) => withMusterIn(home, modelUrl, use));
 }

@@ -1,6 +1,7 @@
 /** Measures Muster against a loopback model, beside a bare loop of the same calls. See docs/performance.md. */
 import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { timeWithAgents } from './definitions.js';
 import { startModel, withMuster } from './processes.js';
 import { footprintOf } from './storage.js';
 import { chain, criticalPathMs, timeBareLoop, timeMuster, unevenGraph, type Step } from './workloads.js';
@@ -8,6 +9,7 @@ import { chain, criticalPathMs, timeBareLoop, timeMuster, unevenGraph, type Step
 const RUNS = 5;
 const CHAIN_STEPS = 200;
 const TEAM_STEPS = 50;
+const STORED_AGENTS = 1_000;
 const PLAN_SIZES = [200, 1_000, 5_000];
 
 function median(values: readonly number[]): number {
@@ -88,6 +90,18 @@ async function measureTeamwork(modelUrl: string): Promise<void> {
   });
 }
 
+async function measureDefinitions(modelUrl: string): Promise<void> {
+  const [few, many] = await timeWithAgents(modelUrl, STORED_AGENTS, 2 * RUNS);
+  for (const [name, field] of [
+    ['Start-up', 'readyMs'],
+    ['A chain', 'chainMs'],
+  ] as const) {
+    const [base, loaded] = [median(few[field]), median(many[field])];
+    const note = `${loaded.toFixed(0)} ms, against ${base.toFixed(0)} with one`;
+    show(`${name} with ${STORED_AGENTS} agents`, loaded / base, 'times', note, 1.1);
+  }
+}
+
 async function measureStorage(modelUrl: string): Promise<void> {
   const empty = await footprintOf(modelUrl, []);
   for (const size of PLAN_SIZES) {
@@ -107,6 +121,7 @@ try {
   await measureStart(model.url);
   await measureSpeed(model.url);
   await measureTeamwork(model.url);
+  await measureDefinitions(model.url);
   await measureStorage(model.url);
 } finally {
   await model.stop();

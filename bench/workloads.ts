@@ -3,6 +3,8 @@ import type { MusterClient } from '../clients/sdk/index.js';
 
 export interface Step {
   readonly id: string;
+  /** Default: `analysis`. */
+  readonly agent?: string;
   readonly delayMs: number;
   /** Only earlier steps. */
   readonly depends_on: string[];
@@ -47,7 +49,7 @@ const instructionsOf = ({ id, delayMs, call }: Step): string =>
 export async function timeMuster(client: MusterClient, steps: readonly Step[]): Promise<number> {
   const subtasks = steps.map((step) => ({
     id: step.id,
-    agent: 'analysis',
+    agent: step.agent ?? 'analysis',
     instructions: instructionsOf(step),
     depends_on: step.depends_on,
   }));

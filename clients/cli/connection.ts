@@ -1,7 +1,7 @@
 /** Chooses the deployment that a command talks to. */
 import { randomUUID } from 'node:crypto';
 import { quote } from '../../shared/checks/shell.js';
-import { MusterError } from '../../shared/errors.js';
+import { messageOf, MusterError } from '../../shared/errors.js';
 import { readEnvironment } from '../../shared/env-file.js';
 import { parseSettings, type Settings } from '../../shared/settings.js';
 import { MusterClient } from '../sdk/index.js';
@@ -145,12 +145,25 @@ async function toOwnProcess(
       say(`Using its own process, with the data folder ${dataDir}.`, 'dim');
       const flags = spare === 0 && data === undefined ? [] : dataFlag(dataDir);
       const own = { ...server, adminKey: issuedKey ?? server.adminKey };
-      return { ...connectionTo(own, settings, flags), isOnlyForLooking: idle };
+      const connection = { ...connectionTo(own, settings, flags), isOnlyForLooking: idle };
+      if (spare > 0) await borrowDefinitions(host, home, connection.client);
+      return connection;
     } catch (error) {
       // A folder has one owner. A new task needs nothing in it but an issued key, so it can run beside that owner.
       const isTaken = error instanceof MusterError && error.code === 'folder_in_use';
       if (!isTaken || purpose !== 'start' || issuedKey || spare === MAX_SPARE_FOLDERS) throw error;
     }
+  }
+}
+
+/** A task in a spare folder is to have the agents that it would have had at home. */
+async function borrowDefinitions(host: Host, home: string, client: MusterClient): Promise<void> {
+  try {
+    const owner = (await host.findServers()).find(({ data_dir }) => data_dir === home);
+    if (!owner) throw new Error('another command has that folder');
+    await (await import('./definitions/copy.js')).copyDefinitions(clientOf(host, owner), client);
+  } catch (error) {
+    say(`Any agents of your own in ${home} are not used for this task: ${messageOf(error)}.`, 'yellow');
   }
 }
 

@@ -5,6 +5,7 @@ import type { Host } from './host.js';
 import { oneLine } from './output/terminal.js';
 import { defineAccess, defineDoctor, defineRetention } from './usage/admin.js';
 import { definerOf } from './usage/define.js';
+import { defineDefinitions } from './usage/definitions.js';
 import { defineEval } from './usage/eval.js';
 import { defineMcp } from './usage/mcp.js';
 import { defineRepositories } from './usage/repositories.js';
@@ -49,6 +50,7 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   defineChat(defineClient);
   defineContext(definer);
   program.commandsGroup('Operate:');
+  defineDefinitions(definer);
   defineDoctor(defineClient);
   defineEval(define);
   defineRunners(definer);

@@ -170,7 +170,7 @@ export async function checkAgent(name: string, written: Fields, standards: Stand
     ],
     warnings: models.warnings,
     references: referencesOf(agent),
-    fields: { ...fields, description },
+    fields: { ...fields, prompt: agent.prompt, description },
     summary: { role: agent.role, description, skills: agent.skills },
   };
 }

@@ -100,7 +100,7 @@ export function readDocument({ source, format }: Source, bodyField: string): Rea
       merge: true,
       prettyErrors: false,
       uniqueKeys: false,
-      logLevel: 'silent',
+      logLevel: 'error',
     });
     const [flaw] = [...document.errors, ...document.warnings];
     if (flaw) {

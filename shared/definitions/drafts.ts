@@ -35,6 +35,9 @@ export function sourceOf(kind: Kind, source: string, isProse: boolean): Source {
 function draftsOfPhrases(whole: Draft): Draft[] {
   const { reading } = whole;
   if ('problem' in reading) return [whole];
+  const { template: limit } = DEFINITION_LIMITS.count;
+  if (Object.keys(reading.fields).length > limit)
+    return [{ ...whole, reading: unreadable(`it has more than ${limit} templates; remove some`) }];
   return Object.entries(reading.fields).map(([name, text]) => ({
     ...whole,
     name,
@@ -47,12 +50,12 @@ function draftsOfPhrases(whole: Draft): Draft[] {
   }));
 }
 
-/** A file's path says what it defines: `NAME.EXT` an agent, `templates/NAME.EXT` a template, `*phrases.yaml` several. */
+/** A file's path says what it defines: `NAME.EXT` an agent, `templates/NAME.EXT` a template, `templates/*phrases.yaml` several. */
 export function draftsOf({ path, text }: DefinitionFile): Draft[] {
   const { dir, name, ext } = posix.parse(path);
   const isProse = /^\.(md|txt)$/i.test(ext);
-  const isPhrases = !isProse && /(^|-)phrases$/.test(name);
-  const kind = isPhrases || dir === 'templates' ? 'template' : 'agent';
+  const kind = dir === 'templates' ? 'template' : 'agent';
+  const isPhrases = kind === 'template' && !isProse && /(^|-)phrases$/.test(name);
   const format = /^\.json$/i.test(ext) ? 'json' : 'yaml';
   const draft = draftOf(
     { kind, name },

@@ -30,6 +30,7 @@ export interface Proposal {
 }
 
 const MAX_FAULTS = 50;
+const MAX_AT_ONCE = DEFINITION_LIMITS.filesAtOnce + DEFINITION_LIMITS.count.template;
 const NAME_RULE = 'use 1 to 64 letters, digits, "_" or "-", starting with a letter or digit';
 
 async function review(draft: Draft, standards: Standards): Promise<Candidate> {
@@ -77,7 +78,10 @@ export async function reviewAll(
   const candidates: Candidate[] = [];
   for (const each of sent) {
     for (const draft of 'path' in each ? draftsOf(each) : [each]) {
-      candidates.push(await review(draft, standards));
+      if (candidates.push(await review(draft, standards)) > MAX_AT_ONCE)
+        throw invalidInput([
+          { field: 'files', message: `define more than ${MAX_AT_ONCE} things; send fewer at once` },
+        ]);
       // A folder of many files must not hold up the server's other work.
       await nextTurn();
     }

@@ -59,6 +59,8 @@ export type Validation = z.infer<typeof validationSchema>;
 export const reviewSchema = z.object({
   files_sha256: z.string(),
   reviewer: z.string(),
+  /** Set if the project has its own version of that agent. */
+  reviewer_version: z.int().optional(),
   model: z.string(),
   ran_on: ranOnSchema.extend({ isolation: z.string() }).optional(),
   /** Changed files too long to be shown to the reviewer whole. It saw their ends, and could read the rest. */

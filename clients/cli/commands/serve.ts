@@ -1,20 +1,37 @@
 import { once } from 'node:events';
+import { statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { readEnvironment } from '../../../shared/env-file.js';
+import { MusterError } from '../../../shared/errors.js';
 import { parseSettings } from '../../../shared/settings.js';
+import { watchDefinitions } from '../definitions/watch.js';
 import { EXIT, interruption } from '../exit.js';
 import type { Host } from '../host.js';
 import { dataDirOf, logger, startAnnounced } from '../local-server.js';
 import { modelProblem } from '../model-setup.js';
 import { print, say } from '../output/terminal.js';
 
-export async function serve(host: Host, { port, data }: { port: number; data?: string }): Promise<number> {
+interface ServeFlags {
+  readonly port: number;
+  readonly data?: string;
+  readonly agents?: string;
+}
+
+export async function serve(host: Host, { port, data, agents }: ServeFlags): Promise<number> {
   const settings = parseSettings(readEnvironment());
   const dataDir = dataDirOf(data, settings);
+  const folder = resolve(agents ?? join(dataDir, 'agents'));
+  if (agents !== undefined && !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new MusterError('invalid_input', `--agents ${agents} is not a folder. Make it first.`);
+  const stopping = new AbortController();
   const interrupted = once(interruption(), 'abort').then(() => undefined);
   const server = await startAnnounced(host, { port, dataDir, settings, logger }, false);
   try {
     const key = settings.apiKey ? 'the value of MUSTER_API_KEY' : `in ${await host.adminKeyPath(dataDir)}`;
-    await print(`Muster is serving ${server.url}\nIts data is in ${dataDir}\nIts key is ${key}`);
+    await print(
+      `Muster is serving ${server.url}\nIts data is in ${dataDir}\nIts key is ${key}\nIt watches ${folder} for agents`,
+    );
+    void watchDefinitions({ folder, dataDir, url: server.url, apiKey: server.adminKey }, stopping.signal);
     const problem = modelProblem(settings);
     if (problem) say(`It cannot run tasks yet. ${problem}`, 'yellow');
 
@@ -22,6 +39,7 @@ export async function serve(host: Host, { port, data }: { port: number; data?: s
     if (failure) throw failure;
     return EXIT.ok;
   } finally {
+    stopping.abort();
     await server.stop();
   }
 }

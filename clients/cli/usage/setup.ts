@@ -24,6 +24,7 @@ export function defineStart(define: Define): void {
   );
   define('serve', 'serve the API on this machine', async () => (await load.serve()).serve)
     .option('-p, --port <n>', 'the port on 127.0.0.1; 0 takes any free one', integer(0, 65_535), 7411)
+    .option('--agents <dir>', 'watch this folder of agents (default: agents, in the data folder)', text)
     .option(...DATA);
 }
 

@@ -126,7 +126,7 @@ class Drafter {
   }
 }
 
-/** A runner, or a condition of the agent's own, needs the tool loop: a failed draft would get past it. */
+/** Only the built-in author. Drafts would pass by the prompt, runner, schemas and checks of a project's own. */
 export function mayDraft({ agent, model }: AgentContext): boolean {
   return model.drafts > 0 && agent.name === 'code' && agent.version === undefined;
 }

@@ -132,6 +132,7 @@ export const review: Job = async (context) => {
     review: {
       files_sha256: hashOfFiles(copy.files),
       reviewer: agent.name,
+      reviewer_version: agent.version,
       model: model.name,
       ...provenanceOf(context),
       abridged,
