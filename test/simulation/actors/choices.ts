@@ -29,6 +29,7 @@ export function whim(random: Random, task: Task): Command {
     () => send.stopBefore(task, preferring(random, task, isOpen)),
     () => edit(random, task),
     () => send.write(task, preferring(random, task, isOpen), random.between(1e6, 1e9)),
+    () => chat(random, task),
     () => rewind(random, task),
     () =>
       random.chance(0.5)
@@ -37,7 +38,16 @@ export function whim(random: Random, task: Task): Command {
   ])();
 }
 
+function chat(random: Random, task: Task): Command {
+  const { id } = preferring(random, task, isDeadEnd);
+  return send.chat(
+    task,
+    `${random.pick(['retry', 'cancel', 'pause', 'resume', 'what'])} ${id} ${random.between(1, 1e9)}`,
+  );
+}
+
 export function rewind(random: Random, task: Task): Command {
+  if (random.chance(0.3)) return chat(random, task);
   const point = preferring(random, task, hasCompleted);
   if (random.chance(0.6)) return send.rollBack(task, point);
   const body = { paused: random.chance(0.2), ...(random.chance(0.3) && { budget: tightBudget(random) }) };

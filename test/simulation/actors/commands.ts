@@ -159,3 +159,7 @@ export function acknowledge(task: Task, escalation: Escalation): Command {
 export function dismiss(task: Task, escalation: Escalation): Command {
   return steerEscalation(task, escalation, 'dismiss', {}, ({ status }) => status === 'dismissed');
 }
+
+export function chat(task: Task, text: string): Command {
+  return steerTask(task, 'chat', { text }, (after) => after.chat.some((turn) => turn.text === text));
+}

@@ -19,6 +19,16 @@ export function nextMove(random: Random, request: ModelRequest, replyId: number,
   if (random.chance(0.1)) return { content: `Reply ${replyId} is not JSON.` };
   // Each reply is unlike any other, so that the witness can tell one turn from the next.
   const json = (value: object): string => JSON.stringify({ ...value, reply: replyId });
+  if (request.attribution.subtask.startsWith('_chat')) {
+    const [, action = 'resume', id] =
+      /(retry|cancel|pause) (\S+) \d+$/.exec(request.messages[1]!.content) ?? [];
+    const actions = [
+      { action, id },
+      { action: 'set_max_tokens', value: 1e9 },
+      { action, id },
+    ];
+    return { content: JSON.stringify({ reply: `Reply ${replyId}.`, actions }) };
+  }
   if (agent === 'coordinator')
     return { content: json({ decision: random.pick(['answer', 'pass']), text: 'Go on.' }) };
   if (agent === 'planner')

@@ -7,6 +7,10 @@ import type { Run } from './run.js';
 
 export function* eventsAreWhole({ storage, stream, witness }: Run): Iterable<string> {
   for (const [taskId, commits] of storage.ledgers) {
+    const acts = commits.flatMap(({ events }) =>
+      events.flatMap((event) => (event.type === 'chat.acted' ? `${event.turn}.${event.action}` : [])),
+    );
+    if (new Set(acts).size < acts.length) yield `An action of ${taskId}'s chat was taken twice.`;
     let seq = 0;
     for (const [index, { entry, first_event, events }] of commits.entries()) {
       if (entry.seq !== index + 1 || first_event !== seq + 1)
@@ -29,6 +33,7 @@ export function* scheduleIsKept({ storage, witness }: Run): Iterable<string> {
   const queuedAt = new Map<string, number>();
   for (const { entry, step, events } of [...storage.ledgers.values()].flat()) {
     for (const event of events) {
+      if (event.type === 'chat.asked') queuedAt.set(event.execution_id, step);
       if (event.type !== 'subtask.queued') continue;
       const { graph } = witness.taskAt(entry.task_id, step)!;
       const unmet = subtaskOf(graph, event.subtask_id).depends_on.find(

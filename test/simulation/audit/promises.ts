@@ -1,4 +1,5 @@
 /** The promises that nothing is lost, nothing is bought twice and nothing hangs. */
+import { openTurn } from '../../../shared/domain/chat.js';
 import { isActive } from '../../../shared/domain/subtask.js';
 import { isFinished, openEscalations, type Task } from '../../../shared/domain/task.js';
 import { isAcknowledged, isRefused, type Exchange } from '../actors/person.js';
@@ -66,7 +67,7 @@ export function* nothingIsBoughtTwice({ witness: { calls, checkRuns } }: Run): I
 
 /** Whether the task may stay as it is for ever. */
 export function isSettled(task: Task): boolean {
-  if (task.revoked.length > 0 || task.graph.subtasks.some(isActive)) return false;
+  if (task.revoked.length > 0 || openTurn(task) || task.graph.subtasks.some(isActive)) return false;
   const isAsking = openEscalations(task).length > 0;
   if (isFinished(task)) return !isAsking;
   return task.status === 'paused' || (task.status === 'blocked' && isAsking);

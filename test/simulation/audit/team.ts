@@ -52,6 +52,7 @@ export function* mailArrivesOnce({ storage, witness }: Run): Iterable<string> {
 
     // Only an execution's first call is sure to come straight after a reading of the mail, and to be uncut.
     const { task, subtask, execution } = request.attribution;
+    if (invocation.dispatch?.chat) continue;
     if (witness.calls.find((call) => call.request.attribution.execution === execution)!.id !== id) continue;
     const queued = witness.histories
       .get(task)!

@@ -12,7 +12,11 @@ const WARM_PROCESSES_ASKED = 3;
 
 /** Asks the running deployment what it shows, and resolves to how that differs from a replay of the ledger. */
 export async function compareViews(platform: Platform): Promise<string[]> {
-  return [...(await compareListings(platform)), ...(await compareStates(platform))];
+  return [
+    ...(await compareListings(platform)),
+    ...(await compareFeed(platform)),
+    ...(await compareStates(platform)),
+  ];
 }
 
 async function compareListings(platform: Platform): Promise<string[]> {
@@ -56,6 +60,29 @@ async function compareListings(platform: Platform): Promise<string[]> {
     await compare(`/tasks/${task_id}/events?after=${after}&limit=10`, page, ({ seq, type }) => [seq, type]);
   }
   return differences;
+}
+
+async function compareFeed(platform: Platform): Promise<string[]> {
+  const held = [...platform.storage.ledgers].flatMap(([task_id, commits]) =>
+    commits.flatMap(({ at, first_event, events }) =>
+      events.map((_, index) => ({ at, task_id, seq: first_event + index })),
+    ),
+  );
+  const shown: typeof held = [];
+  for (let cursor = ''; cursor !== null;) {
+    const { body } = (await platform.request(
+      `/activity?limit=${Math.min(1_000, Math.ceil(held.length / 3) || 1)}${cursor && `&cursor=${cursor}`}`,
+    ))!;
+    shown.push(...body.items);
+    cursor = body.next_cursor;
+  }
+  const placeOf = ({ at, task_id, seq }: (typeof held)[number]) =>
+    `${at} ${task_id} ${String(seq).padStart(6)}`;
+  return isDeepStrictEqual(shown.map(placeOf), held.map(placeOf).sort().reverse())
+    ? []
+    : [
+        `The activity feed shows ${shown.length} events, and the ledgers hold ${held.length}, or in another order.`,
+      ];
 }
 
 async function compareStates(platform: Platform): Promise<string[]> {
