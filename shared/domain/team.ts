@@ -10,7 +10,7 @@ import { isPlanned, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
 
 /** How many subtasks on each side of it in the plan an agent is told of. */
-const NEIGHBOURS = 8;
+const NEIGHBOURS = 6;
 
 export const teamSchema = z.object({
   /** Other subtasks that it can write to or ask. */

@@ -1,11 +1,13 @@
 # Working with other agents.
 
 title_team: Your team
+title_mates: Other subtasks
 title_handoff: Handoff from "{{ subtask_id }}"
 title_asked: A question from "{{ subtask_id }}"
 
 team_mates: |
-  You are "{{ subtask_id }}". Other subtasks: {{ mates }}. Write to them only what they need and would not otherwise learn.
+  {{ mates }}. You are "{{ subtask_id }}".
+team_mail: Write to other subtasks only what they need and would not otherwise learn.
 team_agents: |
   Agents, with their skills: {{ agents }}. Do your own subtask if you can. Turn to them only for a skill that you lack, or for parts that can run side by side.
 team_claims: Before you change files that another subtask may change too, claim them all at once.

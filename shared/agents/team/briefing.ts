@@ -1,6 +1,7 @@
 /** What an agent is told of the others in its task. */
 import type { Mail } from '../../domain/mail.js';
 import type { Section } from '../brief.js';
+import { BUILT_IN_ROLES, type AgentSummary } from '../catalog.js';
 import type { AgentContext } from '../context.js';
 import { contextToolsAskedFor } from '../tools/shared-context.js';
 import { grantsOf } from '../definition.js';
@@ -21,17 +22,20 @@ export function toolsForTeamsOnly({ execution, agent }: AgentContext): readonly 
   return agent.in_a_team.filter((name) => !listed.includes(name));
 }
 
+const isBuiltIn = ({ name }: AgentSummary): boolean => BUILT_IN_ROLES.has(name);
+
 async function describeAgents({ agent, agents }: AgentContext): Promise<string> {
   const others = (await agents.list()).filter(
     ({ name, description }) => agent.delegates?.includes(name) ?? description,
   );
-  return others
+  return [...others.filter(isBuiltIn), ...others.filter((other) => !isBuiltIn(other))]
     .slice(0, MAX_AGENTS_LISTED)
     .map(({ name, skills }) => (skills.length > 0 ? `${name} (${skills.join(', ')})` : name))
     .join(', ');
 }
 
-export async function teamSection(context: AgentContext): Promise<Section> {
+/** What differs between subtasks stands last and apart, so that the rest is stored once and a provider can cache it. */
+export async function teamSections(context: AgentContext): Promise<Section[]> {
   const { execution, agent, phrase } = context;
   const { subtask_id, team } = execution.dispatch;
   const unlisted = toolsForTeamsOnly(context);
@@ -42,10 +46,15 @@ export async function teamSection(context: AgentContext): Promise<Section> {
     has('claim_paths') && phrase('team_claims'),
     has('decline') && phrase('team_decline'),
     (has('read_context') || has('write_context')) && phrase('team_context'),
-    // Last, as the only line that differs between subtasks, so that a provider's cache covers the rest.
-    mates && has('send_message') && phrase('team_mates', { subtask_id, mates }),
+    mates && has('send_message') && phrase('team_mail'),
   ];
-  return { title: phrase('title_team'), text: lines.filter(Boolean).join('\n') };
+  return [
+    { title: phrase('title_team'), text: lines.filter(Boolean).join('\n') },
+    {
+      title: phrase('title_mates'),
+      text: mates && has('send_message') ? phrase('team_mates', { subtask_id, mates }) : '',
+    },
+  ];
 }
 
 /** Each is a line of JSON, so that no body can pass for another message, or for a person's. */

@@ -16,7 +16,7 @@ import { guidesFor, isGuide } from '../../agents/guides.js';
 import { runAgent, type Reading } from '../../agents/loop.js';
 import { readNotes, type Note } from '../../agents/notes.js';
 import { suppliedVersions } from '../../agents/project-checks.js';
-import { teamSection, toolsForTeamsOnly } from '../../agents/team/briefing.js';
+import { teamSections, toolsForTeamsOnly } from '../../agents/team/briefing.js';
 import { handoffOf } from '../../agents/team/handoff.js';
 import { showFile } from '../../agents/texts.js';
 import { unfetchedCitations } from '../../web/citations.js';
@@ -78,7 +78,7 @@ async function brief(context: AgentContext): Promise<Section[]> {
     ...(await guideSections(context)),
     ...project,
     ...noteSections(context, notes),
-    await teamSection(context),
+    ...(await teamSections(context)),
     ...historySections(context),
     ...taskSections(context, notes),
     outputSection(context),
