@@ -42,11 +42,12 @@ export async function runOutside<Answer>(
   settings: RunnerChoice,
   assignment: Assignment<Answer>,
 ): Promise<Answer> {
-  const { execution, agent, phrase } = context;
+  const { execution, agent, permissions, phrase } = context;
   const { dispatch, contents } = execution;
   const choice: RunnerChoice = { ...settings, model: dispatch.model ?? settings.model ?? agent.model };
+  const mayWrite = writesOutside(agent) && permissions.ofTool('write_file').effect === 'allow';
   // Whatever a planner or a reviewer does to its copy of the files is thrown away.
-  const access = isWorker(dispatch) && dispatch.kind !== 'consult' && writesOutside(agent) ? 'write' : 'read';
+  const access = mayWrite && isWorker(dispatch) && dispatch.kind !== 'consult' ? 'write' : 'read';
   const opening = await openingMessages(context, async () => [
     ...(await assignment.brief()),
     ...outsideSections(context, access, assignment.format),

@@ -30,7 +30,7 @@ export interface Commission extends Pick<ProgramOrder, 'prompt' | 'access'> {
 }
 
 function orderOf(
-  { execution, agent, copy }: AgentContext,
+  { execution, agent, permissions, copy }: AgentContext,
   { choice, prompt, access }: Commission,
   { reservation }: Hold,
 ): ProgramOrder {
@@ -39,6 +39,7 @@ function orderOf(
     kind: 'program',
     prompt,
     access,
+    commands: permissions.ofTool('run_command').effect === 'allow',
     model: choice.model ?? null,
     max_tokens: reservation.input_tokens,
     max_usd: reservation.cost_nano_usd / NANO_PER_USD,

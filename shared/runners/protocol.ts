@@ -165,6 +165,8 @@ const programOrderSchema = z.object({
   files: z.array(orderFileSchema),
   prompt: z.string(),
   access: z.enum(['read', 'write']),
+  /** False forbids commands. True leaves it to the runner's profile. */
+  commands: z.boolean(),
   model: modelNameSchema.nullable(),
   max_tokens: z.int(),
   max_usd: z.number(),

@@ -115,6 +115,31 @@ describe("a runner's result", () => {
     expect(subtask(await muster.finished(id), 'a').last_error).toContain(`(bad_output): Its result ${words}`);
   });
 
+  it('is asked for again until it fits the output schema, and changes nothing if the tool is denied', async () => {
+    const output_schema = { type: 'object', properties: { n: { type: 'integer' } }, required: ['n'] };
+    const permissions = [{ effect: 'deny', tools: ['write_file', 'run_command'] }];
+    const muster = await startWithAgent({ output_schema, permissions });
+    const runner = await runnerByHand(muster);
+    const id = await muster.start();
+
+    const first = await runner.begin();
+    await first.finish({
+      answer: 'One.',
+      tools: [{ name: 'Read', detail: 'a.md' }],
+      ...changes({ 'a.md': 'A' }),
+    });
+    await (await runner.begin()).finish({ answer: '{"n": 1}' });
+
+    const task = await muster.finished(id);
+    const { steps } = await muster.get(`/tasks/${id}/executions/${task.subtasks[0].execution_id}`);
+    expect(first.order).toMatchObject({ access: 'read', commands: false });
+    expect([JSON.parse(task.result.output), task.result.package_url]).toEqual([{ n: 1 }, null]);
+    expect(steps.slice(1)).toMatchObject([
+      { model: 'runner:claude-code/m', text: 'One.', tool_calls: [{ name: 'Read', arguments: 'a.md' }] },
+      { finish: 'complete', usage: { cost_usd: 0.25 } },
+    ]);
+  });
+
   it('cannot approve its own work, nor change files in a review', async () => {
     const muster = await startWithAgent();
     await muster.put('/agents/reviewer', {

@@ -13,6 +13,7 @@ const ORDER = {
   kind: 'program',
   prompt: 'Write a.txt.',
   access: 'write',
+  commands: true,
   model: null,
   max_tokens: 10_000,
   max_usd: 2,
@@ -95,12 +96,14 @@ describe('a program that goes wrong', () => {
 });
 
 describe('a profile', () => {
-  it("passes on the cap and the model, and lets commands run only if the machine's owner allows them", async () => {
+  it('passes on the cap and the model, and lets commands run only if both it and the order allow them', async () => {
     const order = { model: 'haiku', max_usd: 0.5 };
 
     const held = await run('claude-code', { answer: '' }, {}, order);
     const free = await run('claude-code', { answer: '' }, { allow_commands: true }, order);
+    const forbidden = await run('claude-code', { answer: '' }, { allow_commands: true }, { commands: false });
 
+    expect(forbidden.call.args.join()).not.toContain('Bash');
     expect(held.call.args.join(' ')).toMatch(/--max-budget-usd 0.5 .*--model haiku/);
     expect([held.call.args.join().includes('Bash'), held.isolation]).toEqual([
       false,

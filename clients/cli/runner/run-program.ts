@@ -48,7 +48,7 @@ export async function runProgram(
   const request = {
     ...order,
     model: order.model ?? profile.model ?? null,
-    allowCommands: profile.allow_commands,
+    allowCommands: profile.allow_commands && order.commands,
   };
   const { args, env, isolation } = adapter.invoke(request);
   const observer = new Observer(adapter, request, onTool);

@@ -3,7 +3,7 @@ title_runner: Where you work
 title_runner_answer: Your last answer
 runner_write: >-
   The project's files are in the current folder. Read and change them with your own tools, whatever other tools are named above.
-  Only files in this folder are kept. Do not commit. Nobody can answer a question, so decide for yourself. End with a short summary.
+  Only files in this folder are kept. Do not commit. Nobody can answer a question, so decide for yourself. Your last message is your answer.
 runner_read: >-
   The project's files, if it has any, are in the current folder. Read them with your own tools, whatever other tools are named above.
   Change nothing: only your last message is kept. Nobody can answer a question, so decide for yourself.

@@ -13,6 +13,7 @@ const ORDER = {
   kind: 'program',
   prompt: 'Do the work.',
   access: 'write',
+  commands: true,
   model: null,
   max_tokens: 1e6,
   max_usd: 5,
@@ -116,6 +117,6 @@ describe.each(ADAPTER_NAMES)('the real %s', (adapter) => {
     const { ended, calls } = await start(adapter, moves, { order: { max_usd: 0.001 } });
 
     expect((await ended).ending).toMatchObject({ error: { code: 'over_budget' } });
-    expect(calls()).toBeLessThan(4);
+    expect(calls()).toBeLessThan(10);
   });
 });

@@ -8,7 +8,7 @@ import type {
 } from '../../../../shared/runners/protocol.js';
 
 export interface Request extends Pick<ProgramOrder, 'access' | 'model' | 'max_usd'> {
-  /** Whether the machine's owner lets the program run commands that nothing confines. */
+  /** Whether both the machine's owner and the agent's permissions let the program run commands that nothing confines. */
   readonly allowCommands: boolean;
 }
 
