@@ -25,10 +25,10 @@ export function entriesOf(record: StoredRecord | undefined): LockEntry[] {
 
 const isSame = (a: LockEntry, b: LockEntry): boolean => a.task_id === b.task_id && a.number === b.number;
 
-/** Those that hold its paths, or asked for them first. */
-function aheadOf(entry: LockEntry, entries: readonly LockEntry[]): LockEntry[] {
+/** The first that holds its paths, or asked for them before it. */
+function aheadOf(entry: LockEntry, entries: readonly LockEntry[]): LockEntry | undefined {
   const place = entries.indexOf(entry);
-  return entries.filter(
+  return entries.find(
     (other, index) =>
       other.task_id !== entry.task_id &&
       (other.held || index < place) &&
@@ -54,9 +54,12 @@ export class LockTable {
     private readonly log: TaskLog,
   ) {}
 
-  /** Brings the table into line with the task's ledger, and tells every task whose turn has come. */
-  async sync(ref: TaskRef, repository: string): Promise<void> {
-    const { records } = this.ports;
+  /**
+   * Brings the table into line with the task's ledger, and tells every task whose turn has come. After a commit it always
+   * writes, which fences stale writers. A repair, which every task on the repository makes at every sweep, writes only news.
+   */
+  async sync(ref: TaskRef, repository: string, isRepair: boolean): Promise<void> {
+    const { records, clock } = this.ports;
     const { project, task_id } = ref;
     const key = keys.locks(project, repository);
     for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
@@ -65,10 +68,12 @@ export class LockTable {
       const before = await this.#withoutStale(withLocks(entriesOf(record), task_id, own), ref);
       const entries = before.map((entry) => ({
         ...entry,
-        held: entry.held || aheadOf(entry, before).length === 0,
+        held: entry.held || !aheadOf(entry, before),
       }));
       const version = (record?.version ?? 0) + 1;
-      if (!(await records.put({ ...key, version, body: encodeRecord({ entries }) }))) continue;
+      const body = encodeRecord({ entries });
+      const isSound = isRepair && body === record?.body;
+      if (!isSound && !(await records.put({ ...key, version, body }))) continue;
 
       // A task that has yet to hear of its grant is told again, since the news may have been lost.
       const isNews = (entry: LockEntry, index: number): boolean =>
@@ -78,7 +83,7 @@ export class LockTable {
       return this.#tell(
         project,
         entries.filter((entry, index) => entry.held && isNews(entry, index)),
-        version,
+        `${version} at ${clock.now()}`,
       );
     }
     throw new MusterError('unavailable', `The locks of ${repository} are changing too fast.`, {
@@ -93,23 +98,21 @@ export class LockTable {
   /** A crash may have kept a release from the table, so those in the task's way are asked if they still are. */
   async #withoutStale(entries: LockEntry[], { project, task_id }: TaskRef): Promise<LockEntry[]> {
     const waiting = entries.filter((entry) => entry.task_id === task_id && !entry.held);
-    const others = new Set(
-      waiting.flatMap((entry) => aheadOf(entry, entries).slice(0, 1)).map((entry) => entry.task_id),
-    );
+    const others = new Set(waiting.flatMap((entry) => aheadOf(entry, entries)?.task_id ?? []));
     let current = entries;
     for (const other of others)
       current = withLocks(current, other, await this.#locksOf({ project, task_id: other }));
     return current;
   }
 
-  async #tell(project: string, granted: readonly LockEntry[], version: number): Promise<void> {
+  async #tell(project: string, granted: readonly LockEntry[], occasion: string): Promise<void> {
     const { timers, clock } = this.ports;
     await Promise.all(
       [...new Set(granted.map(({ task_id }) => task_id))].map(async (task_id) => {
         const numbers = granted.filter((entry) => entry.task_id === task_id).map(({ number }) => number);
         const report = { type: 'locks_granted', numbers } as const;
         await timers.schedule(
-          await reportMessage(this.contents, { project, task_id }, report, String(version)),
+          await reportMessage(this.contents, { project, task_id }, report, occasion),
           clock.now(),
         );
       }),

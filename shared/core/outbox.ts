@@ -73,8 +73,8 @@ export class Outbox {
   }
 
   /** Puts its locks where other tasks on its repository look for them. */
-  async shareLocks(task: Task): Promise<void> {
-    if (task.repository !== null) await this.locks.sync(task, task.repository);
+  async shareLocks(task: Task, { isRepair = false } = {}): Promise<void> {
+    if (task.repository !== null) await this.locks.sync(task, task.repository, isRepair);
   }
 
   async wake(task: Task, times: readonly string[]): Promise<void> {

@@ -117,7 +117,7 @@ export function createSweeper(tasks: TaskStore, ports: Ports): (options?: SweepO
       ...task.escalations.map((escalation) => writeEscalationRow(records, contents, head, escalation)),
     ]);
     // A crash may have kept a request, a release or a grant from the table, or from this task.
-    if (task.locks_taken > 0) await tasks.outbox.shareLocks(task);
+    if (task.locks_taken > 0) await tasks.outbox.shareLocks(task, { isRepair: true });
     if (isAtRest(task) || task.life > marker.life) return records.delete(record);
     await reconcile(task, afterRestart);
   }

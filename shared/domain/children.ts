@@ -4,7 +4,7 @@ import { subtaskOf, unusedId, type Graph } from './graph.js';
 import { DEFAULTS, LIMITS } from './limits.js';
 import type { Origin, SubtaskSpec } from './plan.js';
 import { answered, type Errand } from './requests.js';
-import { isOpen, type Subtask } from './subtask.js';
+import { isOpen, openExecution, type Subtask } from './subtask.js';
 
 export interface Child extends Pick<SubtaskSpec, 'agent' | 'role' | 'instructions'> {
   readonly kind: 'delegate' | 'consult';
@@ -21,8 +21,11 @@ export function lineageOf(graph: Graph, subtask: Subtask): Subtask[] {
 function limitReached(graph: Graph, parent: Subtask, children: readonly Subtask[]): string | undefined {
   if (lineageOf(graph, parent).length > LIMITS.delegationDepth)
     return `Work can be handed down only ${LIMITS.delegationDepth} times.`;
-  if (children.filter(({ origin }) => origin?.parent === parent.id).length >= LIMITS.children)
-    return `A subtask can have only ${LIMITS.children} children.`;
+  const attemptBegan = openExecution(parent)?.queued_at ?? '';
+  const own = children.filter(
+    ({ origin, created_at }) => origin?.parent === parent.id && created_at >= attemptBegan,
+  );
+  if (own.length >= LIMITS.children) return `A subtask can have only ${LIMITS.children} children.`;
   if (children.length >= LIMITS.childrenOfTask)
     return `A task can have only ${LIMITS.childrenOfTask} subtasks that agents made.`;
   return undefined;

@@ -15,6 +15,9 @@ import type { Task } from './task.js';
 /** How long a subtask waits for another task's lock before a person is told. */
 const PATIENCE_MS = 30 * 60_000;
 
+/** How many of a task's claims may wait for other tasks at once, unless it runs more subtasks than that. */
+const MAX_AWAITED = 16;
+
 /** A claim that no other subtask of this task stands in the way of. */
 export interface Lock {
   readonly subtask_id: string;
@@ -46,12 +49,18 @@ export function rivalOf(task: Task, subtask: Subtask): Lock | undefined {
   return task.locks.find(({ patterns }) => overlap(patterns, claims));
 }
 
+/** Whether a further claim must wait its turn here, so that a large plan neither fills a repository's queue nor holds paths idly. */
+export function awaitsTooMany({ locks, max_parallel }: Task): boolean {
+  return locks.filter(({ held }) => !held).length >= Math.max(MAX_AWAITED, max_parallel);
+}
+
 /** Takes the claim, which has no rival, if that is yet to do. Says whether the subtask may now run. */
 export function secureClaim(decision: Decision, subtask: Subtask): boolean {
   const { task } = decision;
   const claimant = claimantOf(task, subtask);
   if (!claimant?.claims) return true;
   if (!lockOf(task, subtask)) {
+    if (awaitsTooMany(task)) return false;
     const lock = { subtask_id: claimant.id, number: task.locks_taken + 1, patterns: claimant.claims };
     decision.record({ type: 'lock.requested', ...lock, workspaces: legacyOf(task, lock.patterns) });
     if (task.repository === null) grant(decision, lock.number);
@@ -62,7 +71,10 @@ export function secureClaim(decision: Decision, subtask: Subtask): boolean {
 /** Each holder built on those before it, so for each pattern the latest is enough. */
 function legacyOf({ graph }: Task, patterns: readonly string[]): string[] {
   const holders = graph.subtasks
-    .filter(({ claims, status, origin }) => claims && status === 'completed' && !origin)
+    .filter(
+      ({ claims, status, origin }) =>
+        claims && status === 'completed' && !origin && overlap(claims, patterns),
+    )
     .sort((a, b) => b.completion - a.completion);
   const seen = new Set<string>();
   return holders.flatMap(({ claims = [], workspace }) => {
@@ -76,6 +88,10 @@ export function grant(decision: Decision, number: number): void {
   const lock = decision.task.locks.find((candidate) => candidate.number === number);
   if (!lock || lock.held) return;
   decision.record({ type: 'lock.granted', subtask_id: lock.subtask_id, number });
+  withdrawQuestion(decision, lock);
+}
+
+function withdrawQuestion(decision: Decision, lock: Lock): void {
   const escalation = escalationsOver(decision.task, lock).find(({ status }) => status === 'open');
   if (escalation) closeEscalations(decision, [escalation]);
 }
@@ -107,10 +123,12 @@ export function awaitsGrant(task: Task): boolean {
 
 /** Frees the locks of subtasks that have ended, or were edited or rolled back. */
 export function releaseLocks(decision: Decision): void {
-  for (const { subtask_id, number } of decision.task.locks) {
+  for (const lock of decision.task.locks) {
+    const { subtask_id, number } = lock;
     const subtask = findSubtask(decision.task.graph, subtask_id);
-    if (!subtask || !isOpen(subtask) || subtask.lock_number !== number)
-      decision.record({ type: 'lock.released', subtask_id, number });
+    if (subtask && isOpen(subtask) && subtask.lock_number === number) continue;
+    decision.record({ type: 'lock.released', subtask_id, number });
+    withdrawQuestion(decision, lock);
   }
 }
 

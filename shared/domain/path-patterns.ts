@@ -40,8 +40,12 @@ function intersect(
   return below[0] === true;
 }
 
+const WILDCARD = /[*?]/;
+
 const namesAgree = (a: string, b: string): boolean =>
-  intersect(a, b, '*', (x, y) => x === y || x === '?' || y === '?');
+  a === b ||
+  ((WILDCARD.test(a) || WILDCARD.test(b)) &&
+    intersect(a, b, '*', (x, y) => x === y || x === '?' || y === '?'));
 
 /** A last name with a wildcard or an extension is taken for a file. Any other may be a folder. */
 function coverOf(pattern: string): string[] {
@@ -54,10 +58,30 @@ function coverOf(pattern: string): string[] {
 const liesWithin = (inner: string[], outer: string[]): boolean =>
   outer.every((name, index) => name === inner[index]);
 
+/** Most pairs part ways before either has a `**`, which is quick to see. */
+function diverge(a: string[], b: string[]): boolean {
+  for (const [index, name] of a.entries()) {
+    const other = b[index];
+    if (other === undefined || name === '**' || other === '**') return false;
+    if (!namesAgree(name, other)) return true;
+  }
+  return false;
+}
+
+const meet = (a: string[], b: string[]): boolean =>
+  !diverge(a, b) && (liesWithin(a, b) || liesWithin(b, a) || intersect(a, b, '**', namesAgree));
+
+/** A claim that waits is compared at every decision. */
+const covers = new WeakMap<readonly string[], string[][]>();
+
+function coversOf(claim: readonly string[]): string[][] {
+  const known = covers.get(claim) ?? claim.map(coverOf);
+  covers.set(claim, known);
+  return known;
+}
+
 /** Whether some path falls under both claims. Letter case is ignored, as some file systems do. */
 export function overlap(a: readonly string[], b: readonly string[]): boolean {
-  const theirs = b.map(coverOf);
-  const meet = (mine: string[], other: string[]): boolean =>
-    intersect(mine, other, '**', namesAgree) || liesWithin(mine, other) || liesWithin(other, mine);
-  return a.map(coverOf).some((mine) => theirs.some((other) => meet(mine, other)));
+  const theirs = coversOf(b);
+  return coversOf(a).some((mine) => theirs.some((other) => meet(mine, other)));
 }

@@ -29,8 +29,9 @@ function completedBy({ graph }: Task, point: Subtask): Subtask[] {
 export function rollBack(decision: Decision, point: Subtask): void {
   const { task } = decision;
   const kept = new Set(completedBy(task, point));
+  // A lock that stayed would keep the undone holders out, and hand on their files.
   const hasBegun = (subtask: Subtask): boolean =>
-    subtask.status !== 'pending' || openExecution(subtask) !== undefined;
+    subtask.status !== 'pending' || openExecution(subtask) !== undefined || subtask.lock_number !== null;
   const undone = task.graph.subtasks.filter(
     (subtask) => !subtask.retired && !kept.has(subtask) && (subtask.kind !== 'work' || hasBegun(subtask)),
   );

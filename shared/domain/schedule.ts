@@ -2,7 +2,7 @@ import { derivedId } from '../hash.js';
 import { activeCountOf, agentsOutOfBudget, slotsOf } from './budget.js';
 import type { Decision } from './decision.js';
 import { openingStep, readySubtasks, waitingSubtasks } from './graph.js';
-import { awaitsGrant, claimantOf, lockOf, rivalOf, secureClaim } from './locks.js';
+import { awaitsGrant, awaitsTooMany, claimantOf, lockOf, rivalOf, secureClaim } from './locks.js';
 import { deadlinesOf } from './requests.js';
 import { openExecution, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
@@ -29,12 +29,13 @@ function* releasable(task: Task): Generator<Subtask> {
     if (baseline.status === 'pending') yield baseline;
     return;
   }
+  const isQueueFull = awaitsTooMany(task);
   const shutOut = new Set<string>();
   const isLockedOut = (subtask: Subtask): boolean => {
     const claims = claimantOf(task, subtask)?.claims;
     if (!claims) return false;
     const lock = lockOf(task, subtask);
-    if (lock) return !lock.held;
+    if (lock || isQueueFull) return !lock?.held;
     // Many subtasks may wait with one claim, and comparing patterns takes a while.
     const claim = claims.join('\0');
     if (!shutOut.has(claim) && rivalOf(task, subtask)) shutOut.add(claim);
