@@ -14,6 +14,8 @@ import type { ToolRecord } from './tools/tool.js';
 export interface AgentContext {
   readonly execution: Execution;
   readonly agent: Agent;
+  /** The agents for which it works, its parent's first. Their bounds hold for it too. */
+  readonly principals: readonly Agent[];
   readonly permissions: Permissions;
   readonly agents: AgentCatalog;
   readonly phrase: Phrasebook;

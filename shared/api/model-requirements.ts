@@ -1,10 +1,9 @@
+import { canWrite } from '../agents/can-write.js';
 import { BUILT_IN_ROLES } from '../agents/catalog.js';
-import { CHANGES_FILES } from '../agents/definition.js';
 import { unknownAgent, type SubtaskSpec } from '../domain/plan.js';
 import { capOfAgent, type Cap } from '../domain/usage.js';
 import { invalidInput } from '../errors.js';
 import { unpricedModel } from '../execution/budget/funding.js';
-import { writesOutside } from '../runners/choice.js';
 import type { Caller } from './route.js';
 
 /** Refuses, before any is called, if an agent has no model, or none that its cap in dollars could bind. */
@@ -37,10 +36,7 @@ async function agentsFor(
   const used = all.filter(
     ({ name, description }) => planned.length > 0 || description !== undefined || name === 'planner',
   );
-  const mayWrite =
-    isGated ||
-    used.some(writesOutside) ||
-    used.some(({ tools }) => tools.some((tool) => CHANGES_FILES.includes(tool)));
+  const mayWrite = isGated || used.some(canWrite);
   return [...used.map(({ name }) => name), ...(mayWrite ? ['code', 'validator', 'reviewer'] : [])];
 }
 

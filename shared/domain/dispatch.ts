@@ -65,6 +65,8 @@ export const dispatchSchema = z.object({
   authors: z.array(z.string()).readonly(),
   /** The same, without those of a task that this one revises. */
   own_authors: z.array(z.string()).readonly(),
+  /** For validation: the agents that declined what an author then did. */
+  decliners: z.array(z.string()),
   /** A package was asked for and no file was written, so the inputs are to be saved as one. */
   save_inputs: z.boolean(),
 
@@ -140,6 +142,7 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
     baseline: task.baseline,
     authors: kind === 'validate' ? evidenceOf(task).authors : [],
     own_authors: kind === 'validate' ? evidenceOf({ ...task, earlier: null }).authors : [],
+    decliners: kind === 'validate' ? declinersOf(task) : [],
     save_inputs:
       kind === 'validate' && task.package === true && !evidenceOf(task).validation && !hasWork(task),
     budget: budgetOf(task, agent, turn !== undefined),
@@ -171,6 +174,10 @@ function budgetOf(task: Task, agent: string, isChat: boolean): Dispatch['budget'
     baseline: { task: spentIn(baseline, null), agent: spentIn(baseline, agent) },
     alone: { task: isAlone, agent: isAlone || slotsOf(task, agent) === 1 },
   };
+}
+
+function declinersOf({ graph }: Task): string[] {
+  return [...new Set(graph.subtasks.filter(isAuthor).flatMap(({ declined_by }) => declined_by))];
 }
 
 function planOf({ graph }: Task): Dispatch['plan'] {

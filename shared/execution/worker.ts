@@ -205,6 +205,7 @@ class Delivery {
     const context: AgentContext = {
       execution,
       agent,
+      principals,
       permissions,
       agents,
       phrase,

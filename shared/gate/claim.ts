@@ -1,3 +1,4 @@
+import { canWrite } from '../agents/can-write.js';
 import type { AgentContext } from '../agents/context.js';
 import { Project } from '../checks/project.js';
 import { isTestMaterial } from '../checks/protection.js';
@@ -22,5 +23,7 @@ export async function claimsNewBehaviour(
 
   const names = scope === 'task' ? dispatch.authors : dispatch.own_authors;
   const authors = await Promise.all(names.map((name) => agents.get(name)));
-  return authors.some(({ keeps_behaviour }) => !keeps_behaviour);
+  // A feature does not become a refactoring by being passed on.
+  const decliners = await Promise.all(dispatch.decliners.map((name) => agents.get(name)));
+  return [...authors, ...decliners.filter(canWrite)].some(({ keeps_behaviour }) => !keeps_behaviour);
 }

@@ -5,7 +5,7 @@ import { LIMITS } from '../../domain/limits.js';
 import { isWorker } from '../../domain/subtask.js';
 import { MusterError } from '../../errors.js';
 import { Halt } from '../../execution/execution.js';
-import type { AgentSummary } from '../catalog.js';
+import type { Agent, AgentSummary } from '../catalog.js';
 import type { AgentContext } from '../context.js';
 import { inputProblem } from '../contract.js';
 import { compileSchema } from '../json-schema.js';
@@ -22,11 +22,21 @@ const suggest = (agents: readonly AgentSummary[]): string[] =>
     .slice(0, MAX_NAMES_SUGGESTED)
     .map(({ name }) => name);
 
-async function delegatesOf({ agent, agents, execution }: AgentContext): Promise<readonly AgentSummary[]> {
+/** The agents that are within the `delegates` of each of these. */
+async function delegatesOf(
+  { agents, execution }: AgentContext,
+  choosers: readonly Agent[],
+): Promise<AgentSummary[]> {
   if (!isWorker(execution.dispatch))
     throw new ToolError('Only a subtask of the plan can turn to other agents.');
   const all = await agents.list();
-  return agent.delegates ? all.filter(({ name }) => agent.delegates?.includes(name)) : all;
+  return all.filter(({ name }) => choosers.every(({ delegates }) => delegates?.includes(name) ?? true));
+}
+
+/** A child would see for it. */
+function requireSighted({ agent }: AgentContext): void {
+  if (agent.blind)
+    throw new ToolError("You work without seeing the others' work, so you cannot turn to them.");
 }
 
 export const delegate = defineTool({
@@ -36,7 +46,8 @@ export const delegate = defineTool({
     instructions: z.string().min(1).max(LIMITS.instructionCharacters),
   }),
   async run({ agent, instructions }, context) {
-    const delegates = await delegatesOf(context);
+    requireSighted(context);
+    const delegates = await delegatesOf(context, [context.agent]);
     const found = delegates.find(({ name }) => name === agent);
     if (!found) {
       const names = context.agent.delegates ?? suggest(delegates);
@@ -86,9 +97,8 @@ export const ask = defineTool({
     timeout_seconds: z.number().positive().max(LIMITS.waitSeconds).optional(),
   }),
   async run({ to, question, schema, timeout_seconds = DEFAULT_ASK_SECONDS }, context) {
-    if (context.agent.blind)
-      throw new ToolError("You work without seeing the others' work, so you cannot ask them.");
-    const found = (await delegatesOf(context)).find(({ name }) => name === to);
+    requireSighted(context);
+    const found = (await delegatesOf(context, [context.agent])).find(({ name }) => name === to);
     const agent = found ? { name: to, role: found.role } : null;
     const request = {
       to,
@@ -109,18 +119,27 @@ function bySkills(agents: readonly AgentSummary[], skills: readonly string[]): A
   return agents.filter((agent) => score(agent) > 0).sort((a, b) => score(b) - score(a));
 }
 
+/** Work on files stays in the role that does it, or an answer in words would complete the subtask. */
+function peersOf({ role, skills }: Agent, agents: readonly AgentSummary[]): AgentSummary[] {
+  return bySkills(agents, skills).filter((other) => role !== 'code' || other.role === role);
+}
+
 export const decline = defineTool({
   name: 'decline',
   parameters: z.object({ reason: z.string().min(1), skill: z.string().max(100).optional() }),
   async run({ reason, skill }, context) {
-    const { execution, agent, phrase } = context;
+    const { execution, agent, principals, phrase } = context;
     const { declined_by } = execution.dispatch.team;
-    const others = (await delegatesOf(context)).filter(({ name }) => name !== agent.name);
+    // Whoever takes a child over works for its parent, and must be one that the parent could have chosen.
+    const others = (await delegatesOf(context, [agent, ...principals.slice(0, 1)])).filter(
+      ({ name }) => name !== agent.name,
+    );
     const untried = others.filter(({ name }) => !declined_by.includes(name));
     const passTo = (to: AgentSummary | undefined): void => {
       if (to) throw new Halt({ kind: 'declined', reason, to: { name: to.name, role: to.role } });
     };
-    if (declined_by.length < LIMITS.reroutes) passTo(bySkills(untried, skill ? [skill] : agent.skills)[0]);
+    if (declined_by.length < LIMITS.reroutes)
+      passTo((skill ? bySkills(untried, [skill]) : peersOf(agent, untried))[0]);
 
     const question = `The agent "${agent.name}" declines its subtask, and no other is left with the skill. Name an agent to take it, or tell this one how to go on. Its reason: ${reason}`;
     const answer = execution.answerTo({ reason: 'question', question, options: suggest(untried) });

@@ -36,7 +36,7 @@ export class WriteRules {
 
   /** Why the agent may not give this path so many bytes, or undefined if it may. Deleting takes none. */
   async objectionTo(path: string, bytes?: number): Promise<string | undefined> {
-    const { agent, copy, permissions, phrase } = this.context;
+    const { agent, principals, copy, permissions, phrase } = this.context;
     const { effect, rule } = permissions.ofPath(path, 'write');
     if (effect !== 'allow' && path !== this.authorized) {
       this.#denial = denialOf('rule', this.#denial?.rule ?? rule, [...(this.#denial?.paths ?? []), path]);
@@ -44,9 +44,10 @@ export class WriteRules {
     }
     if ((bytes ?? 0) > LIMITS.fileBytes)
       return `${path} is too large: a file may have at most ${LIMITS.fileBytes} bytes.`;
-    if (agent.may_write === 'tests' && !isTestPath(path))
+    const bounds = [agent, ...principals].map(({ may_write }) => may_write);
+    if (bounds.includes('tests') && !isTestPath(path))
       return `${path} is not a test, and you may write only tests, such as x.test.js or tests/test_x.py.`;
-    if (agent.may_write === 'all_but_tests' && isTestPath(path))
+    if (bounds.includes('all_but_tests') && isTestPath(path))
       return `${path} belongs to the tests, which you must leave as they are.`;
     if (!copy.files.has(path)) return this.#objectionToNew(path);
     // This saves the agent a round. The validator is what enforces it.

@@ -1,5 +1,6 @@
 import { timeBenchmark } from '../../agents/benchmark.js';
 import { goalSection } from '../../agents/brief.js';
+import { canWrite } from '../../agents/can-write.js';
 import type { AgentContext } from '../../agents/context.js';
 import { runAgent } from '../../agents/loop.js';
 import {
@@ -91,10 +92,11 @@ async function judge(context: AgentContext): Promise<Validation> {
   };
 }
 
-/** An author that may only test or build names another to mend for it. */
+/** An author that may only test or build names another to mend for it. One that only delegated cannot mend. */
 async function chooseMender({ agents, execution }: AgentContext): Promise<Validation['mender']> {
   const authors = await Promise.all(execution.dispatch.authors.map((name) => agents.get(name)));
-  const chosen = authors.findLast(({ mended_by }) => !mended_by)?.name ?? authors.at(-1)?.mended_by;
+  const chosen =
+    authors.findLast((author) => !author.mended_by && canWrite(author))?.name ?? authors.at(-1)?.mended_by;
   return chosen === undefined ? null : { agent: chosen, role: (await agents.get(chosen)).role };
 }
 
