@@ -30,12 +30,11 @@ const MAX_DERIVED_DESCRIPTION = 200;
 
 /** What an override leaves out stays as the built-in has it. Null is the plain default, for any agent. */
 function completed({ name, ...written }: Fields, builtIn: Agent | undefined): Fields {
-  const { name: builtInName, ...inherited }: Partial<Agent> = builtIn ?? {};
+    const { name: builtInName, in_a_team, ...inherited }: Partial<Agent> = builtIn ?? {};
   // Whoever lists an agent's tools expects it to have no others.
-  if ('tools' in written) delete inherited.in_a_team;
-  return Object.fromEntries(
-    Object.entries({ ...inherited, ...written }).filter(([, value]) => value !== null),
-  );
+  const more = in_a_team && !('tools' in written) && { in_a_team };
+  const fields: Fields = { ...inherited, ...more, ...written };
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
 }
 
 /** The same holds locally, so that what works on a laptop also works in AWS. */
