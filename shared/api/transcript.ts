@@ -120,7 +120,10 @@ async function otherStep({ name, value, duration_ms }: Entry<'step'>, contents: 
       return { type: 'wait', text: (await Promise.all(lines)).join('\n\n'), files: [], duration_ms };
     }
     case 'mail': {
-      const lines = (value as Mail[]).map(({ from, body }) => `From ${from ?? 'a person'}: ${body}`);
+      // Quoted, so that no line of a body can pass for a person's message.
+      const lines = (value as Mail[]).map(
+        ({ from, body }) => `From ${from ?? 'a person'}: ${JSON.stringify(body)}`,
+      );
       return { type: 'mail', text: lines.join('\n\n'), files: [], duration_ms };
     }
     case 'answer':

@@ -5,6 +5,7 @@ import { publicUsage } from '../core/public-events.js';
 import { taskIdOfEscalation, type Escalation } from '../domain/escalation.js';
 import { finalSubtasks } from '../domain/graph.js';
 import { LIMITS } from '../domain/limits.js';
+import { describeRival } from '../domain/locks.js';
 import { excerpt } from '../domain/stored-text.js';
 import type { Execution, Subtask } from '../domain/subtask.js';
 import { modelsOf, openEscalations, type Task } from '../domain/task.js';
@@ -47,7 +48,7 @@ export async function taskView(task: Task, caller: Caller): Promise<TaskView> {
     revises: task.earlier?.task_id ?? null,
     models: modelsOf(task),
     result: task.status === 'completed' ? await resultView(task, caller) : null,
-    subtasks: task.graph.subtasks.map(subtaskView),
+    subtasks: task.graph.subtasks.map((subtask) => subtaskView(task, subtask)),
     open_escalations: openEscalations(task).map(escalationView),
   };
 }
@@ -88,7 +89,7 @@ async function joinOutputs(
   return { output: output.slice(0, read), truncated: true };
 }
 
-function subtaskView(subtask: Subtask): SubtaskView {
+function subtaskView(task: Task, subtask: Subtask): SubtaskView {
   const {
     id,
     kind,
@@ -115,7 +116,7 @@ function subtaskView(subtask: Subtask): SubtaskView {
     priority,
     retry_count,
     last_error,
-    waiting_for: subtask.waiting_for,
+    waiting_for: subtask.waiting_for ?? describeRival(task, subtask),
     parent: subtask.origin?.parent ?? null,
     claims: subtask.claims ?? [],
     manual,
@@ -155,7 +156,7 @@ export async function subtaskDetailView(
 ): Promise<SubtaskDetailView> {
   const output = subtask.output === null ? null : await contents.getText(subtask.output);
   return {
-    ...subtaskView(subtask),
+    ...subtaskView(task, subtask),
     instructions: subtask.instructions,
     output,
     handoff: output === null ? null : handoffView(task, subtask, output),

@@ -49,6 +49,14 @@ export function rivalOf(task: Task, subtask: Subtask): Lock | undefined {
   return task.locks.find(({ patterns }) => overlap(patterns, claims));
 }
 
+/** For people: the subtask of its own task that a ready one waits for, if there is one. */
+export function describeRival(task: Task, subtask: Subtask): string | null {
+  const isDone = (id: string): boolean => subtaskOf(task.graph, id).status === 'completed';
+  const rival = subtask.status === 'pending' && rivalOf(task, subtask);
+  if (!rival || !subtask.depends_on.every(isDone)) return null;
+  return `Waiting for "${rival.subtask_id}" to release ${rival.patterns.join(', ')}.`;
+}
+
 /** Whether a further claim must wait its turn here, so that a large plan neither fills a repository's queue nor holds paths idly. */
 export function awaitsTooMany({ locks, max_parallel }: Task): boolean {
   return locks.filter(({ held }) => !held).length >= Math.max(MAX_AWAITED, max_parallel);

@@ -3,6 +3,23 @@ import { call, lastMessage, step, turnOf } from '../support/muster.js';
 import { aUser } from './user.js';
 
 describe('working with the agents from the command line', () => {
+  it('says what each subtask waits for, and a message ends the wait', async () => {
+    const user = await aUser((request) =>
+      request.subtask === 'a' && turnOf(request) === 0 ? call('wait_for_mail') : 'Done.',
+    );
+    await user.serve();
+    const plan = user.plan(step('a', [], { claims: ['src'] }), step('b', [], { claims: ['src/b.ts'] }));
+    const terminal = user.atTerminal(['run', 'Paint', ...plan]);
+    const id = await terminal.says(/task_[0-9a-f]+/);
+    const waits = /blocked.*Waiting for mail\.[^]*pending.*Waiting for "a" to release src\./;
+
+    await terminal.says(waits);
+    expect((await user.muster(['show', id])).stdout).toMatch(waits);
+
+    await user.muster(['send', id, 'a', 'Go on.']);
+    expect((await terminal.ended).code).toBe(0);
+  });
+
   it('shares a value, chats about the task at a terminal, and lists what happened', async () => {
     const user = await aUser((request) => {
       if (request.agent === 'coordinator')

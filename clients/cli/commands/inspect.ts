@@ -53,14 +53,14 @@ function describeTask({ id, goal, status, usage, result, subtasks }: Task): stri
     ...(result?.assurance ? [['Package', `${result.assurance}: ${ASSURANCES[result.assurance]}`]] : []),
   ]);
   const table = columns([
-    ['SUBTASK', 'AGENT', 'STATUS', 'MODEL', 'RETRIES', 'LAST ERROR'],
+    ['SUBTASK', 'AGENT', 'STATUS', 'MODEL', 'RETRIES', 'WAIT OR LAST ERROR'],
     ...subtasks.map((subtask) => [
       subtask.id,
       subtask.agent,
       subtask.status,
       subtask.model ?? '',
       String(subtask.retry_count),
-      shorten(subtask.last_error ?? '', 80),
+      shorten(subtask.waiting_for ?? subtask.last_error ?? '', 80),
     ]),
   ]);
   return [...facts, '', ...table, ...(result ? ['', result.output] : [])].join('\n');

@@ -51,7 +51,7 @@ export class Tree {
     ];
   }
 
-  #cellsOf({ id, agent, status, model, depends_on }: Subtask): string[] {
+  #cellsOf({ id, agent, status, model, depends_on, waiting_for }: Subtask): string[] {
     const usage = this.#usage.get(id);
     const wait = status === 'pending' && depends_on.length > 0 ? `after ${depends_on.join(', ')}` : '';
     return [
@@ -59,7 +59,7 @@ export class Tree {
       agent,
       status,
       model ?? '',
-      usage ? describeUsage(usage) : shorten(wait, 40),
+      waiting_for === null && usage ? describeUsage(usage) : shorten(waiting_for ?? wait, 60),
     ];
   }
 }

@@ -68,9 +68,9 @@ export function describeMail({ phrase }: AgentContext, mail: readonly Mail[]): s
       ...(reply_to !== null && { reply_to }),
       ...(asks && { awaits_reply: true }),
       ...(asks?.schema && { reply_schema: JSON.parse(asks.schema) as unknown }),
-      body: defuse(body),
+      body,
     }),
   );
   const advice = mail.some(({ asks }) => asks) ? [phrase('mail_reply')] : [];
-  return [phrase('mail_arrived'), ...lines, ...advice].join('\n');
+  return [phrase('mail_arrived'), ...lines.map(defuse), ...advice].join('\n');
 }
