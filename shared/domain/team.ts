@@ -1,12 +1,12 @@
 /** What a dispatch tells its worker of the others in the task. */
 import { z } from 'zod';
 import { lineageOf } from './children.js';
-import { subtaskOf } from './graph.js';
+import { subtaskOf, type Graph } from './graph.js';
 import { lockOf } from './locks.js';
 import { mailSchema, reaches } from './mail.js';
 import { originSchema } from './plan.js';
 import { responseSchema, responsesOf } from './requests.js';
-import { isPlanned, type Subtask } from './subtask.js';
+import { isChild, isPlanned, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
 
 /** How many subtasks on each side of it in the plan an agent is told of. */
@@ -20,7 +20,7 @@ export const teamSchema = z.object({
   /** To its latest requests. */
   responses: z.object({ request_id: z.int(), items: z.array(responseSchema) }).nullable(),
   origin: originSchema.nullable(),
-  /** The agents of its parent and of those above that, whose permissions bind it too. */
+  /** The agents of its parent and of those above that, whose permissions bind it too. A mender may have some as well. */
   principals: z.array(z.string()),
   declined_by: z.array(z.string()).readonly(),
   /** What earlier holders of its claim left. */
@@ -38,6 +38,22 @@ function matesOf({ graph }: Task, subtask: Subtask): Subtask[] {
     .filter((other) => other.id !== subtask.id && isPlanned(other));
 }
 
+/** The child in whose place a mender works, unless its agent wrote for a subtask of the plan too. */
+function childMendedBy({ subtasks, positions }: Graph, { id, agent }: Subtask): Subtask | undefined {
+  const writers = subtasks.slice(0, positions.get(id)).filter(({ wrote_files }) => wrote_files);
+  if (writers.some((writer) => writer.kind === 'work' && writer.agent === agent)) return undefined;
+  const children = writers.filter(isChild);
+  return children.findLast((child) => child.agent === agent) ?? children.at(-1);
+}
+
+/** Work that was delegated stays within its bounds when the gate sends it back. */
+function principalsOf(graph: Graph, subtask: Subtask): string[] {
+  const lineage = lineageOf(graph, subtask);
+  const mend = lineage.find(({ kind }) => kind === 'mend');
+  const child = mend && childMendedBy(graph, mend);
+  return [...lineage.slice(1).map(({ agent }) => agent), ...(child ? principalsOf(graph, child) : [])];
+}
+
 export function teamOf(task: Task, subtask: Subtask): Team {
   const { wait, origin = null, declined_by } = subtask;
   const items = wait && responsesOf(wait);
@@ -46,9 +62,7 @@ export function teamOf(task: Task, subtask: Subtask): Team {
     mail: { count: task.mail.count, messages: task.mail.messages.filter((mail) => reaches(mail, subtask)) },
     responses: items ? { request_id: wait.request_id, items } : null,
     origin,
-    principals: lineageOf(task.graph, subtask)
-      .slice(1)
-      .map(({ agent }) => agent),
+    principals: principalsOf(task.graph, subtask),
     declined_by,
     legacy: lockOf(task, subtask)?.workspaces ?? [],
   };

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import {
   APPROVE,
   call,
+  download,
   lastMessage,
   planned,
   startMuster,
@@ -110,5 +111,22 @@ describe('files that the gate sends back', () => {
     const task = await muster.run(planned([step('a', [], { agent: 'code' }), step('b', ['a'])]));
 
     expect(subtask(task, '_mend-1').agent).toBe('code');
+  });
+
+  it('are mended by a child within the permissions of the agent above it', async () => {
+    const muster = await startMuster((request) => {
+      if (request.agent === 'reviewer')
+        return request.subtask === '_review-1' ? '{"verdict": "request_changes"}' : APPROVE;
+      if (turnOf(request) > 0) return 'Done.';
+      return request.agent === 'lead' ? delegate('code') : write({ 'a.md': request.subtask, 'b.md': 'B' });
+    });
+    const permissions = [{ effect: 'deny', read: ['shut.md'], write: ['b.md'] }];
+    await muster.put('/agents/lead', { ...LEAD, permissions });
+    const files = [{ path: 'shut.md', content: 'Secret' }];
+
+    const task = await muster.run(planned([step('a', [], { agent: 'lead' })], { files }));
+
+    expect((await download(task)).files).toEqual({ 'a.md': '_mend-1', 'shut.md': 'Secret' });
+    expect(JSON.stringify(muster.callsOf('_mend-1').map(({ body }) => body))).not.toContain('Secret');
   });
 });
