@@ -49,7 +49,7 @@ describe('muster agents', () => {
 });
 
 describe('the folder that the local server watches', () => {
-  it('is followed file by file, through a bad edit, a rename, a restart and a deletion', async () => {
+  it('is followed file by file, through a bad edit, a rename, a restart and a deletion, and removes only its own', async () => {
     const user = await aUser();
     const serve = () => user.serve(['--agents', 'team'], { MUSTER_API_KEY: 'key' });
     user.write('team/a.yaml', agent('One.'));
@@ -77,5 +77,15 @@ describe('the folder that the local server watches', () => {
     server = await serve();
 
     await live().toEqual(['a@3', 'b@1']);
+
+    await api().put('/agents/d', agent('By API.'));
+    user.write('team/d.yaml', 'role: nobody');
+    await server.says(/d\.yaml:1:7: role/);
+    for (const file of ['d.yaml', 'b.yaml']) rmSync(join(user.cwd, 'team', file));
+    await eventually(
+      () => !/[bd]\.yaml/.test(String(user.read(join(user.home, '.muster/data/watched.json')))),
+    );
+
+    await live().toEqual(['a@3', 'd@1']);
   });
 });

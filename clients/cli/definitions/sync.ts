@@ -29,7 +29,8 @@ export class FolderSync {
     const before = new Map(this.files);
     const gone = [...before.keys()].filter((path) => !stamps.has(path));
     const changed = [...stamps.keys()].filter((path) => before.get(path)?.stamp !== stamps.get(path));
-    const read = changed.flatMap((path) => this.#read(path));
+    const owned = new Set([...before.keys()].flatMap((path) => this.#idsOf(path)));
+    const read = changed.flatMap((path) => this.#read(path, owned));
 
     // Another file may define the same name. It is sent too, to be refused as a twin or to take over.
     const touched = new Set([...gone, ...changed].flatMap((path) => this.#idsOf(path)));
@@ -37,7 +38,7 @@ export class FolderSync {
       (path) => this.files.get(path)?.stamp && this.#idsOf(path).some((id) => touched.has(id)),
     );
     // Templates go first, since agents include them.
-    const waiting = [...read, ...rivals.flatMap((path) => this.#read(path))].sort(
+    const waiting = [...read, ...rivals.flatMap((path) => this.#read(path, owned))].sort(
       (a, b) => Number(b.path.startsWith('templates/')) - Number(a.path.startsWith('templates/')),
     );
     while (waiting.length > 0) {
@@ -51,13 +52,17 @@ export class FolderSync {
     return (this.files.get(path)?.defines ?? []).map(idOf);
   }
 
-  /** Until it is accepted, a file keeps alive both what it defined and what it now means to. */
-  #read(path: string): DefinitionFile[] {
+  /**
+   * Until it is accepted, a file keeps alive what it defined, and what it means to take over from another. It gains
+   * nothing that the folder did not own, or deleting a bad file would remove an agent that came by API.
+   */
+  #read(path: string, owned: ReadonlySet<string>): DefinitionFile[] {
     const { defines = [] } = this.files.get(path) ?? {};
     this.files.set(path, { stamp: null, defines });
     try {
       const file = readDefinitionFile(this.folder, path);
-      const both = new Map([...defines, ...definedBy(file)].map((named) => [idOf(named), named]));
+      const wanted = definedBy(file).filter((named) => owned.has(idOf(named)));
+      const both = new Map([...defines, ...wanted].map((named) => [idOf(named), named]));
       this.files.set(path, { stamp: null, defines: [...both.values()] });
       return [file];
     } catch (error) {
