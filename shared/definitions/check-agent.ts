@@ -8,6 +8,7 @@ import type { Role } from '../domain/roles.js';
 import { excerpt } from '../domain/stored-text.js';
 import { hasCode } from '../errors.js';
 import { isMcpGrant } from '../mcp/names.js';
+import { modelNameSchema } from '../runners/protocol.js';
 import { FUNCTIONS } from '../topology.js';
 import {
   parseFields,
@@ -30,7 +31,7 @@ const MAX_DERIVED_DESCRIPTION = 200;
 
 /** What an override leaves out stays as the built-in has it. Null is the plain default, for any agent. */
 function completed({ name, ...written }: Fields, builtIn: Agent | undefined): Fields {
-    const { name: builtInName, in_a_team, ...inherited }: Partial<Agent> = builtIn ?? {};
+  const { name: builtInName, in_a_team, ...inherited }: Partial<Agent> = builtIn ?? {};
   // Whoever lists an agent's tools expects it to have no others.
   const more = in_a_team && !('tools' in written) && { in_a_team };
   const fields: Fields = { ...inherited, ...more, ...written };
@@ -80,9 +81,14 @@ function toolFaults(agent: AgentFields): Fault[] {
 
 /** Any name may be right for a new model or a private endpoint, so one that has no price is only a warning. */
 async function checkModels(
-  { role, model, fallback_models = [] }: AgentFields,
+  { role, model, runner, fallback_models = [] }: AgentFields,
   { models }: Standards,
 ): Promise<{ faults: Fault[]; warnings: Fault[] }> {
+  // An outside program has providers, and names for their models, of its own.
+  if (runner !== undefined) {
+    const issues = modelNameSchema.optional().safeParse(model).error?.issues ?? [];
+    return { faults: issues.map(({ message }) => ({ path: ['model'], message })), warnings: [] };
+  }
   const named = fallback_models.map((name, index) => ({ name, path: ['fallback_models', index] }));
   const [faults, warnings]: [Fault[], Fault[]] = [[], []];
   for (const { name, path } of model === undefined ? named : [{ name: model, path: ['model'] }, ...named]) {

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Agent } from '../agents/catalog.js';
 import { CHANGES_FILES, grantsOf, type AgentFields } from '../agents/definition.js';
+import { writesOutside } from '../runners/choice.js';
 import type { Fault } from './document.js';
 
 /** The core gives these their work, by name, and reads their answers itself. */
@@ -16,6 +17,18 @@ const OPEN_FIELDS: ReadonlySet<string> = new Set([
 
 /** What a delegate writes comes back to its parent. */
 const mayLeadToWriting = (tool: string): boolean => CHANGES_FILES.includes(tool) || tool === 'delegate';
+
+function runnerFaults(agent: AgentFields, { name }: Agent): Fault[] {
+  if (agent.runner !== undefined && name === 'coordinator')
+    return [
+      {
+        path: ['runner'],
+        message: 'the coordinator must answer at once, so it cannot wait for a runner; remove this',
+      },
+    ];
+  const message = `could make the ${name} an author of the files, which it must never be; give read`;
+  return writesOutside({ ...agent, tools: [] }) ? [{ path: ['runner', 'access'], message }] : [];
+}
 
 function coreFaults(agent: AgentFields, builtIn: Agent): Fault[] {
   const standard = new Map(Object.entries(builtIn));
@@ -36,7 +49,12 @@ function coreFaults(agent: AgentFields, builtIn: Agent): Fault[] {
   const isBlinded = builtIn.name === 'reviewer' && !agent.tools.includes('read_file');
   const message =
     'must include read_file, or the reviewer could not read a file that is too long to show; add it';
-  return [...closed, ...writing, ...(isBlinded ? [{ path: ['tools'], message }] : [])];
+  return [
+    ...closed,
+    ...writing,
+    ...runnerFaults(agent, builtIn),
+    ...(isBlinded ? [{ path: ['tools'], message }] : []),
+  ];
 }
 
 export function gateFaults(agent: AgentFields, builtIn: Agent | undefined): Fault[] {

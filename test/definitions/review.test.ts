@@ -74,6 +74,7 @@ describe('a definition', () => {
       /^a.md:3:1: the text below the front matter is the prompt/,
     ],
     ['a.json', '{\n  "role": "code"\n  "prompt": "x"\n}', /^a.json:\d:\d+: /],
+    ['a.yaml', `${HEAD}runner: codex\nmodel: --help`, /^a.yaml:4:8: model: give the name of a model/],
     ['a b.yaml', HEAD, /"a b" cannot be a name/],
     ['templates/correct_answer.md', 'No:\n {{ problm }}', /:2:2: text: .*did you mean "problem"/],
     ['templates/my-phrases.yaml', 'mend: Go.\ntitle_file: At {{ pth }}', /:2:16: title_file: .*"path"/],
@@ -84,6 +85,8 @@ describe('a definition', () => {
 
   it.each([
     ['reviewer', 'tools: [read_file, write_file]', 'could make the reviewer an author'],
+    ['reviewer', 'runner: {access: write}', 'could make the reviewer an author'],
+    ['coordinator', 'runner: codex', 'cannot wait for a runner'],
     ['reviewer', 'tools: []', 'must include read_file'],
     ['reviewer', 'role: code', 'has the role reviewer'],
     ['reviewer', 'blind: true', 'cannot be changed for the reviewer'],
