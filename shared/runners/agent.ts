@@ -44,7 +44,7 @@ export async function runOutside<Answer>(
 ): Promise<Answer> {
   const { execution, agent, permissions, phrase } = context;
   const { dispatch, contents } = execution;
-  const choice: RunnerChoice = { ...settings, model: dispatch.model ?? settings.model ?? agent.model };
+  const choice: RunnerChoice = { ...settings, model: dispatch.model ?? settings.model };
   const mayWrite = writesOutside(agent) && permissions.ofTool('write_file').effect === 'allow';
   // Whatever a planner or a reviewer does to its copy of the files is thrown away.
   const access = mayWrite && isWorker(dispatch) && dispatch.kind !== 'consult' ? 'write' : 'read';

@@ -4,28 +4,13 @@ import type { CheckResult } from '../domain/checks.js';
 import { excerpt } from '../domain/stored-text.js';
 import { MusterError } from '../errors.js';
 import { sha256 } from '../hash.js';
-import type { CheckRequest, CheckRun, FileContent } from '../ports/checks.js';
+import type { CheckRequest, CheckRun } from '../ports/checks.js';
 import { awaitRun, describeFailure, endingOf, MAX_SETBACKS, requireRunner } from './errand.js';
-import {
-  checkReportSchema,
-  RUNNER_LIMITS,
-  type CheckOrder,
-  type CheckReport,
-  type OrderFile,
-} from './protocol.js';
+import { filesForCheck } from './order-files.js';
+import { checkReportSchema, RUNNER_LIMITS, type CheckOrder, type CheckReport } from './protocol.js';
 import { runIdOf, Runs, type Holder } from './runs.js';
 
 const MAX_OUTPUT_CHARACTERS = 16_000;
-
-async function orderFileOf(
-  { execution }: AgentContext,
-  { path, bytes, executable, stored }: FileContent,
-): Promise<OrderFile> {
-  const blob = stored
-    ? stored.key.slice(stored.key.lastIndexOf('/') + 1)
-    : await execution.contents.put(bytes);
-  return { path, sha256: sha256(bytes), bytes: bytes.length, executable, blob, offset: stored?.offset ?? 0 };
-}
 
 /** The runner is believed about what happened, but not about which check it was, nor in a pass that its own report denies. */
 function evidenceOf(
@@ -62,7 +47,7 @@ export async function checkOnRunner(
 ): Promise<CheckRun> {
   const { execution, storage } = context;
   const { task, check, supplied, waived, environment } = request;
-  const files = await Promise.all(request.files.map((file) => orderFileOf(context, file)));
+  const files = await filesForCheck(context, request.files);
   const order: CheckOrder = { v: 1, kind: 'check', files, check, supplied, waived, environment };
   const hash = sha256(JSON.stringify(order));
   const needs = { label };

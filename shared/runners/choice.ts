@@ -46,6 +46,7 @@ export const isRunnerModel = (name: string): boolean => name.startsWith('runner:
 interface MaybeOutside {
   readonly role: string;
   readonly tools: readonly string[];
+  readonly model?: string | undefined;
   readonly runner?: z.infer<typeof runnerChoiceSchema> | undefined;
 }
 
@@ -56,6 +57,8 @@ export function writesOutside({ role, tools, runner }: MaybeOutside): boolean {
 }
 
 /** Undefined if the agent calls a model itself. It does for the doctor, and as the coordinator, who cannot wait. */
-export function choiceFor({ runner }: MaybeOutside, kind: string): RunnerChoice | undefined {
-  return runner === undefined || kind === 'probe' || kind === 'coordinate' ? undefined : settingsOf(runner);
+export function choiceFor({ runner, model }: MaybeOutside, kind: string): RunnerChoice | undefined {
+  return runner === undefined || kind === 'probe' || kind === 'coordinate'
+    ? undefined
+    : { model, ...settingsOf(runner) };
 }

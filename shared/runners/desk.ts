@@ -79,8 +79,8 @@ export class Desk {
     const held = await this.requireHeld(runId, token);
     if (!isWanted(await this.#taskOf(held), held)) return true;
     const nowMs = this.caller.ports.clock.now();
-    const run = await this.#runs.update(runId, ({ end, holder }) => {
-      if (end || !holder) return undefined;
+    const run = await this.#runs.update(runId, ({ end, holder, limit_ms }) => {
+      if (end || !holder || nowMs - (holder.started_ms ?? nowMs) > limit_ms) return undefined;
       const isFresh = holder.started_ms !== null && holder.expires_ms - nowMs > (CLAIM_MS * 2) / 3;
       if (isFresh && (activity ?? holder.activity) === holder.activity) return undefined;
       const news = { expires_ms: nowMs + CLAIM_MS, doubted: false, activity: activity ?? holder.activity };

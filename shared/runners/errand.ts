@@ -12,11 +12,16 @@ import { Runs, type Address, type Finish, type Holder, type Run } from './runs.j
 const LOOK_MS = 60_000;
 /** A claim also expires while the deployment is down, so its runner is given this long to be heard again. */
 const LAST_CHANCE_MS = 15_000;
+/** What a run may take beyond its timeout, for fetching its files and handing in. */
+const TRANSFERS_MS = 15 * 60_000;
 
 /** Runs that end for no fault of the work, as when the runner is stopped, use up no attempt until there are this many. */
 export const MAX_SETBACKS = 5;
 
-const LOST: RunError = { code: 'lost', message: 'It stopped answering, so its claim expired.' };
+const LOST: RunError = {
+  code: 'lost',
+  message: 'It stopped answering, or handed in nothing in time, so its claim expired.',
+};
 
 export type Ending<Result> = { readonly holder: Holder } & (
   { readonly error: RunError } | { readonly result: Result; readonly finish: Finish }
@@ -24,6 +29,10 @@ export type Ending<Result> = { readonly holder: Holder } & (
 
 function addressIn({ execution: { task, dispatch } }: AgentContext): Address {
   return { task_id: task.task_id, subtask_id: dispatch.subtask_id, execution_id: dispatch.execution_id };
+}
+
+export function timeoutSecondsOf({ execution, agent }: AgentContext): number {
+  return execution.dispatch.timeout_seconds ?? agent.timeout_seconds;
 }
 
 /** Halts, and asks a person, unless a runner that meets the needs is online. The first that comes answers for them. */
@@ -43,7 +52,7 @@ export interface Errand {
   readonly needs: Needs;
   readonly holdsBudget: boolean;
   /** Called only if the run has not been offered yet. */
-  readonly order: () => Order;
+  readonly order: () => Promise<Order> | Order;
 }
 
 /** Resolves to the run once it has ended, and until then halts. It is safe to repeat. */
@@ -55,12 +64,13 @@ export async function awaitRun(
   const { project } = execution.task;
   const runs = new Runs(storage.records, project);
   if (!(await runs.get(id))) {
-    const hash = await execution.contents.put(Buffer.from(JSON.stringify(order())));
+    const hash = await execution.contents.put(Buffer.from(JSON.stringify(await order())));
     await runs.create({
       ...addressIn(context),
       id,
       order: hash,
       offered_ms: storage.clock.now(),
+      limit_ms: timeoutSecondsOf(context) * 1_000 + TRANSFERS_MS,
       holder: null,
       end: null,
     });

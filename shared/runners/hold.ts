@@ -16,6 +16,8 @@ export interface Hold {
   /** Its tokens and its cost are the run's limits. */
   readonly reservation: Usage;
   readonly stakes: readonly Stake[];
+  /** Whether any of those budgets is in dollars. */
+  readonly caps_dollars: boolean;
 }
 
 export function modelOf(hold: Hold, run: Run | undefined): string {
@@ -30,7 +32,7 @@ export async function releaseHold(
   { run, value }: { readonly run: Run | undefined; readonly value: unknown },
   record: (entry: JournalEntry) => Promise<void>,
 ): Promise<void> {
-  const usage = chargeFor(run, hold.reservation);
+  const usage = chargeFor(run, hold.reservation, hold.caps_dollars);
   const duration_ms = (typeof run?.end === 'object' ? run.end?.duration_ms : 0) ?? 0;
   await record({ type: 'result', usage, model: modelOf(hold, run), duration_ms, value });
   await Promise.all(

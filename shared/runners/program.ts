@@ -6,10 +6,10 @@ import type { RanOn } from '../domain/checks.js';
 import type { StoredText } from '../domain/stored-text.js';
 import { fitsWithin, NANO_PER_USD, spendOf } from '../domain/usage.js';
 import { ProjectAccount } from '../execution/budget/project-account.js';
-import { sortedByPath } from '../workspace/workspace.js';
 import type { RunnerChoice } from './choice.js';
-import { awaitRun, describeFailure, endingOf } from './errand.js';
+import { awaitRun, describeFailure, endingOf, timeoutSecondsOf } from './errand.js';
 import { modelOf, releaseHold, type Hold } from './hold.js';
+import { filesForProgram } from './order-files.js';
 import { programResultSchema, type ProgramOrder, type RunError, type ToolEvent } from './protocol.js';
 import { limitOf, placeHold } from './reserve.js';
 import { Runs } from './runs.js';
@@ -29,11 +29,12 @@ export interface Commission extends Pick<ProgramOrder, 'prompt' | 'access'> {
   readonly choice: RunnerChoice;
 }
 
-function orderOf(
-  { execution, agent, permissions, copy }: AgentContext,
+async function orderOf(
+  context: AgentContext,
   { choice, prompt, access }: Commission,
   { reservation }: Hold,
-): ProgramOrder {
+): Promise<ProgramOrder> {
+  const { permissions } = context;
   return {
     v: 1,
     kind: 'program',
@@ -43,21 +44,14 @@ function orderOf(
     model: choice.model ?? null,
     max_tokens: reservation.input_tokens,
     max_usd: reservation.cost_nano_usd / NANO_PER_USD,
-    timeout_seconds: execution.dispatch.timeout_seconds ?? agent.timeout_seconds,
-    files: sortedByPath(copy.files).map(([path, { hash, bytes, executable, pack }]) => ({
-      path,
-      sha256: hash,
-      bytes,
-      executable,
-      blob: pack?.hash ?? hash,
-      offset: pack?.offset ?? 0,
-    })),
+    timeout_seconds: timeoutSecondsOf(context),
+    files: await filesForProgram(context),
   };
 }
 
 async function conclude(context: AgentContext, commission: Commission, hold: Hold): Promise<RunSummary> {
   const { execution, storage } = context;
-  const order = (): ProgramOrder => orderOf(context, commission, hold);
+  const order = (): Promise<ProgramOrder> => orderOf(context, commission, hold);
   const run = await awaitRun(context, { id: hold.run_id, needs: hold.needs, holdsBudget: true, order });
   const ending = await endingOf(context, run, programResultSchema);
   let value: RunSummary = null;

@@ -59,7 +59,7 @@ export async function placeHold(context: AgentContext, choice: RunnerChoice): Pr
   const capabilities = [...new Set([...choice.needs, ...(needsCost ? (['cost'] as const) : [])])];
   const needs = { program: choice.program, capabilities };
   const run_id = runIdOf(task.task_id, dispatch.execution_id, execution.position);
-  const hold: Hold = { type: 'hold', run_id, needs, model, reservation, stakes };
+  const hold: Hold = { type: 'hold', run_id, needs, model, reservation, stakes, caps_dollars: capsDollars };
   try {
     await requireRunner(context, needs);
     await execution.record(hold);

@@ -45,6 +45,8 @@ export interface Run extends Address {
   /** The blob that says what to do. */
   readonly order: string;
   readonly offered_ms: number;
+  /** This long after it began, no heartbeat renews its claim, so a runner that is stuck cannot hold it for ever. */
+  readonly limit_ms: number;
   readonly holder: Holder | null;
   /** Null while it is open. */
   readonly end: Finish | 'withdrawn' | null;
@@ -101,12 +103,21 @@ export class Runs {
 }
 
 /** What a run that has ended costs. An unknown outcome is charged its reservation, or more if more was seen. */
-export function chargeFor(run: Run | undefined, reservation: Usage): Usage {
+export function chargeFor(run: Run | undefined, reservation: Usage, capsDollars: boolean): Usage {
   const finish = run?.end === 'withdrawn' ? null : run?.end;
   if (!finish) return (run?.holder?.started_ms ?? null) === null ? NO_USAGE : reservation;
   const { usage, complete } = finish;
   const spare = reservation.input_tokens - usage.input_tokens - usage.output_tokens;
   const overshoot = (spare < 0 || usage.cost_nano_usd > reservation.cost_nano_usd) && { over_cap_calls: 1 };
+  // A program may not know its model's price. To charge nothing would let run after run pass a cap in dollars.
+  if (complete && capsDollars && usage.unpriced_calls)
+    return {
+      ...usage,
+      cost_nano_usd: reservation.cost_nano_usd,
+      unpriced_calls: 0,
+      estimated_calls: 1,
+      ...overshoot,
+    };
   if (complete) return { ...usage, ...overshoot };
   return {
     ...reservation,

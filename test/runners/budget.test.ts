@@ -25,6 +25,19 @@ describe('the budget of runs', () => {
     expect((await muster.finished(id)).usage).toMatchObject({ input_tokens: 69_800, over_cap_calls: 1 });
   });
 
+  it.each([
+    [{ max_usd: 3 }, { cost_usd: 1, estimated_calls: 1 }],
+    [{ max_tokens: 100_000 }, { cost_usd: 0, unpriced_calls: 1 }],
+  ])('charges a run with no price its reservation only under a cap in dollars: %j', async (budget, usage) => {
+    const muster = await startWithAgent(SMALL, undefined, { MODEL_DEFAULT: 'gpt-4o-mini' });
+    const runner = await runnerByHand(muster);
+    const id = await muster.start({ budget });
+
+    await (await runner.begin()).finish({}, { cost_usd: null, model: null });
+
+    expect((await muster.finished(id)).usage).toMatchObject({ input_tokens: 900, ...usage });
+  });
+
   it('asks for more when the rest of it could not finish a run', async () => {
     const muster = await startWithAgent();
     const runner = await runnerByHand(muster);

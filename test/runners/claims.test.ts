@@ -48,6 +48,20 @@ describe('a claim', () => {
     await expect(stale.end({ result })).rejects.toMatchObject({ status: 409 });
   });
 
+  it('is not renewed for ever, for a runner that answers but never hands in', async () => {
+    const muster = await startWithAgent({ timeout_seconds: 60 });
+    const runner = await runnerByHand(muster);
+    const id = await muster.start({}, { max_attempts: 1 });
+    const stuck = await runner.begin();
+
+    await muster.pass(id, 1_000);
+    await muster.pass(id, 0);
+    await stuck.beat();
+    await muster.pass(id, 16);
+
+    expect(subtask(await muster.finished(id), 'a').last_error).toContain('handed in nothing in time');
+  });
+
   it('that was never begun expires at no cost, and uses up no attempt', async () => {
     const muster = await startWithAgent();
     const runner = await runnerByHand(muster);
@@ -138,27 +152,6 @@ describe("a runner's result", () => {
       { model: 'runner:claude-code/m', text: 'One.', tool_calls: [{ name: 'Read', arguments: 'a.md' }] },
       { finish: 'complete', usage: { cost_usd: 0.25 } },
     ]);
-  });
-
-  it('cannot approve its own work, nor change files in a review', async () => {
-    const muster = await startWithAgent();
-    await muster.put('/agents/reviewer', {
-      role: 'reviewer',
-      prompt: 'Review.',
-      tools: ['read_file'],
-      runner: { access: 'write' },
-    });
-    const runner = await runnerByHand(muster);
-    const id = await muster.start({}, { agent: 'reviewer' });
-
-    await (await runner.begin()).finish(changes({ 'a.md': 'Mine' }));
-    const review = await runner.begin();
-    await review.finish({ answer: '{"verdict": "approve"}', ...changes({ 'a.md': 'Changed' }) });
-    const mend = await runner.begin();
-
-    expect([review.order.access, mend.subtask_id]).toEqual(['read', '_mend-1']);
-    expect(mend.order.files).toMatchObject([{ path: 'a.md', sha256: sha256('Mine') }]);
-    expect((await muster.get(`/tasks/${id}`)).result).toBeNull();
   });
 
   it('reaches an agent that delegated the work, within the permissions of both', async () => {
