@@ -34,7 +34,9 @@ export async function filesForProgram(context: AgentContext): Promise<OrderFile[
   const closed = await closedPacks(context);
   const files = sortedByPath(await folderOf(context));
   const unpacked = new Map(files.filter(([, { pack }]) => pack && closed.has(pack.hash)));
-  await visitFiles(contents, unpacked, async ({ bytes }) => void (await contents.put(bytes)));
+  await visitFiles(contents, unpacked, async ({ bytes }) => {
+    await contents.put(bytes);
+  });
   return files.map(([path, { hash, bytes, executable, pack }]) => {
     const place = pack && !unpacked.has(path) ? pack : { hash, offset: 0 };
     return { path, sha256: hash, bytes, executable, blob: place.hash, offset: place.offset };
