@@ -38,6 +38,6 @@ if [ ! -f "$model" ]; then
 fi
 
 echo "Once it is listening, set OPENAI_BASE_URL=http://127.0.0.1:$port/v1"
-# One slot gives each call the model's whole context. The temperature is the model card's.
+# One slot gives each call the model's whole context. The default temperature is the model card's.
 exec llama-server --model "$model" --host 127.0.0.1 --port "$port" --ctx-size 8192 --parallel 1 \
-  --temp 0.2 --jinja --chat-template-file "$here/live-model.jinja"
+  --temp "${TEMPERATURE:-0.2}" --min-p "${MIN_P:-0.05}" --jinja --chat-template-file "$here/live-model.jinja"
