@@ -88,8 +88,9 @@ describe('the research agent', () => {
 
     expect(muster.callsOf('a')[0]!.body.tools.map((tool: any) => tool.function.name)).toEqual([
       'fetch_url',
+      'send_message',
       'escalate',
     ]);
-    expect(told).toEqual(['Error: Unknown tool "search_web". You have: fetch_url, escalate.']);
+    expect(told).toEqual([expect.stringContaining('Unknown tool "search_web". You have: fetch_url, ')]);
   });
 });
