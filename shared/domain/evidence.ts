@@ -61,6 +61,8 @@ export const reviewSchema = z.object({
   reviewer: z.string(),
   /** Set if the project has its own version of that agent. */
   reviewer_version: z.int().optional(),
+  /** Set under `MODEL_DRAFTS`, which asks for a verdict and no findings, and so makes for a weaker review. */
+  verdict_only: z.literal(true).optional(),
   model: z.string(),
   ran_on: ranOnSchema.extend({ isolation: z.string() }).optional(),
   /** Changed files too long to be shown to the reviewer whole. It saw their ends, and could read the rest. */

@@ -68,6 +68,7 @@ describe('with MODEL_DRAFTS', () => {
     await muster.post(`/escalations/${open_escalations[0].id}/resolve`, { answer: 'Multiply.' });
     expect((await download(await muster.finished(id))).manifest).toMatchObject({
       assurance: 'agent_checks',
+      review: { verdict_only: true },
       tests: { turned_green: ['test_a_examples.py > test_twice_examples'] },
     });
     const calls = muster.callsOf('a');

@@ -4,10 +4,15 @@ import { simulate } from './simulate.js';
 
 /** Far more than any fault needs, so that a change to the product, which changes every run, does not matter. */
 const MAX_SEEDS = 1_500;
+const MAX_STEPS = 10_000;
 
-async function firstSeedToCatch({ rule, plant }: PlantedFault): Promise<number | undefined> {
+async function firstSeedToCatch({
+  rule,
+  plant,
+  sociable = false,
+}: PlantedFault): Promise<number | undefined> {
   for (let seed = 1; seed <= MAX_SEEDS; seed++) {
-    const { violations } = await simulate(seed, { plant });
+    const { violations } = await simulate(seed, { plant, sociable, maxSteps: MAX_STEPS });
     if (violations.some((violation) => violation.rule === rule)) return seed;
   }
   return undefined;
@@ -18,6 +23,8 @@ describe('the simulation can fail', () => {
     const seed = await firstSeedToCatch(fault);
 
     expect(seed).toBeDefined();
-    expect((await simulate(seed!)).violations).toEqual([]);
+    expect(
+      (await simulate(seed!, { sociable: fault.sociable ?? false, maxSteps: MAX_STEPS })).violations,
+    ).toEqual([]);
   });
 });

@@ -8,6 +8,8 @@ export interface PlantedFault {
   readonly name: string;
   /** The rule that must catch it. */
   readonly rule: Rule;
+  /** Whether it shows only where agents work together. Default: false. */
+  readonly sociable?: true;
   readonly plant: Plant;
 }
 
@@ -142,6 +144,7 @@ export const PLANTED_FAULTS: readonly PlantedFault[] = [
   {
     name: 'a lock table that forgets',
     rule: 'claims exclude each other',
+    sociable: true,
     plant: inRecords((records) => ({
       get: async (key) => (key.partition.endsWith('#locks') ? undefined : records.get(key)),
       put: async (record) => record.partition.endsWith('#locks') || records.put(record),
@@ -150,6 +153,7 @@ export const PLANTED_FAULTS: readonly PlantedFault[] = [
   {
     name: 'dispatches that carry no mail',
     rule: 'mail arrives once',
+    sociable: true,
     plant: inDispatches((body) =>
       body.replace(/"messages":\[\{.*?\}\]\},"responses"/, '"messages":[]},"responses"'),
     ),
@@ -157,6 +161,7 @@ export const PLANTED_FAULTS: readonly PlantedFault[] = [
   {
     name: "a child's result that is changed on its way",
     rule: 'children serve their parents',
+    sociable: true,
     plant: inDispatches((body) => body.replace(/("status":"done","text":")Done/, '$1Undone')),
   },
   {

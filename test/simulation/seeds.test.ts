@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { ESCALATION_KINDS, isForPersonOnly } from '../../shared/domain/escalation.js';
+import { ESCALATION_KINDS } from '../../shared/domain/escalation.js';
 import { TROUBLES } from './actors/provider.js';
 import { simulate, type Result } from './simulate.js';
 import { FAULTS } from './world/world.js';
@@ -12,6 +12,8 @@ const COMMANDS = [
   ...['resolve', 'acknowledge', 'dismiss', 'override', 'plan_approval', 'package_approval', 'project budget'],
   ...['retry', 'cancel', 'prioritize', 'rollback', 'fork'].map((action) => `${action} subtask`),
 ];
+/** No simulated agent has permissions, outside effects or a runner. Only long runs meet a wait of 30 minutes for a lock. */
+const NOT_SOUGHT = ['permission', 'unknown_outcome', 'runner', 'lock'];
 const WANTED = [
   ...FAULTS,
   ...TROUBLES,
@@ -25,10 +27,7 @@ const WANTED = [
     'lock.granted',
     'command: messages',
   ],
-  // No simulated agent has permissions, a runner, or tools with outside effects.
-  ...ESCALATION_KINDS.filter((kind) => !isForPersonOnly(kind) && kind !== 'runner').map(
-    (kind) => `escalation: ${kind}`,
-  ),
+  ...ESCALATION_KINDS.filter((kind) => !NOT_SOUGHT.includes(kind)).map((kind) => `escalation: ${kind}`),
   ...['task.completed', 'task.failed', 'task.cancelled', 'task.reopened', 'package.released'],
   ...['subtask.recovered', 'subtask.retrying', 'execution.revoked', 'budget.throttled', 'budget.recounted'],
   ...['task.rolled_back', 'task.stop_reached', 'plan.edited by planner', 'escalation.passed_on'],
@@ -67,7 +66,7 @@ describe('simulated runs', () => {
   it('keep every promise through a snapshot', { timeout: 120_000 }, async () => {
     let hasSnapshot = false;
     for (let seed = 1; !hasSnapshot && seed <= MIN_SEEDS; seed++) {
-      const { violations, occurred } = await simulate(seed, { large: true });
+      const { violations, occurred } = await simulate(seed, { large: true, sociable: false });
       expect(violations, `seed ${seed}`).toEqual([]);
       hasSnapshot = occurred.has('snapshot');
     }

@@ -66,6 +66,10 @@ export interface Options {
   readonly plant?: Plant;
   /** Makes every plan large enough for a snapshot, which few are by chance. */
   readonly large?: boolean;
+  /** Whether agents work together. Default: by chance. */
+  readonly sociable?: boolean;
+  /** Ends the run early. A planted fault may make one that never ends. */
+  readonly maxSteps?: number;
   /** Is given a line for everything that happens. It has no effect on what does. */
   readonly trace?: (line: string) => void;
 }
@@ -77,14 +81,17 @@ export interface Result {
 }
 
 /** One run of a whole deployment. The same seed, on the same code, gives the same run. */
-export async function simulate(seed: number, { plant, trace, large = false }: Options = {}): Promise<Result> {
-  const world = new World(seed, trace);
+export async function simulate(
+  seed: number,
+  { plant, trace, sociable, large = false, maxSteps = MAX_STEPS }: Options = {},
+): Promise<Result> {
+  const world = new World(seed, trace, sociable);
   const platform = new Platform(world, plant);
   const person = new Person(platform);
 
   person.startTasks(large);
   scheduleDisasters(platform);
-  const cameToRest = await runToRest(platform, person);
+  const cameToRest = await runToRest(platform, person, maxSteps);
   const differences = cameToRest ? await inspect(platform) : [];
 
   const { storage, stream, witness, maxRunning } = platform;
@@ -110,12 +117,12 @@ function scheduleDisasters(platform: Platform): void {
 }
 
 /** Sweeps each minute, with faults at first and then without, until nothing is left to happen. */
-async function runToRest(platform: Platform, person: Person): Promise<boolean> {
+async function runToRest(platform: Platform, person: Person, maxSteps: number): Promise<boolean> {
   const { world, witness } = platform;
   const { scheduler, random } = world;
   const stormySweeps = random.spread(2, 20);
-  await scheduler.runFor(random.between(1, SWEEP_MS), MAX_STEPS);
-  for (let sweeps = 0; sweeps < MAX_SWEEPS && scheduler.step < MAX_STEPS; sweeps++) {
+  await scheduler.runFor(random.between(1, SWEEP_MS), maxSteps);
+  for (let sweeps = 0; sweeps < MAX_SWEEPS && scheduler.step < maxSteps; sweeps++) {
     if (sweeps === stormySweeps) world.calm();
     const isWaiting = !person.attend() && witness.tasks.every(isSettled);
     const deadlines = witness.tasks.flatMap(openEscalations).flatMap(({ deadline }) => deadline ?? []);
@@ -124,7 +131,7 @@ async function runToRest(platform: Platform, person: Person): Promise<boolean> {
       : 0;
     if (quietMs > HORIZON_MS) return true;
     void platform.sweep();
-    await scheduler.runFor(Math.max(SWEEP_MS, quietMs), MAX_STEPS);
+    await scheduler.runFor(Math.max(SWEEP_MS, quietMs), maxSteps);
   }
   return false;
 }

@@ -98,6 +98,8 @@ export const review: Job = async (context) => {
     text: output,
   }));
 
+  const wasChecked = evidence.every(({ text }) => text !== phrase('nothing_to_check'));
+
   const changed = changedPaths(await suppliedVersions(context), copy.files);
   const scans = await measureChange(context, changed);
 
@@ -111,7 +113,7 @@ export const review: Job = async (context) => {
       ...evidence,
       { title: phrase('title_scans'), text: describeScans(scans) },
       ...historySections(context),
-      { title: phrase('title_now'), text: model.drafts > 0 ? phrase('draft_review') : '' },
+      { title: phrase('title_now'), text: model.drafts > 0 && wasChecked ? phrase('draft_review') : '' },
     ],
     // An approval of files that the reviewer never saw would prove nothing.
     keepBrief: true,
@@ -133,6 +135,7 @@ export const review: Job = async (context) => {
       files_sha256: hashOfFiles(copy.files),
       reviewer: agent.name,
       reviewer_version: agent.version,
+      ...(model.drafts > 0 && { verdict_only: true }),
       model: model.name,
       ...provenanceOf(context),
       abridged,

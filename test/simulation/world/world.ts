@@ -29,9 +29,9 @@ export class World {
   readonly #rates = new Map<Fault, number>();
   #outage: { victim: string; untilMs: number } | undefined;
 
-  constructor(seed: number, print?: (line: string) => void) {
+  constructor(seed: number, print?: (line: string) => void, isSociable?: boolean) {
     this.random = new Random(seed);
-    this.isSociable = this.random.chance(0.3);
+    this.isSociable = isSociable ?? this.random.chance(0.3);
     // Some runs cross into a new day and month, which renews a project's budget.
     const startMs = Date.UTC(2030, 1, 1) - (this.random.chance(0.3) ? this.random.spread(1_000, 300_000) : 0);
     this.scheduler = new Scheduler(startMs);
