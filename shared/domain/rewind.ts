@@ -3,6 +3,7 @@ import { lineageOf } from './children.js';
 import type { Decision } from './decision.js';
 import { cancelSubtasks, closeEscalations } from './endings.js';
 import { currentRound, recordStage } from './gate.js';
+import { findSubtask } from './graph.js';
 import { wrongState } from './guards.js';
 import { DEFAULTS } from './limits.js';
 import { isAuxiliary, isOpen, isPlanned, openExecution, specOf, type Subtask } from './subtask.js';
@@ -79,7 +80,12 @@ export function inherit(decision: Decision, source: Task, point: Subtask): void 
   }
   const senders = new Set<string | null>([null, ...results.map(({ id }) => id)]);
   for (const { at, key, ...message } of source.mail.messages)
-    if (senders.has(message.from)) decision.record({ type: 'message.sent', message });
+    // A child that is not inherited leaves its id free for another.
+    if (
+      senders.has(message.from) &&
+      (senders.has(message.to) || !findSubtask(source.graph, message.to)?.origin)
+    )
+      decision.record({ type: 'message.sent', message });
   if (source.baseline !== null) decision.record({ type: 'gate.baselined', baseline: source.baseline });
   recordStage(decision, 'implemented');
   if (source.plan.edited_by_person)

@@ -98,7 +98,8 @@ export const review: Job = async (context) => {
     text: output,
   }));
 
-  const wasChecked = evidence.every(({ text }) => text !== phrase('nothing_to_check'));
+  const texts = await Promise.all(evidence.map(({ text }) => execution.contents.getText(text)));
+  const wasChecked = !texts.some((text) => text.startsWith(phrase('nothing_to_check')));
 
   const changed = changedPaths(await suppliedVersions(context), copy.files);
   const scans = await measureChange(context, changed);
