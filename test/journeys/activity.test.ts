@@ -14,7 +14,8 @@ describe('the activity feed', () => {
     const asking = await muster.run(planned([step('ask', [], { agent: 'research' }), step('idle', ['ask'])]));
     const plain = await muster.post('/tasks', planned([step('a'), step('b', ['a'])]));
     await muster.post(`/escalations/${asking.open_escalations[0].id}/resolve`, { answer: 'This.' });
-    await Promise.all([muster.finished(asking.id), muster.finished(plain.id)]);
+    // A small account allows one long poll at a time.
+    for (const { id } of [asking, plain]) await muster.finished(id);
 
     const feed: any[] = [];
     for (let cursor = ''; cursor !== null;) {
