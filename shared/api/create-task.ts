@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { inputProblems } from '../agents/contract.js';
 import type { NewTask } from '../domain/decide.js';
 import { DEFAULTS } from '../domain/limits.js';
@@ -13,7 +13,7 @@ import { derivedId, sha256 } from '../hash.js';
 import { storeFile } from '../workspace/files.js';
 import { saveWorkspace, type RecordedChange } from '../workspace/workspace.js';
 import { requireBudgetable } from './model-requirements.js';
-import { parseInput } from './parse.js';
+import { requestKeyOf } from './request-key.js';
 import type { taskRequestSchema } from './requests.js';
 import type { Caller } from './route.js';
 import { requireSandbox } from './sandbox-requirement.js';
@@ -26,10 +26,6 @@ export type Identity = Pick<TaskSpec, 'project' | 'task_id' | 'request_sha256'>;
 const FILES_STORED_AT_ONCE = 32;
 const DEFAULT_CAP: Cap = { max_tokens: DEFAULTS.maxTokens, max_usd: null, on_exhausted: 'block', agents: {} };
 
-export const idempotencyHeaders = z.object({
-  'idempotency-key': z.string().min(1).max(255).optional().describe('The same key gives the same task.'),
-});
-
 /** The key derives the task's id, so that the first commit's put is the whole check. */
 export async function createOnce(
   request: object,
@@ -37,10 +33,7 @@ export async function createOnce(
   build: (identity: Identity) => Promise<NewTask>,
 ): Promise<Task> {
   const { tasks, project } = caller;
-  const { 'idempotency-key': key } = parseInput(
-    idempotencyHeaders,
-    Object.fromEntries(caller.request.headers),
-  );
+  const key = requestKeyOf(caller);
   const identity = {
     project,
     task_id: `task_${derivedId(project, key ?? randomUUID())}`,

@@ -1,6 +1,7 @@
 import { diagnose } from '../../diagnostics/deployment.js';
 import { diagnosisSchema } from '../../diagnostics/diagnosis.js';
-import { createProbeTask, idempotencyHeaders } from '../create-task.js';
+import { createProbeTask } from '../create-task.js';
+import { repeatableHeaders } from '../request-key.js';
 import { emptyRequestSchema } from '../requests.js';
 import { pageSchema, taskSchema } from '../responses.js';
 import { route, type Route } from '../route.js';
@@ -24,7 +25,7 @@ export const diagnosticRoutes: readonly Route[] = [
     path: '/diagnostics/models',
     name: 'probeModels',
     summary: "Start a task that tries each role's model. Each subtask's output is a JSON list of diagnoses",
-    headers: idempotencyHeaders,
+    headers: repeatableHeaders,
     body: emptyRequestSchema,
     status: 202,
     response: taskSchema,

@@ -2,9 +2,10 @@ import { listTasks, taskRow } from '../../core/listings.js';
 import { publicEvents } from '../../core/public-events.js';
 import { isFinished } from '../../domain/task.js';
 import { Disposal } from '../../retention/disposal.js';
-import { createTask, idempotencyHeaders } from '../create-task.js';
+import { createTask } from '../create-task.js';
 import { reviseTask } from '../follow-ups.js';
 import { longPoll } from '../long-poll.js';
+import { repeatableHeaders } from '../request-key.js';
 import { eventQuerySchema, reviseRequestSchema, taskQuerySchema, taskRequestSchema } from '../requests.js';
 import { deletionSchema, eventSchema, pageSchema, taskSchema, taskSummarySchema } from '../responses.js';
 import { route, type Route } from '../route.js';
@@ -16,7 +17,7 @@ export const taskRoutes: readonly Route[] = [
     path: '/tasks',
     name: 'createTask',
     summary: 'Start a task',
-    headers: idempotencyHeaders,
+    headers: repeatableHeaders,
     body: taskRequestSchema,
     status: 202,
     response: taskSchema,
@@ -55,7 +56,7 @@ export const taskRoutes: readonly Route[] = [
     path: '/tasks/{task_id}/revise',
     name: 'reviseTask',
     summary: "Start a task that continues from a finished one's result, with feedback",
-    headers: idempotencyHeaders,
+    headers: repeatableHeaders,
     body: reviseRequestSchema,
     status: 202,
     response: taskSchema,

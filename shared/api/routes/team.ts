@@ -1,12 +1,11 @@
 /** Mail and locks, as people see them. */
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
 import { keys } from '../../core/keys.js';
 import { entriesOf } from '../../core/lock-table.js';
 import type { Mailbag } from '../../domain/mail.js';
 import { MusterError } from '../../errors.js';
 import { derivedId } from '../../hash.js';
-import { parseInput } from '../parse.js';
+import { repeatableHeaders, requestKeyOf } from '../request-key.js';
 import { pageSchema } from '../responses.js';
 import { route, type Route } from '../route.js';
 import {
@@ -19,10 +18,6 @@ import {
 } from '../team-schemas.js';
 import { pageQueryOf, pageView } from '../views.js';
 
-const headers = z.object({
-  'idempotency-key': z.string().min(1).max(255).optional().describe('The same key gives the same message.'),
-});
-
 function messageView({ key, asks, ...message }: Mailbag['messages'][number]): MessageView {
   return { ...message, awaits_reply: asks !== null };
 }
@@ -33,13 +28,13 @@ export const teamRoutes: readonly Route[] = [
     path: '/tasks/{task_id}/messages',
     name: 'sendMessage',
     summary: 'Write to a subtask, to all of them, or to a topic',
-    headers,
+    headers: repeatableHeaders,
     body: messageRequestSchema,
     status: 201,
     response: messageSchema,
-    async handle({ params: { task_id }, body }, { tasks, project, request }) {
-      const given = parseInput(headers, Object.fromEntries(request.headers))['idempotency-key'];
-      const key = derivedId(given ?? randomUUID());
+    async handle({ params: { task_id }, body }, caller) {
+      const { tasks, project } = caller;
+      const key = derivedId(requestKeyOf(caller) ?? randomUUID());
       const message = { ...body, reply_to: body.reply_to ?? null };
       const { mail } = await tasks.update(
         { project, task_id },
