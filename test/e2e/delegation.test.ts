@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import {
   APPROVE,
   call,
+  delegate,
   download,
   hang,
   lastMessage,
@@ -14,10 +15,6 @@ import {
   write,
 } from '../support/muster.js';
 
-const delegate = (agent: string, instructions: string) => ({
-  name: 'delegate',
-  arguments: { agent, instructions },
-});
 const briefOf = (request: any): string => request.body.messages[1].content;
 
 describe('a delegation', () => {

@@ -3,6 +3,7 @@ import {
   APPROVE,
   call,
   deferred,
+  delegate,
   download,
   hang,
   lastMessage,
@@ -13,11 +14,6 @@ import {
   turnOf,
   write,
 } from '../support/muster.js';
-
-const delegate = (agent: string, instructions: string) => ({
-  name: 'delegate',
-  arguments: { agent, instructions },
-});
 
 describe('a claim on paths', () => {
   it('is held through a wait and a restart, covers children, and the next holder builds on its work', async () => {

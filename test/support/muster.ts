@@ -122,6 +122,12 @@ export const write = (files: Record<string, string>) => ({
   })),
 });
 
+/** One of a reply's `toolCalls`. */
+export const delegate = (agent: string, instructions: string) => ({
+  name: 'delegate',
+  arguments: { agent, instructions },
+});
+
 export const APPROVE = JSON.stringify({ verdict: 'approve', findings: [] });
 
 /** How many replies the model has already given in this conversation. */
