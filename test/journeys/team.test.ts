@@ -61,6 +61,44 @@ describe('agents that work together', () => {
     ]);
   });
 
+  it("pass declined work to the project's own agent, which is held to its rules and asks with a schema", async () => {
+    const schema = { type: 'object', properties: { port: { type: 'integer' } }, required: ['port'] };
+    const muster = await startJourney((request) => {
+      if (request.agent === 'reviewer') return APPROVE;
+      if (request.agent === 'analysis')
+        return call('decline', { reason: 'It needs a file.', skill: 'notes' });
+      if (request.agent === 'research') return 'It is {"port": 8080}';
+      const turns = [
+        call('ask', { to: 'research', question: 'Which port?', schema }),
+        write({ 'secret.md': 'No.' }),
+        'Too soon.',
+        write({ 'port.md': '8080' }),
+      ];
+      return turns[turnOf(request)] ?? 'Done.';
+    });
+    await muster.put('/agents/scribe', {
+      role: 'code',
+      prompt: 'Keep notes.',
+      skills: ['notes'],
+      tools: ['write_file', 'ask'],
+      permissions: [{ effect: 'deny', write: ['secret.md'] }],
+      checks: {
+        before_finishing: [{ name: 'noted', command: ['node', '-e', 'require("fs").statSync("port.md")'] }],
+      },
+    });
+
+    const task = await muster.run(planned([step('a')]));
+
+    const told = muster.callsOf('a').map(lastMessage);
+    expect(told.slice(2, 5)).toEqual([
+      expect.stringContaining('{"port":8080}'),
+      expect.stringMatching(/^Error: /),
+      expect.stringContaining('port.md'),
+    ]);
+    expect((await download(task)).files).toEqual({ 'port.md': '8080' });
+    expect((await muster.get(`/tasks/${task.id}/subtasks/a`)).handoff.files).toEqual(['port.md']);
+  });
+
   it('take turns at the same paths, across tasks on one repository', async () => {
     const firstMayEnd = deferred<string>();
     const muster = await startJourney(({ subtask: id }) => (id === 'first' ? firstMayEnd.promise : 'Done.'));
