@@ -5,7 +5,7 @@ import { LambdaFunction as LambdaTarget } from 'aws-cdk-lib/aws-events-targets';
 import { RecursiveLoop, Tracing } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
 import { VARIABLES } from '../shared/aws/environment.js';
-import { AGENT_PARTITIONS, keys } from '../shared/core/keys.js';
+import { AGENT_PARTITIONS, keys, LEARNED_PARTITIONS } from '../shared/core/keys.js';
 import { FUNCTIONS, type FunctionName, type FunctionSpec } from '../shared/topology.js';
 import { bundleOf } from './assets.js';
 import type { Configuration } from './configuration.js';
@@ -64,6 +64,7 @@ function grant(
 ): void {
   if (spec.records) storage.grantRecords(to, spec.records, spec.callsModels && AGENT_PARTITIONS);
   if (spec.callsModels) storage.grantRecords(to, ['get'], [keys.mcpServers]);
+  if (spec.callsModels) storage.grantRecords(to, ['get', 'query'], LEARNED_PARTITIONS);
   if (spec.blobs) storage.grantBlobs(to, spec.blobs);
   if (spec.readsLedger) storage.grantLedgerRead(to);
   if (spec.appends) storage.grantLedgerAppend(to);

@@ -6,6 +6,7 @@ import { DefinitionMethods } from './definitions.js';
 import { DiagnosticMethods } from './diagnostics.js';
 import { EscalationMethods } from './escalations.js';
 import { KeyMethods } from './keys.js';
+import { LearningMethods } from './learning.js';
 import { McpServerMethods } from './mcp-servers.js';
 import { Methods } from './methods.js';
 import { ProjectMethods } from './projects.js';
@@ -33,6 +34,7 @@ export interface MusterClient
     ContextMethods,
     DefinitionMethods,
     ProjectMethods,
+    LearningMethods,
     McpServerMethods,
     KeyMethods,
     RunnerMethods,
@@ -50,6 +52,7 @@ for (const group of [
   ContextMethods,
   DefinitionMethods,
   ProjectMethods,
+  LearningMethods,
   McpServerMethods,
   KeyMethods,
   RunnerMethods,

@@ -2,6 +2,7 @@ import { outlineOf } from '../analysis/outline.js';
 import type { Contents } from '../core/contents.js';
 import type { Dispatch } from '../domain/dispatch.js';
 import { excerpt, type StoredText } from '../domain/stored-text.js';
+import { adviceFor, adviceSection } from '../learning/advice.js';
 import type { Message } from '../ports/models.js';
 import type { AgentContext } from './context.js';
 import type { Note } from './notes.js';
@@ -29,18 +30,23 @@ export async function renderBrief(sections: readonly Section[], contents: Conten
   return parts.join('\n\n');
 }
 
-/** Journals the opening prompt, each long text by its hash, so that a resumed execution reads the same one. */
+/**
+ * Journals the opening prompt, each long text by its hash, so that a resumed execution reads the same one.
+ * Advice comes last, and leaves what a provider has cached as it was. A review takes its advice in a second look.
+ */
 export async function openingMessages(
-  { execution, agent }: AgentContext,
+  context: AgentContext,
   brief: () => Promise<readonly Section[]> | readonly Section[],
 ): Promise<Message[]> {
+  const { execution, agent } = context;
   const { contents } = execution;
+  const advice = execution.dispatch.kind === 'review' ? [] : await adviceFor(context);
   const store = async (text: StoredText): Promise<StoredText> =>
     typeof text === 'string' ? contents.putText(text) : text;
   const { system, sections } = await execution.step<StoredPrompt>('prompt', async () => ({
     system: await store(systemPrompt({ execution, agent })),
     sections: await Promise.all(
-      (await brief())
+      [...(await brief()), adviceSection(context, advice)]
         .filter(({ text }) => text !== '')
         .map(async ({ title, text }) => ({ title, text: await store(text) })),
     ),

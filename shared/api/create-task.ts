@@ -12,6 +12,7 @@ import { invalidInput, MusterError, type Problem } from '../errors.js';
 import { derivedId, sha256 } from '../hash.js';
 import { storeFile } from '../workspace/files.js';
 import { saveWorkspace, type RecordedChange } from '../workspace/workspace.js';
+import { learningTerms } from './learning-terms.js';
 import { requireBudgetable } from './model-requirements.js';
 import { requestKeyOf } from './request-key.js';
 import type { taskRequestSchema } from './requests.js';
@@ -93,6 +94,7 @@ async function newTask(
       ...parameters,
       environment,
       definitions: (await caller.definitions.current()).hash,
+      learning: await learningTerms(request, caller),
       source: source ? { commit: source.commit ?? null } : null,
     }),
     supplied: source ? await storeSource(source, caller) : await storeFiles(request.files ?? [], caller),

@@ -8,6 +8,7 @@ import { boundedList, plannedSubtaskSchema, prioritySchema } from '../domain/pla
 import { TASK_STATUSES } from '../domain/task.js';
 import { repositorySchema, termsSchema } from '../domain/terms.js';
 import { onExhaustedSchema, projectCapSchema } from '../domain/usage.js';
+import { taskLearningSchema } from './learning-schemas.js';
 import { sourceSchema } from './source-schemas.js';
 
 const tokens = z.int().min(1).max(LIMITS.tokens);
@@ -81,6 +82,7 @@ export const taskRequestSchema = z
       })
       .optional(),
     budget: budgetSchema.optional(),
+    learning: taskLearningSchema.optional(),
     max_parallel: z
       .int()
       .min(1)

@@ -83,6 +83,11 @@ export const subtaskDetailSchema = subtaskSchema
 const toolCallSchema = z.object({ id: z.string(), name: z.string(), arguments: z.string() });
 
 const stepSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('advice'),
+    text: z.string(),
+    lessons: z.array(z.string()).describe('Their ids.'),
+  }),
   z.object({ type: z.literal('prompt'), system: z.string(), text: z.string() }),
   z.object({
     type: z.literal('model_call'),

@@ -9,6 +9,7 @@ import type { Mail } from '../domain/mail.js';
 import type { AgentResponse } from '../domain/requests.js';
 import { NO_USAGE } from '../domain/usage.js';
 import { restoreResult } from '../execution/stored-reply.js';
+import type { Advice } from '../learning/advice.js';
 import type { ListedTool } from '../mcp/listing.js';
 import type { RunSummary } from '../runners/program.js';
 import type { ExecutionView } from './responses.js';
@@ -87,6 +88,11 @@ async function runStep(
 
 async function otherStep({ name, value, duration_ms }: Entry<'step'>, contents: Contents): Promise<Step> {
   switch (name) {
+    case 'advice': {
+      const advice = value as Advice[];
+      const lines = advice.map(({ id, text }) => `${id}: ${text}`);
+      return { type: name, text: lines.join('\n'), lessons: advice.map(({ id }) => id) };
+    }
     case 'prompt': {
       const { system, sections } = value as StoredPrompt;
       return {

@@ -8,7 +8,7 @@ import { keys } from './keys.js';
 import { readable, versioned } from './versions.js';
 
 export type StepName =
-  'prompt' | 'tool' | 'answer' | 'check' | 'permission' | 'intent' | 'tools' | 'wait' | 'mail';
+  'advice' | 'prompt' | 'tool' | 'answer' | 'check' | 'permission' | 'intent' | 'tools' | 'wait' | 'mail';
 
 export type JournalEntry =
   /** A model call is about to be made. If no `result` follows, it is charged `reservation`. */

@@ -1,4 +1,5 @@
 /** Where each kind of record lives. These are stored, so they never change. */
+import type { Purse } from '../domain/learning.js';
 import { derivedId } from '../hash.js';
 import type { RecordKey, TaskRef } from '../ports/storage.js';
 
@@ -26,6 +27,14 @@ export const AGENT_PARTITIONS: readonly string[] = [
   '*#offers',
 ];
 
+/** What is learned. An agent may read these, and never write them. */
+export const LEARNED_PARTITIONS: readonly string[] = ['*#learning', '*#learning/*'];
+
+const ofPurse = (project: string, purse: Purse, sort: string): RecordKey => ({
+  partition: `${project}#budget`,
+  sort: purse === 'project' ? sort : `${purse}#${sort}`,
+});
+
 export const keys = {
   liveMarker({ project, task_id }: TaskRef, life: number): RecordKey {
     const shard = parseInt(derivedId(project, task_id).slice(0, 4), 16) % LIVE_SHARDS;
@@ -45,11 +54,10 @@ export const keys = {
     sort: 'lease',
   }),
   journal: (project: string, executionId: string): string => `${project}#${executionId}#j`,
-  projectCap: (project: string): RecordKey => ({ partition: `${project}#budget`, sort: 'cap' }),
-  projectCounter: (project: string, period: string, epoch: number): RecordKey => ({
-    partition: `${project}#budget`,
-    sort: `${period}#${epoch}`,
-  }),
+  projectCap: (project: string, purse: Purse = 'project'): RecordKey => ofPurse(project, purse, 'cap'),
+  projectCounter: (project: string, period: string, epoch: number, purse: Purse = 'project'): RecordKey =>
+    ofPurse(project, purse, `${period}#${epoch}`),
+  learning: (project: string, part?: string): string => `${project}#learning${part ? `/${part}` : ''}`,
   locks: (project: string, repository: string): RecordKey => ({
     partition: `${project}#locks`,
     sort: repository,

@@ -1,3 +1,4 @@
+import type { Purse } from '../domain/learning.js';
 import { addUsage, NO_USAGE, spendOf, type ProjectCap, type Spend } from '../domain/usage.js';
 import type { RecordKey, Records } from '../ports/storage.js';
 import { keys } from './keys.js';
@@ -22,7 +23,7 @@ export interface ProjectBudget {
   readonly renews_ms: number;
 }
 
-function periodOf({ period }: ProjectCap, nowMs: number): { name: string; endMs: number } {
+export function periodOf({ period }: ProjectCap, nowMs: number): { name: string; endMs: number } {
   const now = new Date(nowMs);
   const [year, month, day] = [now.getUTCFullYear(), now.getUTCMonth(), now.getUTCDate()];
   return period === 'day'
@@ -34,8 +35,9 @@ export async function readProjectBudget(
   records: Records,
   project: string,
   nowMs: number,
+  purse: Purse = 'project',
 ): Promise<ProjectBudget | undefined> {
-  const record = await records.get(keys.projectCap(project));
+  const record = await records.get(keys.projectCap(project, purse));
   if (!record) return undefined;
   const { cap, epoch, baseline } = decodeRecord(record.body) as Stored;
   if (!cap) return undefined;
@@ -43,7 +45,7 @@ export async function readProjectBudget(
   return {
     cap,
     revision: record.version,
-    counter: keys.projectCounter(project, name, epoch),
+    counter: keys.projectCounter(project, name, epoch, purse),
     baseline: baseline.period === name ? baseline.spent : spendOf(NO_USAGE),
     renews_ms: endMs,
   };
@@ -55,10 +57,12 @@ export async function spentThisPeriod(
   project: string,
   cap: ProjectCap,
   nowMs: number,
+  purse: Purse = 'project',
 ): Promise<Spend> {
   const { name } = periodOf(cap, nowMs);
   let usage = NO_USAGE;
-  for await (const line of readSpend(records, project, name, name)) usage = addUsage(usage, line.usage);
+  for await (const line of readSpend(records, project, name, name))
+    if (line.purse === purse) usage = addUsage(usage, line.usage);
   return spendOf(usage);
 }
 
@@ -68,8 +72,9 @@ export async function writeProjectBudget(
   project: string,
   cap: ProjectCap | null,
   nowMs: number,
+  purse: Purse = 'project',
 ): Promise<void> {
-  const key = keys.projectCap(project);
+  const key = keys.projectCap(project, purse);
   for (;;) {
     const record = await records.get(key);
     const before = record && (decodeRecord(record.body) as Stored);
@@ -80,7 +85,7 @@ export async function writeProjectBudget(
     if (before && (!cap || before.cap?.period === cap.period)) next = { ...before, cap };
     else if (!cap) return;
     else {
-      const spent = await spentThisPeriod(records, project, cap, nowMs);
+      const spent = await spentThisPeriod(records, project, cap, nowMs, purse);
       next = { cap, epoch: version, baseline: { period: periodOf(cap, nowMs).name, spent } };
     }
     if (await records.put({ ...key, version, body: encodeRecord(next) })) return;

@@ -169,9 +169,10 @@ function exhaustProject(
   project: NonNullable<Starved['project']>,
 ): void {
   const { cap, spent, renews_ms } = project;
+  const whose = decision.task.learning?.practice ? 'learning' : "project's";
   exhaust(decision, subtask, cap.on_exhausted, {
     scope: 'project',
-    question: describeShortfall(`The project's budget for the ${cap.period}`, cap, spent, needed),
+    question: describeShortfall(`The ${whose} budget for the ${cap.period}`, cap, spent, needed),
     deadline: new Date(renews_ms).toISOString(),
     default_action: { type: 'answer', answer: `A new ${cap.period} has begun.` },
   });

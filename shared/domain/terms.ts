@@ -1,6 +1,7 @@
 /** How a task's work on a codebase is run and judged. Forks and revisions keep these. */
 import { z } from 'zod';
 import { environmentSchema } from './environment.js';
+import { learningTermsSchema } from './learning.js';
 
 export const repositorySchema = z
   .string()
@@ -29,6 +30,8 @@ export const termsSchema = z.object({
   environment: environmentSchema,
   /** The hash that names the project's own agents and templates as they were at the start. Null: it had none. */
   definitions: z.string().nullable(),
+  /** Null if learning was off when the task began. */
+  learning: learningTermsSchema.nullable(),
 });
 
 export type Terms = z.infer<typeof termsSchema>;
@@ -43,10 +46,12 @@ export const DEFAULT_TERMS: Terms = {
   benchmark: null,
   environment: {},
   definitions: null,
+  learning: null,
 };
 
+const TERMS = termsSchema.keyof().options;
+
+/** Picks the terms out of anything that holds them. */
 export function termsOf(terms: Terms): Terms {
-  const { source, repository, earlier, waive, allow_edit, change, benchmark, environment, definitions } =
-    terms;
-  return { source, repository, earlier, waive, allow_edit, change, benchmark, environment, definitions };
+  return Object.fromEntries(TERMS.map((name) => [name, terms[name]])) as Terms;
 }

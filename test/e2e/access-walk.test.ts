@@ -33,6 +33,7 @@ const BODIES: Record<string, object> = {
   sendMessage: { to: '*', body: 'Hello.' },
   resolveEscalation: { answer: 'Yes.' },
   setProjectBudget: { period: 'day', max_tokens: 1 },
+  setLearning: { advice_tokens: 500 },
   setRetention: { delete_after_days: 0 },
   createKey: { name: 'A key', role: 'admin' },
   createProjectKey: { name: 'A key', role: 'admin' },

@@ -8,6 +8,7 @@ import { diagnosticRoutes } from './diagnostics.js';
 import { escalationRoutes } from './escalations.js';
 import { inspectionRoutes } from './inspection.js';
 import { keyRoutes } from './keys.js';
+import { learningRoutes } from './learning.js';
 import { mcpServerRoutes } from './mcp-servers.js';
 import { projectRoutes } from './projects.js';
 import { runnerRoutes } from './runners.js';
@@ -31,6 +32,7 @@ export const ROUTES: readonly Route[] = [
   ...contextRoutes,
   ...runnerRoutes,
   ...budgetRoutes,
+  ...learningRoutes,
   ...definitionRoutes,
   ...projectRoutes,
   ...mcpServerRoutes,

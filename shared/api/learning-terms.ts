@@ -1,0 +1,18 @@
+import type { LearningTerms } from '../domain/learning.js';
+import { wrongState } from '../domain/guards.js';
+import { readLearning } from '../learning/settings.js';
+import type { TaskLearningRequest } from './learning-schemas.js';
+import type { Caller } from './route.js';
+
+/** What a new task pins of its project's learning. Null while that is off. */
+export async function learningTerms(
+  { learning: wanted = {} }: { readonly learning?: TaskLearningRequest | undefined },
+  { ports, project, key }: Pick<Caller, 'ports' | 'project'> & { readonly key: { readonly id: string } },
+): Promise<LearningTerms | null> {
+  const { enabled, experience_version, exploration } = await readLearning(ports.records, project);
+  const { practice = false, experience = enabled ? experience_version : null } = wanted;
+  if (enabled) return { key_id: key.id, practice, experience, exploration };
+  if (practice || experience !== null)
+    throw wrongState('Learning is off in this project. Turn it on with `muster learning on`.');
+  return null;
+}
