@@ -1,5 +1,6 @@
 import { Duration, Names } from 'aws-cdk-lib';
-import { EventBus } from 'aws-cdk-lib/aws-events';
+import { EventBus, Rule, RuleTargetInput } from 'aws-cdk-lib/aws-events';
+import { SqsQueue } from 'aws-cdk-lib/aws-events-targets';
 import {
   DeduplicationScope,
   FifoThroughputLimit,
@@ -9,7 +10,18 @@ import {
 } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { VARIABLES } from '../shared/aws/environment.js';
-import { FUNCTIONS, QUEUE_NAMES, QUEUES, type FunctionName, type QueueName } from '../shared/topology.js';
+import { addressOf, EVENT_SOURCE } from '../shared/aws/event-bus.js';
+import {
+  DELIVERY,
+  FUNCTIONS,
+  QUEUE_NAMES,
+  QUEUES,
+  SUBSCRIBER_NAMES,
+  SUBSCRIBERS,
+  type FunctionName,
+  type QueueName,
+  type SubscriberName,
+} from '../shared/topology.js';
 import type { MusterFunction } from './muster-function.js';
 import { byName, constructIdOf } from './names.js';
 
@@ -34,7 +46,7 @@ function queueFor(consumer: FunctionName): QueueProps {
   };
 }
 
-/** The topology's queues, the delay queue behind timers, and the bus. */
+/** The topology's queues, the delay queue behind timers, and the bus with its subscribers. */
 export class Messaging extends Construct {
   // A bus must have a name. CDK's default leaves out the stack's, so two stacks of one app could clash.
   readonly bus: EventBus = new EventBus(this, 'Bus', {
@@ -57,6 +69,12 @@ export class Messaging extends Construct {
       queue: new Queue(this, 'DelayDeadLetters', queueFor('timer')),
       maxReceiveCount: TIMER_MAX_RECEIVES,
     },
+  });
+
+  /** Events that a subscriber could not be given, or failed on every time. They wait here to be redriven. */
+  readonly undelivered: Queue = new Queue(this, 'Undelivered', {
+    ...queueFor('dead-letters'),
+    retentionPeriod: Duration.days(DELIVERY.keptDays),
   });
 
   grantSend(grantee: MusterFunction, name: QueueName): void {
@@ -82,24 +100,55 @@ export class Messaging extends Construct {
 
   deliverTo(functions: Readonly<Record<FunctionName, MusterFunction>>): void {
     for (const name of QUEUE_NAMES) {
-      const queue = this.queues[name];
-      const consumer = functions[QUEUES[name].consumer];
-      deliver(queue, consumer, QUEUES[name].batchSize);
-      // So that it can ask for a failed message again, sooner than the visibility timeout would bring it.
-      consumer.addEnvironment(VARIABLES.sourceQueueUrl, queue.queueUrl);
-      consumer.allow(['sqs:ChangeMessageVisibility'], queue.queueArn);
+      const { consumer, batchSize } = QUEUES[name];
+      deliverWithRetries(this.queues[name], functions[consumer], batchSize);
     }
+    for (const name of SUBSCRIBER_NAMES) this.#subscribe(name, functions[name]);
     deliver(this.#deadLetters, functions['dead-letters'], MAX_BATCH_SIZE);
     deliver(this.#delayQueue, functions.timer, MAX_BATCH_SIZE);
   }
+
+  /** A rule that invoked the function itself would let a burst of events take all of an account's functions. */
+  #subscribe(name: SubscriberName, subscriber: MusterFunction): void {
+    const { types, batchSize } = SUBSCRIBERS[name];
+    const queue = new Queue(this, constructIdOf(name), {
+      ...queueFor(name),
+      deadLetterQueue: { queue: this.undelivered, maxReceiveCount: DELIVERY.maxReceives },
+    });
+    const message = RuleTargetInput.fromEventPath('$.detail');
+    new Rule(this, `${constructIdOf(name)}Rule`, {
+      eventBus: this.bus,
+      eventPattern: { source: [EVENT_SOURCE], detailType: [...types], resources: [addressOf(name)] },
+      targets: [new SqsQueue(queue, { message, deadLetterQueue: this.undelivered })],
+    });
+    deliverWithRetries(queue, subscriber, batchSize, DELIVERY.concurrency);
+  }
 }
 
-/** With no maximum concurrency, which would keep Lambda from thinning its idle pollers. The ledger caps the work. */
-function deliver({ queueArn }: Queue, consumer: MusterFunction, batchSize: number): void {
+/** The consumer can ask for a failed message again, sooner than the visibility timeout would bring it. */
+function deliverWithRetries(
+  queue: Queue,
+  consumer: MusterFunction,
+  batchSize: number,
+  maxConcurrency?: number,
+): void {
+  deliver(queue, consumer, batchSize, maxConcurrency);
+  consumer.addEnvironment(VARIABLES.sourceQueueUrl, queue.queueUrl);
+  consumer.allow(['sqs:ChangeMessageVisibility'], queue.queueArn);
+}
+
+/** A maximum concurrency keeps Lambda from thinning its idle pollers, so work that the ledger caps has none. */
+function deliver(
+  { queueArn }: Queue,
+  consumer: MusterFunction,
+  batchSize: number,
+  maxConcurrency?: number,
+): void {
   consumer.allow(['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'], queueArn);
   consumer.lambda.addEventSourceMapping('Queue', {
     eventSourceArn: queueArn,
     batchSize,
     reportBatchItemFailures: true,
+    ...(maxConcurrency && { maxConcurrency }),
   });
 }

@@ -11,6 +11,7 @@ import { TaskStore } from '../shared/core/task-store.js';
 import { forEachRole } from '../shared/domain/roles.js';
 import { messageOf } from '../shared/errors.js';
 import { createWorker } from '../shared/execution/worker.js';
+import { createLearner } from '../shared/learning/subscriber.js';
 import type { McpHost } from '../shared/mcp/link.js';
 import { createModels } from '../shared/models/index.js';
 import type { Sandbox } from '../shared/ports/checks.js';
@@ -21,6 +22,7 @@ import type { Models } from '../shared/ports/models.js';
 import { createJanitor } from '../shared/retention/janitor.js';
 import type { Settings } from '../shared/settings.js';
 import { JANITOR_INTERVAL_SECONDS, SWEEP_INTERVAL_SECONDS } from '../shared/topology.js';
+import { createLocalBus } from './adapters/bus.js';
 import { openStore, type LocalStore } from './adapters/index.js';
 import { createQueuePumps } from './adapters/queues.js';
 import { adminKeyOf } from './admin-key.js';
@@ -35,7 +37,7 @@ export interface DeploymentOptions {
   readonly logger: Logger;
   /** Default: those that the settings name. The demo gives its replay here. */
   readonly models?: Models;
-  /** Default: events go nowhere but to the API's watchers. */
+  /** Is given every event. Default: they go only to Muster's own subscribers. */
   readonly bus?: Bus;
   /** Serves the API but runs no agents, so that a quick look at a data folder spends nothing. Default: false. */
   readonly idle?: boolean;
@@ -97,7 +99,7 @@ export function openDeployment({
   settings,
   logger: ownersLogger,
   models = createModels(settings.models),
-  bus = { publish: () => Promise.resolve() },
+  bus: onward,
   idle = false,
   instrument = (ports) => ports,
 }: DeploymentOptions): Deployment {
@@ -111,6 +113,7 @@ export function openDeployment({
   const { maxRunning, rateLimit } = settings;
   const capacity = maxRunning === undefined ? undefined : { maxRunning: () => Promise.resolve(maxRunning) };
   const metrics = createLocalMetrics();
+  const bus = createLocalBus({ records, clock, logger, metrics }, onward);
   const ports = instrument({
     ledger,
     records,
@@ -163,6 +166,7 @@ export function openDeployment({
     reports: countingFailures(metrics, createOrchestrator(tasks, ports, rateLimit)),
     ...forEachRole((role) => countingFailures(metrics, timing(metrics, role, runAgents))),
   };
+  const subscribers = { learner: createLearner({ ports, tasks }) };
   const logFailureOf = (what: string) => (error: unknown) =>
     logger.error(`The ${what} failed`, { error: messageOf(error) });
   const janitor = createJanitor(tasks, ports);
@@ -181,6 +185,7 @@ export function openDeployment({
       // The sweeper only logs what it cannot write, so this is where a disk that is still full shows.
       await flush();
       pumps.start(consumers, countingDeadLetters(metrics, createDeadLetterHandler(ports)));
+      await bus.start(subscribers);
       store.relayTo(createRelay(tasks, ports), logFailureOf('relay'), RELAY_GATHER_MS);
       const [sweepMs, tidyMs] = [SWEEP_INTERVAL_SECONDS * 1_000, JANITOR_INTERVAL_SECONDS * 1_000];
       schedules.push(
@@ -190,7 +195,7 @@ export function openDeployment({
     },
     async stop() {
       shutdown.abort();
-      await Promise.all([pumps.stop(), ...schedules]);
+      await Promise.all([pumps.stop(), bus.stop(), ...schedules]);
       await store.close();
     },
   };

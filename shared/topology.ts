@@ -2,14 +2,23 @@
 import { forEachRole, ROLES, type Role } from './domain/roles.js';
 
 export type QueueName = Role | 'reports';
+export type SubscriberName = 'learner';
 export type FunctionName =
-  Role | 'api' | 'orchestrator' | 'relay' | 'sweeper' | 'janitor' | 'timer' | 'dead-letters';
+  Role | SubscriberName | 'api' | 'orchestrator' | 'relay' | 'sweeper' | 'janitor' | 'timer' | 'dead-letters';
 
 export interface QueueSpec {
   readonly consumer: FunctionName;
   readonly batchSize: number;
   /** After this many failed deliveries a message goes to the `dead-letters` function. */
   readonly maxReceives: number;
+}
+
+/** A function that is sent events from the bus, through a queue of its own. */
+export interface SubscriberSpec {
+  readonly types: readonly string[];
+  /** It is sent the events of only those projects for which `setSubscribed` was called. */
+  readonly optIn?: true;
+  readonly batchSize: number;
 }
 
 /** Named for the methods of the ports. */
@@ -49,6 +58,15 @@ export const QUEUES: Readonly<Record<QueueName, QueueSpec>> = {
 };
 
 export const QUEUE_NAMES = Object.keys(QUEUES) as readonly QueueName[];
+
+export const SUBSCRIBERS: Readonly<Record<SubscriberName, SubscriberSpec>> = {
+  learner: { types: ['task.completed', 'task.failed'], batchSize: 1 },
+};
+
+export const SUBSCRIBER_NAMES = Object.keys(SUBSCRIBERS) as readonly SubscriberName[];
+
+/** How every subscriber is served. Two at once is the least that Lambda allows, and spares a small account. */
+export const DELIVERY = { concurrency: 2, maxReceives: 12, keptDays: 14 } as const;
 
 /** What it takes to load a task and perform a commit's effects. */
 const EFFECTS = {
@@ -97,6 +115,14 @@ export const FUNCTIONS: Readonly<Record<FunctionName, FunctionSpec>> = {
     everySeconds: JANITOR_INTERVAL_SECONDS,
     timeoutSeconds: 900,
     memoryMb: 1024,
+  },
+  learner: {
+    sendsTo: [],
+    records: ['get'],
+    blobs: ['get'],
+    readsLedger: true,
+    timeoutSeconds: 300,
+    memoryMb: 512,
   },
   timer: { sendsTo: ['reports'], setsTimers: true, timeoutSeconds: 10, memoryMb: 256 },
   'dead-letters': {

@@ -1,4 +1,4 @@
-import type { QueueName } from '../topology.js';
+import type { QueueName, SubscriberName } from '../topology.js';
 
 export interface QueueMessage {
   /** Messages of one group arrive in order, one batch at a time. At most 128 ASCII characters. */
@@ -22,11 +22,13 @@ export interface Timers {
 export interface BusEvent {
   /** Such as `task.completed`. */
   readonly type: string;
-  /** JSON of at most `MAX_BODY_BYTES`. */
+  /** Its envelope, as JSON of at most `MAX_BODY_BYTES`. */
   readonly detail: string;
+  /** Which of Muster's own subscribers are to get it. Default: none. */
+  readonly subscribers?: readonly SubscriberName[];
 }
 
-/** Notifications for other systems: at least once, in no order. */
+/** Events for subscribers and other systems: at least once, in no order. */
 export interface Bus {
   /** Publishes any number of events. Throws unless every one was accepted. */
   publish(events: readonly BusEvent[]): Promise<void>;

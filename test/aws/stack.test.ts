@@ -9,7 +9,7 @@ import { BUNDLE_NAMES } from '../../lib/bundles.js';
 import { MusterFunction } from '../../lib/muster-function.js';
 import { VARIABLES } from '../../shared/aws/environment.js';
 import { ROLES } from '../../shared/domain/roles.js';
-import { QUEUE_NAMES, QUEUES } from '../../shared/topology.js';
+import { DELIVERY, QUEUE_NAMES, QUEUES, SUBSCRIBER_NAMES, SUBSCRIBERS } from '../../shared/topology.js';
 import { synthesize, type Resource, type SynthesizedStack } from './support/template.js';
 
 // Outside the repository, so that a bundle cannot find in node_modules what it failed to include.
@@ -22,6 +22,7 @@ beforeAll(() => {
 afterAll(() => rmSync(outdir, { recursive: true, force: true }));
 
 const mappings = () => stack.ofType('Lambda::EventSourceMapping').map(({ Properties }) => Properties);
+const rules = () => stack.ofType('Events::Rule').map(({ Properties }) => Properties);
 
 describe('the template', () => {
   it("stays well inside CloudFormation's limits, and holds no key", () => {
@@ -78,11 +79,13 @@ describe('the template', () => {
         "MusterMessagingDeadLetters3FCFF15C",
         "MusterMessagingDelay82AB995F",
         "MusterMessagingDelayDeadLetters2E47C9C4",
+        "MusterMessagingLearner26A59CE0",
         "MusterMessagingPlanner5E1B2026",
         "MusterMessagingPublisher45CC748D",
         "MusterMessagingReports77700CDB",
         "MusterMessagingResearch7B934634",
         "MusterMessagingReviewerDC543045",
+        "MusterMessagingUndelivered83ECF606",
         "MusterMessagingValidatorA657F5FD",
       ]
     `);
@@ -161,10 +164,25 @@ describe('the event sources', () => {
     );
   });
 
+  it.each(SUBSCRIBER_NAMES)('take the %s its events, a few at once, and keep those that fail', (name) => {
+    const queue = stack.follow(stack.variablesOf(name)[VARIABLES.sourceQueueUrl]);
+    const undelivered = queue.Properties.RedrivePolicy.deadLetterTargetArn;
+
+    expect(rules().filter(({ Targets }) => stack.follow(Targets[0].Arn) === queue)).toMatchObject([
+      {
+        EventPattern: { 'detail-type': SUBSCRIBERS[name].types, resources: [`muster:subscriber:${name}`] },
+        Targets: [{ InputPath: '$.detail', DeadLetterConfig: { Arn: undelivered } }],
+      },
+    ]);
+    expect(mappings().filter(({ EventSourceArn }) => stack.follow(EventSourceArn) === queue)).toMatchObject([
+      { ScalingConfig: { MaximumConcurrency: DELIVERY.concurrency } },
+    ]);
+  });
+
   it('hide a message for longer than its function can run, and honour partial failures', () => {
     const fromQueues = mappings().filter(({ StartingPosition }) => !StartingPosition);
 
-    expect(fromQueues).toHaveLength(QUEUE_NAMES.length + 2);
+    expect(fromQueues).toHaveLength(QUEUE_NAMES.length + SUBSCRIBER_NAMES.length + 2);
     for (const { EventSourceArn, FunctionName, FunctionResponseTypes } of fromQueues) {
       const { Timeout } = stack.follow(FunctionName).Properties;
       expect(stack.follow(EventSourceArn).Properties.VisibilityTimeout).toBeGreaterThan(Timeout);
@@ -188,7 +206,7 @@ describe('the event sources', () => {
   });
 
   it('run the sweeper each minute and the janitor each hour', () => {
-    expect(stack.ofType('Events::Rule').map(({ Properties }) => Properties)).toMatchObject([
+    expect(rules().filter(({ ScheduleExpression }) => ScheduleExpression)).toMatchObject([
       {
         ScheduleExpression: 'rate(1 minute)',
         Targets: [{ Arn: { 'Fn::GetAtt': [stack.lambda('sweeper').id, 'Arn'] } }],

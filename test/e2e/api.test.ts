@@ -111,7 +111,7 @@ describe('reading', () => {
     }
     await expect
       .poll(() => muster.published.map(({ detail }) => JSON.parse(detail)), { timeout: 10_000 })
-      .toMatchObject(events);
+      .toMatchObject(events.map(({ seq, type, at, data }: any) => ({ seq, type, time: at, data })));
   });
 
   it('holds a long poll until there is something new', async () => {

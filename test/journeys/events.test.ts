@@ -3,7 +3,7 @@ import { planned, step } from '../support/muster.js';
 import { startJourney } from './support/journey.js';
 
 describe("a task's events", () => {
-  it('all reach the bus, with their project, as the API lists them', async () => {
+  it('all reach the bus, in their envelopes, as the API lists them', async () => {
     const muster = await startJourney(() => 'ok');
     const { id } = await muster.run(planned([step('a'), step('b', ['a'])]));
     const { items: listed } = await muster.get(`/tasks/${id}/events`);
@@ -15,8 +15,16 @@ describe("a task's events", () => {
     }
 
     expect(listed.at(-1).type).toBe('task.completed');
-    await expect
-      .poll(published)
-      .toEqual(listed.map((event: object) => ({ ...event, project: muster.project })));
+    await expect.poll(published).toMatchObject(
+      listed.map(({ at, agent, ...event }: any) => ({
+        ...event,
+        ...(agent && { agent }),
+        specversion: '1.0',
+        id: `${id}:${event.seq}`,
+        subject: id,
+        time: at,
+        project: muster.project,
+      })),
+    );
   });
 });

@@ -8,6 +8,7 @@ import type { Resource, Stack } from '../stack/stack.js';
 const CONDITION_KEYS = [
   'aws:ResourceAccount',
   'aws:SecureTransport',
+  'aws:SourceArn',
   'dynamodb:LeadingKeys',
   'lambda:SourceFunctionArn',
   's3:prefix',
@@ -111,6 +112,19 @@ export class Authorizer {
         matches(SourceArn, sourceArn)
       );
     });
+  }
+
+  /** Whether a queue's own policy lets a service send to it for this source, and for no other. */
+  letsSend(queueArn: string, principal: string, sourceArn: string): boolean {
+    const { Statement = [] } = (this.#resourcePolicies.get(queueArn) ?? {}) as { Statement?: any[] };
+    return Statement.some(
+      ({ Effect, Action, Principal, Resource, Condition }) =>
+        Effect === 'Allow' &&
+        [Action].flat().includes('sqs:SendMessage') &&
+        Principal.Service === principal &&
+        Resource === queueArn &&
+        Condition?.ArnEquals?.['aws:SourceArn'] === sourceArn,
+    );
   }
 
   async #decide(

@@ -9,6 +9,10 @@ interface Excuse {
 
 const EXCUSES: readonly Excuse[] = [
   {
+    grants: /LearnerRole sqs:ChangeMessageVisibility /,
+    reason: 'A subscriber asks for a failed event again by the code that the agents have used.',
+  },
+  {
     grants: /CodeRole lambda:InvokeFunction \w+PythonFunction$/,
     reason: 'Whoever first needs Python in a project asks for it, by the code that the validator has used.',
   },

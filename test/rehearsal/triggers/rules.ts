@@ -1,11 +1,11 @@
-/** EventBridge rules, on a schedule or on a pattern, whose targets are functions. */
+/** EventBridge rules, on a schedule or on a pattern, whose targets are functions or queues. */
 import { randomUUID } from 'node:crypto';
 import { setInterval as every, setTimeout as sleep } from 'node:timers/promises';
 import type { LambdaFunction } from '../lambda/function.js';
 import type { InvokeOptions } from '../lambda/service.js';
 import type { Platform } from '../platform.js';
 import { arnOf } from '../stack/account.js';
-import { notUnderstood } from '../stack/resource-types.js';
+import { expectValue, notUnderstood } from '../stack/resource-types.js';
 import type { Resource } from '../stack/stack.js';
 import { despiteThrottling } from './throttling.js';
 
@@ -74,6 +74,23 @@ function targetOf({ lambda, iam }: Platform, rule: Resource, { Arn, Id, ...optio
   throw new Error(`${rule.label} has no permission to invoke ${fn.label}.`);
 }
 
+/** EventBridge drops without a word what a queue's policy does not let it send. */
+function queueTargetOf({ stack, emulator, iam }: Platform, rule: Resource, declared: any) {
+  const { Arn, Id, InputPath, DeadLetterConfig, ...options } = declared;
+  if (Object.keys(options).length > 0) throw notUnderstood(`the target ${Id} of ${rule.label}`);
+  expectValue('the InputPath of a target', InputPath, '$.detail', undefined);
+  for (const arn of [Arn, DeadLetterConfig?.Arn ?? Arn]) {
+    if (!iam.letsSend(arn, 'events.amazonaws.com', rule.attributes.Arn!))
+      throw new Error(`${rule.label} has no permission to send to ${stack.describe(arn)}.`);
+  }
+  const QueueUrl = stack.get(Arn).attributes.Ref;
+  return (event: any) =>
+    emulator.call('sqs', 'SendMessage', {
+      QueueUrl,
+      MessageBody: JSON.stringify(InputPath ? event.detail : event),
+    });
+}
+
 function startSchedule(platform: Platform, rule: Resource, target: LambdaFunction): Schedule {
   const { ScheduleExpression } = rule.properties;
   const [, count, unit = ''] = /^rate\((\d+) (minute|hour|day)s?\)$/.exec(ScheduleExpression) ?? [];
@@ -103,7 +120,17 @@ export async function startRules(platform: Platform): Promise<Schedule[]> {
   for (const rule of platform.stack.ofType('Events::Rule')) {
     const { State, Targets, EventPattern } = rule.properties;
     if (State === 'DISABLED') continue;
-    for (const target of Targets.map((declared: object) => targetOf(platform, rule, declared))) {
+    for (const declared of Targets) {
+      if (EventPattern && platform.stack.get(declared.Arn).type === 'SQS::Queue') {
+        const send = queueTargetOf(platform, rule, declared);
+        await subscribe(
+          platform,
+          rule.properties,
+          (event) => void send(event).catch(platform.observer.onError),
+        );
+        continue;
+      }
+      const target = targetOf(platform, rule, declared);
       if (!EventPattern) {
         schedules.push(startSchedule(platform, rule, target));
         continue;
