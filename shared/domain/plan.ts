@@ -40,6 +40,7 @@ export const plannedSubtaskSchema = z.strictObject({
     .max(LIMITS.timeoutSeconds)
     .optional()
     .describe("Default: the agent's."),
+  cache: z.boolean().optional().describe('Reuse its result while all that it depends on is unchanged.'),
   claims: patternsSchema.optional().describe('Paths that no other claim may overlap while it runs.'),
 });
 
@@ -82,6 +83,7 @@ export const subtaskSpecSchema = z.object({
   max_attempts: z.int(),
   timeout_seconds: z.number().nullable(),
   claims: z.array(z.string()).optional(),
+  cache: z.literal(true).optional(),
   origin: originSchema.optional(),
 });
 
@@ -112,6 +114,7 @@ export function specsOf(subtasks: readonly PlannedSubtask[], roles: ReadonlyMap<
         max_attempts,
         timeout_seconds,
         ...(rest.claims?.length && { claims: rest.claims }),
+        ...(rest.cache && { cache: true }),
       });
     else problems.push({ field: `subtasks[${index}].agent`, message: unknownAgent(agent, roles) });
   }

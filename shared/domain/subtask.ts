@@ -1,3 +1,4 @@
+import type { CacheUse } from './cache-use.js';
 import type { Review, Validation } from './evidence.js';
 import type { Handoff } from './handoff.js';
 import type { SubtaskSpec } from './plan.js';
@@ -31,6 +32,8 @@ export interface Execution {
   readonly usage: Usage;
   /** How many of its tool calls were denied. Absent for none. */
   readonly denials?: number;
+  /** Absent if it used no cache. */
+  readonly cache?: CacheUse;
   readonly queued_at: string;
   readonly started_at: string | null;
   readonly finished_at: string | null;
@@ -175,6 +178,7 @@ export function specOf(subtask: SubtaskSpec & Partial<Pick<Subtask, 'claimed_in'
   return {
     ...{ id, kind, agent, role, instructions, depends_on, priority, max_attempts, timeout_seconds },
     ...(claims && !claimed_in && { claims }),
+    ...(subtask.cache && { cache: true }),
     ...(origin && { origin }),
   };
 }

@@ -1,5 +1,6 @@
 /** How a task's work on a codebase is run and judged. Forks and revisions keep these. */
 import { z } from 'zod';
+import { cacheTermsSchema } from './cache-use.js';
 import { environmentSchema } from './environment.js';
 import { learningTermsSchema } from './learning.js';
 
@@ -30,6 +31,8 @@ export const termsSchema = z.object({
   environment: environmentSchema,
   /** The hash that names the project's own agents and templates as they were at the start. Null: it had none. */
   definitions: z.string().nullable(),
+  /** Absent: only subtasks that ask for it are cached. */
+  cache: cacheTermsSchema.optional(),
   /** Null if learning was off when the task began. */
   learning: learningTermsSchema.nullable(),
 });

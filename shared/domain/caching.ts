@@ -1,0 +1,112 @@
+/** When a task's work may come from the caches, and when what it left there may be used or must go. */
+import { z } from 'zod';
+import { addSaving, NO_SAVING, type CacheRef, type CacheUse, type Saving } from './cache-use.js';
+import { lineageOf } from './children.js';
+import type { TaskEvent } from './events.js';
+import { assuranceSchema } from './evidence.js';
+import { evidenceOf } from './gate.js';
+import { isAuthor, isPlanned, type Subtask } from './subtask.js';
+import type { Task } from './task.js';
+
+export const cachingSchema = z.object({
+  /** Whether the whole result is cached: a subtask's, or a reviewer's approval. */
+  result: z.boolean(),
+  responses: z.boolean(),
+  pages: z.boolean(),
+  /** It has been tried before, so it takes nothing from a cache. What it makes may still go there. */
+  fresh: z.boolean(),
+  /** For a review: how strong the evidence before it is. */
+  assurance: assuranceSchema.optional(),
+});
+
+/** What one dispatch may do with the caches. */
+export type Caching = z.infer<typeof cachingSchema>;
+
+/** No judge or mender is among these: an old reply must not pass for a new look at the files. */
+const REUSES_RESPONSES: readonly Subtask['kind'][] = ['plan', 'work', 'delegate', 'consult'];
+
+/** Asking for every author's work to be cached is what asks for its approval to be. */
+function reusesApproval({ graph }: Task): boolean {
+  const authors = graph.subtasks.filter(isAuthor);
+  return (authors.length > 0 ? authors : graph.subtasks.filter(isPlanned)).every(({ cache }) => cache);
+}
+
+function isRepeat({ graph, forked_from }: Task, subtask: Subtask): boolean {
+  if (forked_from) return true;
+  if (subtask.kind === 'review' && graph.subtasks.filter(({ kind }) => kind === 'review').length > 1)
+    return true;
+  return lineageOf(graph, subtask).some(({ executions }) => executions.length > 1);
+}
+
+export function cachingOf(task: Task, subtask: Subtask): Caching | undefined {
+  const { bypass = false, pages = false, responses = false } = task.cache ?? {};
+  const { kind } = subtask;
+  const isReview = kind === 'review' && reusesApproval(task);
+  const uses = {
+    result: isReview || (kind === 'work' && subtask.cache === true),
+    responses: responses && REUSES_RESPONSES.includes(kind),
+    pages,
+  };
+  if (bypass || !Object.values(uses).includes(true)) return undefined;
+  return {
+    ...uses,
+    fresh: isRepeat(task, subtask),
+    ...(isReview && { assurance: evidenceOf(task).validation?.assurance }),
+  };
+}
+
+export interface Verdicts {
+  /** Entries that waited for the gate, and may now be used. */
+  readonly accepted: readonly CacheRef[];
+  readonly rejected: readonly CacheRef[];
+}
+
+/** An approval that was dismissed, or never given, rejects nothing. */
+function wasRejectedByPerson({ escalations }: Task): boolean {
+  return escalations.some(
+    ({ kind, answer }) =>
+      kind.endsWith('approval') && answer !== null && !/^\s*approve[.!]?\s*$/i.test(answer),
+  );
+}
+
+function wasSentBack({ graph, escalations }: Task): boolean {
+  return (
+    graph.subtasks.some(({ kind }) => kind === 'mend') || escalations.some(({ kind }) => kind === 'gate')
+  );
+}
+
+function mayChangeVerdicts(event: TaskEvent): boolean {
+  if (event.type === 'subtasks.added') return event.subtasks.some(({ kind }) => kind === 'mend');
+  if (event.type === 'escalation.opened') return event.kind === 'gate';
+  return ['task.completed', 'task.failed', 'task.rolled_back', 'escalation.resolved'].includes(event.type);
+}
+
+/** They follow from the task as it stands, so that a late or repeated commit cannot bring back what was rejected. */
+export function verdictsOf(task: Task, events: readonly TaskEvent[]): Verdicts {
+  const verdicts = { accepted: [] as CacheRef[], rejected: [] as CacheRef[] };
+  if (!events.some(mayChangeVerdicts)) return verdicts;
+  const { subtasks } = task.graph;
+  const [byPerson, byGate] = [wasRejectedByPerson(task), wasSentBack(task)];
+  const hasAuthors = subtasks.some(isAuthor);
+
+  for (const { status, wrote_files, kind, executions } of subtasks) {
+    // With no author, what the gate judged is the outputs.
+    const wasJudged = wrote_files || kind === 'review' || !hasAuthors;
+    for (const execution of executions) {
+      const isUndone = status !== 'completed' || execution !== executions.at(-1);
+      const entries = execution.cache?.entries ?? [];
+      if (isUndone || byPerson || (byGate && wasJudged)) verdicts.rejected.push(...entries);
+      else if (task.status === 'completed' && execution.cache?.awaits_gate)
+        verdicts.accepted.push(...entries);
+    }
+  }
+  return verdicts;
+}
+
+export function cacheUsesOf({ graph }: Task): CacheUse[] {
+  return graph.subtasks.flatMap(({ executions }) => executions.flatMap(({ cache }) => cache ?? []));
+}
+
+export function savingOf(task: Task): Saving {
+  return cacheUsesOf(task).reduce((sum, { saved }) => addSaving(sum, saved), NO_SAVING);
+}
