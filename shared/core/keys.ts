@@ -25,6 +25,7 @@ export const AGENT_PARTITIONS: readonly string[] = [
   '*#slots#*',
   '*#runners',
   '*#offers',
+  '*#cache#*',
 ];
 
 /** What is learned. An agent may read these, and never write them. */
@@ -71,6 +72,8 @@ export const keys = {
   /** A task's shared context, or with no task the project's. */
   context: (project: string, taskId = 'shared'): string => `${project}#${taskId}#context`,
   contextReceipts: (project: string, taskId = 'shared'): string => `${project}#${taskId}#receipts#context`,
+  cacheSettings: (project: string): RecordKey => ({ partition: `${project}#cache#settings`, sort: '' }),
+  cache: (project: string, kind: string, shard: number): string => `${project}#cache#${kind}#${shard}`,
   runners: (project: string): string => `${project}#runners`,
   offers: (project: string): string => `${project}#offers`,
   definitions: (project: string): RecordKey => ({ partition: `${project}#definitions`, sort: 'head' }),

@@ -70,7 +70,11 @@ function dataOf(event: TaskEvent): object {
     case 'subtasks.added':
       return someOf(event.subtasks.map(({ id }) => id));
     case 'subtask.completed':
-      return { subtask_id: event.subtask_id, wrote_files: event.wrote_files };
+      return {
+        subtask_id: event.subtask_id,
+        wrote_files: event.wrote_files,
+        ...(event.cache?.status === 'hit' && { cached: true }),
+      };
     case 'subtask.delegated': {
       const { id, kind, agent, instructions } = event.child;
       return { subtask_id: event.subtask_id, child: { id, kind, agent, instructions: short(instructions) } };
@@ -145,6 +149,7 @@ function dataOf(event: TaskEvent): object {
       return {
         reviewer: event.review.reviewer,
         verdict: event.review.verdict,
+        ...(event.review.reused && { reused: true }),
         findings: someFindings(event.review.findings),
       };
     case 'gate.extended':

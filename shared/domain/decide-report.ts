@@ -189,6 +189,7 @@ function complete(decision: Decision, { id: subtask_id, kind }: Subtask, result:
     workspace,
     wrote_files,
     ...(handoff && { handoff }),
+    ...(result.cache && { cache: result.cache }),
   });
 
   if (kind === 'baseline' && result.baseline)

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { slotsOf } from './budget.js';
+import { cachingOf, cachingSchema } from './caching.js';
 import { chatBriefOf, chatBriefSchema } from './chat-brief.js';
 import { findTurn } from './chat.js';
 import { checkSchema } from './checks.js';
@@ -40,6 +41,7 @@ export const dispatchSchema = z.object({
   answer: z.object({ request_id: z.int(), text: z.string().nullable() }).nullable(),
   model: z.string().nullable(),
   team: teamSchema,
+  caching: cachingSchema.optional(),
   /** For a turn of the chat, whose message is in `instructions`. */
   chat: chatBriefSchema.optional(),
 
@@ -126,6 +128,7 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
     answer,
     model: subtask.model,
     team: teamOf(task, subtask),
+    caching: cachingOf(task, subtask),
     ...(turn && { chat: chatBriefOf(task, turn) }),
     goal: task.goal,
     task_priority: task.priority,

@@ -1,4 +1,5 @@
 /** The facts that a ledger records. They are stored, so a change to one needs a new commit version. */
+import type { CacheUse } from './cache-use.js';
 import type { ChatEvent } from './chat.js';
 import type { Denial } from './denial.js';
 import type { Actor, BudgetScope, Question } from './escalation.js';
@@ -50,6 +51,7 @@ export type SubtaskEvent = { subtask_id: string } & (
       workspace: string | null;
       wrote_files: boolean;
       handoff?: Handoff;
+      cache?: CacheUse;
     }
   | { type: 'subtask.failed'; error: string }
   | { type: 'subtask.retrying'; error: string; not_before: string }

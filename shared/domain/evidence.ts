@@ -61,6 +61,10 @@ export const reviewSchema = z.object({
   reviewer: z.string(),
   /** Set if the project has its own version of that agent. */
   reviewer_version: z.int().optional(),
+  /** The hash of that agent's whole definition and of the templates that shape its prompts. */
+  reviewer_sha256: z.string().optional(),
+  /** Set if this is an earlier task's approval of the same files, for the same goal and checks. */
+  reused: z.literal(true).optional(),
   /** Set under `MODEL_DRAFTS`, which asks for a verdict and no findings, and so makes for a weaker review. */
   verdict_only: z.literal(true).optional(),
   model: z.string(),

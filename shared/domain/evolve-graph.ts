@@ -124,7 +124,8 @@ function changeOf(
     }
     case 'subtask.completed': {
       const { output, workspace, wrote_files, handoff = null } = event;
-      return { ...finish(subtask, at), status: 'completed', output, workspace, wrote_files, handoff };
+      const ended = finish(subtask, at, event.cache && { cache: event.cache });
+      return { ...ended, status: 'completed', output, workspace, wrote_files, handoff };
     }
     case 'subtask.failed':
       return { ...finish(subtask, at), status: 'failed', last_error: event.error };
@@ -201,9 +202,9 @@ function waitingOn(wait: Wait): Partial<Subtask> {
   return { wait, waiting_for, status: waiting_for === null ? 'pending' : 'blocked' };
 }
 
-function finish(subtask: Subtask, at: string): Partial<Subtask> {
+function finish(subtask: Subtask, at: string, change?: Partial<Execution>): Partial<Subtask> {
   return {
-    executions: changeExecution(subtask, { finished_at: at }),
+    executions: changeExecution(subtask, { ...change, finished_at: at }),
     finished_at: at,
     waiting_for: null,
     wait: null,

@@ -1,5 +1,6 @@
 /** What workers, timers and the sweeper tell the orchestrator. */
 import { z } from 'zod';
+import { cacheUseSchema } from './cache-use.js';
 import { chatCommandSchema } from './chat-actions.js';
 import { denialSchema } from './denial.js';
 import { escalationPrioritySchema } from './escalation.js';
@@ -17,6 +18,7 @@ const completedSchema = z.object({
   workspace: z.string().nullable(),
   wrote_files: z.boolean(),
   handoff: handoffSchema.optional(),
+  cache: cacheUseSchema.optional(),
   plan: z.array(subtaskSpecSchema).optional(),
   baseline: storedTextSchema.optional(),
   validation: validationSchema.optional(),

@@ -138,8 +138,9 @@ export function openEscalations({ escalations }: Task): Escalation[] {
 }
 
 /** Every model whose work the task holds. */
-export function modelsOf({ spend, forked_from }: Task): string[] {
-  return [...new Set([...(forked_from?.models ?? []), ...spend.map(({ model }) => model)])].sort();
+export function modelsOf({ spend, forked_from, graph }: Task): string[] {
+  const reused = graph.subtasks.flatMap(({ executions }) => executions.at(-1)?.cache?.model ?? []);
+  return [...new Set([...(forked_from?.models ?? []), ...reused, ...spend.map(({ model }) => model)])].sort();
 }
 
 export function executionIdsOf({ graph, chat }: Task): string[] {
