@@ -31,22 +31,36 @@ export interface Connection {
 }
 
 const MAX_SPARE_FOLDERS = 16;
-const ISSUED_KEY = /^muster_[a-z0-9-]+_key_[0-9a-f]+_/;
+const ISSUED_KEY = /^muster_[a-z0-9-]+_(key|session)_[0-9a-f]+_/;
 
 /** Tries MUSTER_URL, the saved profile, a running local server and then this process, and says which it took. */
 export async function withConnection<Result>(
   host: Host,
-  { data }: ClientFlags,
+  flags: ClientFlags,
   purpose: Purpose,
   use: (connection: Connection) => Promise<Result>,
 ): Promise<Result> {
-  const settings = parseSettings(readEnvironment());
-  const isLocal = settings.localMode || data !== undefined;
+  const settings = readSettings();
   const connection =
-    (isLocal ? undefined : await toRemote(host, settings)) ??
-    (await toRunningServer(host, settings, data, purpose)) ??
-    (await toOwnProcess(host, settings, data, purpose));
+    (await findConnection(host, settings, flags, purpose)) ??
+    (await toOwnProcess(host, settings, flags.data, purpose));
   return using(connection, use);
+}
+
+export const readSettings = (): Settings => parseSettings(readEnvironment());
+
+/** A deployment that runs without this command, if there is one. */
+export async function findConnection(
+  host: Host,
+  settings: Settings,
+  { data }: ClientFlags,
+  purpose: Purpose,
+): Promise<Connection | undefined> {
+  const isLocal = settings.localMode || data !== undefined;
+  return (
+    (isLocal ? undefined : await toRemote(host, settings)) ??
+    (await toRunningServer(host, settings, data, purpose))
+  );
 }
 
 /** Stops this process's server afterwards, and gives up as soon as that server's store fails. */
@@ -108,7 +122,7 @@ async function toRunningServer(
 }
 
 /** A key from `muster keys create` chooses a project and a role, so a local server's own must not stand in for it. */
-function issuedKeyIn({ apiKey, url }: Settings): string | undefined {
+export function issuedKeyIn({ apiKey, url }: Settings): string | undefined {
   return url === undefined && apiKey && ISSUED_KEY.test(apiKey) ? apiKey : undefined;
 }
 

@@ -10,7 +10,7 @@ import { defineEval } from './usage/eval.js';
 import { defineMcp } from './usage/mcp.js';
 import { defineRepositories } from './usage/repositories.js';
 import { defineRunners } from './usage/runners.js';
-import { defineBackups, defineLogin, defineSecrets, defineStart } from './usage/setup.js';
+import { defineBackups, defineConsole, defineLogin, defineSecrets, defineStart } from './usage/setup.js';
 import { defineInspection, defineRun, defineSteering } from './usage/tasks.js';
 import { defineActivity, defineChat, defineContext } from './usage/together.js';
 import { defineTeam } from './usage/team.js';
@@ -38,6 +38,7 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   program.commandsGroup('Start:');
   defineRun(defineClient);
   defineStart(define);
+  defineConsole(defineClient);
   defineLogin(define);
   program.commandsGroup('Take the work:');
   defineRepositories(definer);

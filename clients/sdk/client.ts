@@ -11,6 +11,7 @@ import { McpServerMethods } from './mcp-servers.js';
 import { Methods } from './methods.js';
 import { ProjectMethods } from './projects.js';
 import { RunnerMethods } from './runners.js';
+import { SessionMethods } from './sessions.js';
 import { SourceMethods } from './sources.js';
 import { SteeringMethods } from './steering.js';
 import { SubtaskMethods } from './subtasks.js';
@@ -37,6 +38,7 @@ export interface MusterClient
     LearningMethods,
     McpServerMethods,
     KeyMethods,
+    SessionMethods,
     RunnerMethods,
     DiagnosticMethods {}
 
@@ -55,6 +57,7 @@ for (const group of [
   LearningMethods,
   McpServerMethods,
   KeyMethods,
+  SessionMethods,
   RunnerMethods,
   DiagnosticMethods,
 ]) {

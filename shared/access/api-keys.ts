@@ -29,6 +29,8 @@ export interface ApiKey extends NewKey {
 /** Whoever sent a request. */
 export interface Principal extends Omit<ApiKey, 'role' | 'created_at' | 'revoked_at'> {
   readonly role: AccessRole;
+  /** Set if it was not the key itself that was sent, but a sign-in code or a session that the key made. */
+  readonly via?: 'code' | 'session';
 }
 
 interface StoredKey {
@@ -37,7 +39,7 @@ interface StoredKey {
   readonly sha256: string;
 }
 
-const OWNER: Principal = {
+export const OWNER: Principal = {
   id: 'owner',
   project: DEFAULT_PROJECT,
   name: "The deployment's key",
@@ -89,26 +91,13 @@ export function listKeys(records: Records, project: string, query: PageQuery): P
   return readPage(records, keys.apiKeys(project), query, ({ body }) => (decodeRecord(body) as StoredKey).key);
 }
 
-/** Nothing is cached, so a revocation holds from the next request, in every process. */
-export function createAuthenticator(
-  { records, clock }: Storage,
-  adminKey: string,
-): (authorization: string | undefined) => Promise<Principal> {
-  const adminHash = sha256(adminKey);
-
-  return async (authorization) => {
-    const secret = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
-    if (!secret) throw refusal('The request has no key. Send "Authorization: Bearer KEY".');
-    const hash = Buffer.from(sha256(secret));
-    if (timingSafeEqual(hash, Buffer.from(adminHash))) return OWNER;
-
-    const { project, id } = SECRET.exec(secret)?.groups ?? {};
-    const stored = project && id ? await readKey(records, project, id) : undefined;
-    if (!stored || !timingSafeEqual(hash, Buffer.from(stored.sha256)))
-      throw refusal("The key is not this deployment's. Check MUSTER_API_KEY.");
-
-    return principalOf(stored.key, clock.now());
-  };
+/** Throws unless the secret is that of an issued key which still holds. */
+export async function holderOfKey({ records, clock }: Storage, secret: string): Promise<Principal> {
+  const { project, id } = SECRET.exec(secret)?.groups ?? {};
+  const stored = project && id ? await readKey(records, project, id) : undefined;
+  if (!stored || !timingSafeEqual(Buffer.from(sha256(secret)), Buffer.from(stored.sha256)))
+    throw refusal("The key is not this deployment's. Check MUSTER_API_KEY.");
+  return principalOf(stored.key, clock.now());
 }
 
 /** The holder of a key that was checked earlier, for what is done later on its behalf. Throws if it no longer holds. */

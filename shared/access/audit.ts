@@ -10,7 +10,7 @@ import type { Principal } from './api-keys.js';
 export interface AuditEntry {
   readonly at: string;
   /** Null if it was an agent that acted. */
-  readonly key: Pick<Principal, 'id' | 'name' | 'role'> | null;
+  readonly key: Pick<Principal, 'id' | 'name' | 'role' | 'via'> | null;
   readonly action: string;
   readonly target: Readonly<Record<string, string>>;
   readonly fields: Readonly<Record<string, unknown>>;
@@ -44,11 +44,11 @@ function fieldsOf(body: unknown, depth = 0): Record<string, unknown> {
 export async function beginAudit(
   { records, clock }: Pick<Ports, 'records' | 'clock'>,
   project: string,
-  { id, name, role }: Principal,
+  { id, name, role, via }: Principal,
   { action, target, body }: Attempt,
 ): Promise<(status: number, resultId?: string) => Promise<void>> {
   const at = new Date(clock.now()).toISOString();
-  const attempt = { at, key: { id, name, role }, action, target, fields: fieldsOf(body) };
+  const attempt = { at, key: { id, name, role, via }, action, target, fields: fieldsOf(body) };
   const write = (
     serial: number,
     version: number,

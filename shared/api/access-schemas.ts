@@ -30,6 +30,10 @@ export const retentionRequestSchema = z.strictObject({
   delete_after_days: days.default(null).describe('Counted from when a task finished. Default: never.'),
 });
 
+const via = z
+  .enum(['code', 'session'])
+  .optional()
+  .describe("Set if it was the key's sign-in code or session that was sent.");
 const holderSchema = z.object({ id: z.string(), name: z.string(), role: z.enum(ACCESS_ROLES) });
 const termsSchema = holderSchema.extend({
   project: z.string(),
@@ -52,7 +56,7 @@ export const projectSchema = z
   .meta({ id: 'Project' });
 
 export const ownProjectSchema = projectSchema
-  .extend({ key: termsSchema.describe('The key that asked.') })
+  .extend({ key: termsSchema.extend({ via }).describe('The key that asked.') })
   .meta({ id: 'OwnProject' });
 export const newProjectSchema = projectSchema
   .extend({ key: issuedKeySchema.describe('Its first admin key.') })
@@ -61,7 +65,7 @@ export const newProjectSchema = projectSchema
 export const auditEntrySchema = z
   .object({
     at: time,
-    key: holderSchema.nullable().describe('Null for a tool call that an agent was denied.'),
+    key: holderSchema.extend({ via }).nullable().describe('Null for a tool call that an agent was denied.'),
     action: z.string().describe("The operation's id, such as `cancelTask`."),
     target: z.record(z.string(), z.string()).describe('The ids in its path.'),
     fields: z.record(z.string(), z.unknown()).describe('Its body, without free text or lists.'),

@@ -1,7 +1,9 @@
 import { Hono } from 'hono';
-import { createAuthenticator, type Principal } from '../access/api-keys.js';
+import type { Principal } from '../access/api-keys.js';
+import { createAuthenticator } from '../access/authenticate.js';
 import { countRequestOf } from '../access/rate-limit.js';
 import { suffices } from '../access/roles.js';
+import { Sessions } from '../access/sessions.js';
 import { Library } from '../definitions/library.js';
 import { ProjectDefinitions } from '../definitions/store.js';
 import { MusterError } from '../errors.js';
@@ -32,7 +34,8 @@ export function createApi({
   ...services
 }: ApiDependencies): Api {
   const { ports } = services;
-  const authenticate = createAuthenticator(ports, adminKey);
+  const sessions = new Sessions(ports, adminKey);
+  const authenticate = createAuthenticator(ports, adminKey, sessions);
   const library = new Library(ports.blobs, services.agents);
   const app: Api = new Hono();
   let document: Promise<object> | undefined;
@@ -69,7 +72,7 @@ export function createApi({
   }
 
   app.use(async (context, next) => {
-    const key = await authenticate(context.req.header('authorization'));
+    const key = await authenticate(context.req.raw);
     // An admin must be able to revoke the very key that is using the limit up.
     const isExempt = suffices(key.role, 'admin') && context.req.path.startsWith('/keys');
     await countRequestOf(ports, key, isExempt ? undefined : rateLimit);
@@ -99,6 +102,7 @@ export function createApi({
         key,
         project,
         request: req.raw,
+        sessions,
         definitions,
         agents: definitions.agents,
         agentsOf: (task) => library.catalog(project, task.definitions),

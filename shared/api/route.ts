@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Principal } from '../access/api-keys.js';
 import type { AccessRole } from '../access/roles.js';
+import type { Sessions } from '../access/sessions.js';
 import type { AgentCatalog, BuiltIns } from '../agents/catalog.js';
 import type { TaskStore } from '../core/task-store.js';
 import type { ProjectDefinitions } from '../definitions/store.js';
@@ -23,6 +24,7 @@ export interface Caller extends Omit<Services, 'agents'> {
   /** Always the key's. No part of a request can name another. */
   readonly project: string;
   readonly request: Request;
+  readonly sessions: Sessions;
   readonly definitions: ProjectDefinitions;
   /** The project's agents and templates as they are now, which a new task would pin. */
   readonly agents: AgentCatalog;

@@ -68,6 +68,7 @@ export const keys = {
     partition: `${project}#endpoints`,
     sort: model,
   }),
+  endpoints: (project: string): string => `${project}#endpoints`,
   endpointSlots: (project: string, model: string): string => `${project}#slots#${model}`,
   /** A task's shared context, or with no task the project's. */
   context: (project: string, taskId = 'shared'): string => `${project}#${taskId}#context`,
@@ -80,6 +81,8 @@ export const keys = {
   /** A user chooses the name, so no "#" comes before it: it could then match one of `AGENT_PARTITIONS`. */
   versions: (project: string, kind: string, name: string): string => `${project}#versions/${kind}/${name}`,
   apiKeys: (project: string): string => `${project}#keys`,
+  sessions: (project: string): string => `${project}#sessions`,
+  statistics: (project: string, scale: string): string => `${project}#statistics#${scale}`,
   audit: (project: string): string => `${project}#audit`,
   rateLimit: (project: string, holder: string): RecordKey => ({
     partition: `${project}#rate#${holder}`,

@@ -1,5 +1,6 @@
 /** One pass over a project: applies its retention to each task, and then collects the blobs that none needs. */
 import type { Project } from '../access/projects.js';
+import { dropExpiredSessions } from '../access/sessions.js';
 import { forEachAtOnce } from '../concurrency.js';
 import { BLOB_GRACE_MS, blobKey } from '../core/contents.js';
 import { keys, LIVE_PARTITIONS } from '../core/keys.js';
@@ -101,6 +102,7 @@ export async function tidyProject(
   }
 
   await dropSpentReceipts(project, tasks, ports);
+  await dropExpiredSessions(ports, project);
 
   const prefix = blobKey(project, '');
   const isUsed = (key: string): boolean => used.has(markOf(key.slice(prefix.length)));

@@ -12,6 +12,8 @@ const BY_OWN_NAME = [
   'setContext',
   'deleteContext',
 ];
+/** They need a sign-in code or a session, and tell the holder of a key so. */
+const NOT_FOR_KEYS = ['createSession', 'endSession'];
 const SECRET = 'confidential';
 /** For each role that an operation can need, those that must be refused. */
 const LESSER: Record<string, string[]> = {
@@ -193,7 +195,7 @@ describe('every operation', () => {
       expect([200, 201, 202, 409], name).toContain((await send(secretOf(role))).status);
   });
 
-  it('lets a viewer change nothing', async () => {
+  it('lets a viewer change nothing but whether it is signed in', async () => {
     const { muster } = await startTwoProjects();
     const { paths } = await muster.get('/openapi.json');
 
@@ -202,7 +204,8 @@ describe('every operation', () => {
     );
 
     expect(changes.length).toBeGreaterThan(20);
-    expect(changes.filter(([, operation]) => operation['x-role'] === 'viewer')).toEqual([]);
+    const open = changes.filter(([, operation]) => operation['x-role'] === 'viewer');
+    expect(open.map(([, { operationId }]) => operationId)).toEqual(['createSignIn', ...NOT_FOR_KEYS]);
   });
 
   it("shows another project's admin nothing, and lets it change nothing", async () => {
@@ -214,7 +217,8 @@ describe('every operation', () => {
       (a, b) => +a.name.startsWith('put') - +b.name.startsWith('put'),
     )) {
       const { status, text } = await send(stranger);
-      expect(role === 'owner' ? [403] : hasIds ? [404] : [200, 201, 202], name).toContain(status);
+      const admitted = NOT_FOR_KEYS.includes(name) ? [409] : [200, 201, 202];
+      expect(role === 'owner' ? [403] : hasIds ? [404] : admitted, name).toContain(status);
       expect(text, name).not.toContain(SECRET);
       // The stranger's own audit log rightly repeats the ids that it tried.
       if (!hasIds && name !== 'listAudit') expect(text, name).not.toContain(ids.task_id);

@@ -4,6 +4,7 @@ import { MusterError } from '../../../shared/errors.js';
 import { verifyPackage } from '../../../shared/packages/verify.js';
 import { readEnvironment } from '../../../shared/env-file.js';
 import { parseSettings, type Settings } from '../../../shared/settings.js';
+import { consoleLink, openInBrowser } from '../browser.js';
 import type { Connection } from '../connection.js';
 import { EXIT } from '../exit.js';
 import { followAndAsk } from '../follow/finish.js';
@@ -11,10 +12,11 @@ import { Follower } from '../follow/follower.js';
 import type { Demo, Host } from '../host.js';
 import { parseCheck } from '../input/check.js';
 import { readSuppliedFile } from '../input/files.js';
+import { ask, canAsk } from '../input/prompt.js';
 import { modelProblem, requireModel } from '../model-setup.js';
 import { describeEvidence } from '../output/evidence.js';
 import { savePackage } from '../output/package-file.js';
-import { print } from '../output/terminal.js';
+import { print, say } from '../output/terminal.js';
 import { withThrowawayServer } from '../throwaway-server.js';
 
 const REPLAY_NOTICE = `This demo is a replay: the model's replies were written in advance, and no model is called.
@@ -27,23 +29,39 @@ export async function demo(host: Host, { live = false }: { live?: boolean }): Pr
   await print(live ? 'This demo is live: it calls the configured model.' : REPLAY_NOTICE);
   await print(`\nGoal:  ${script.goal}\nCheck: ${script.check}, on ${basename(script.testFile)}\n\n`);
 
-  const zip = await withThrowawayServer(live ? host : script, settings, (connection) =>
-    produce(connection, script),
-  );
+  await withThrowawayServer(live ? host : script, settings, async (connection) => {
+    const taskId = await produce(connection, script);
+    await handOver(await connection.client.downloadPackage(taskId));
+    if (!live) await print(`\n${describeNextStep(script, settings)}`);
+    if (canAsk()) await offerConsole(connection, taskId);
+  });
+  return EXIT.ok;
+}
+
+async function handOver(zip: Uint8Array): Promise<void> {
   const path = savePackage(zip, 'muster-demo', undefined);
   const verification = await verifyPackage(zip);
   if (!verification.ok) throw new MusterError('unreadable_data', verification.problems.join(' '));
   await print(`\n${describeEvidence(basename(path), verification.manifest)}\n\nThe package is ${path}`);
-  if (!live) await print(`\n${describeNextStep(script, settings)}`);
-  return EXIT.ok;
 }
 
-async function produce(connection: Connection, { goal, testFile, check }: Demo): Promise<Uint8Array> {
+async function offerConsole({ client }: Connection, taskId: string): Promise<void> {
+  say('');
+  const answer = await ask('See this task in the console? [Y/n] ');
+  if (answer === undefined || !/^(y|yes|)$/i.test(answer)) return;
+  const { url } = await consoleLink(client, taskId);
+  await print(url);
+  await openInBrowser(url);
+  await ask('Press Enter to end the demo. ');
+}
+
+/** Resolves to the id of the completed task. */
+async function produce(connection: Connection, { goal, testFile, check }: Demo): Promise<string> {
   const { client } = connection;
   const files = [readSuppliedFile(testFile, dirname(testFile))];
   const { id } = await client.createTask({ goal, files, checks: [parseCheck(check)] });
   const task = await followAndAsk(new Follower(connection, id));
-  if (task.status === 'completed') return client.downloadPackage(id);
+  if (task.status === 'completed') return id;
   const reason = task.error ?? task.open_escalations[0]?.question ?? '';
   throw new MusterError('agent_failed', `The demo's task did not complete. ${reason}`);
 }

@@ -18,6 +18,11 @@ export interface Definer {
 
 export const JSON_FLAG = ['--json', 'print JSON'] as const;
 
+/** Ends a command's help with these lines, each of which is a command that a person could type. */
+export function withExamples(command: Command, ...examples: string[]): Command {
+  return command.addHelpText('after', ['\nExamples:', ...examples].join('\n  '));
+}
+
 export function definerOf(parent: Command, host: Host, onExit: (code: number) => void): Definer {
   const define: Define = (usage, summary, handler) =>
     parent

@@ -5,6 +5,7 @@ import { JSON_FLAG, type Define, type Definer } from './define.js';
 
 const load = {
   backup: () => import('../commands/backup.js'),
+  console: () => import('../commands/console.js'),
   demo: () => import('../commands/demo.js'),
   login: () => import('../commands/login.js'),
   secrets: () => import('../commands/secrets.js'),
@@ -26,6 +27,14 @@ export function defineStart(define: Define): void {
     .option('-p, --port <n>', 'the port on 127.0.0.1; 0 takes any free one', integer(0, 65_535), 7411)
     .option('--agents <dir>', 'watch this folder of agents (default: agents, in the data folder)', text)
     .option(...DATA);
+}
+
+export function defineConsole(define: Define): void {
+  define(
+    'console [task]',
+    'open the console in a browser, signed in',
+    async () => (await load.console()).openConsole,
+  ).option('--print', 'print the one-time link, and open nothing');
 }
 
 export function defineLogin(define: Define): void {

@@ -12,6 +12,7 @@ import { learningRoutes } from './learning.js';
 import { mcpServerRoutes } from './mcp-servers.js';
 import { projectRoutes } from './projects.js';
 import { runnerRoutes } from './runners.js';
+import { sessionRoutes } from './sessions.js';
 import { steeringRoutes } from './steering.js';
 import { subtaskRoutes } from './subtasks.js';
 import { taskRoutes } from './tasks.js';
@@ -37,5 +38,6 @@ export const ROUTES: readonly Route[] = [
   ...projectRoutes,
   ...mcpServerRoutes,
   ...keyRoutes,
+  ...sessionRoutes,
   ...diagnosticRoutes,
 ];
