@@ -9,6 +9,7 @@ import { KeyMethods } from './keys.js';
 import { LearningMethods } from './learning.js';
 import { McpServerMethods } from './mcp-servers.js';
 import { Methods } from './methods.js';
+import { OverviewMethods } from './overview.js';
 import { ProjectMethods } from './projects.js';
 import { RunnerMethods } from './runners.js';
 import { SessionMethods } from './sessions.js';
@@ -39,6 +40,7 @@ export interface MusterClient
     McpServerMethods,
     KeyMethods,
     SessionMethods,
+    OverviewMethods,
     RunnerMethods,
     DiagnosticMethods {}
 
@@ -58,6 +60,7 @@ for (const group of [
   McpServerMethods,
   KeyMethods,
   SessionMethods,
+  OverviewMethods,
   RunnerMethods,
   DiagnosticMethods,
 ]) {

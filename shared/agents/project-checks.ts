@@ -99,7 +99,7 @@ export async function runInSandbox(
   const request = { ...placeOf(context), check, files, supplied, ...options };
   return check.runs_on
     ? checkOnRunner(context, check.runs_on, request)
-    : checks.run(request, execution.signal);
+    : execution.usingSandbox(() => checks.run(request, execution.signal));
 }
 
 /** The same as a step of its own, so not from inside a tool. */

@@ -1,5 +1,6 @@
 import type { Denial } from '../domain/denial.js';
 import type { Outcome } from '../domain/report.js';
+import { addSandboxUse, type SandboxUse } from '../domain/sandbox-use.js';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.js';
 import type { Records } from '../ports/storage.js';
 import { writeOffOpenHold, type Hold } from '../runners/hold.js';
@@ -18,7 +19,7 @@ export type JournalEntry =
   /** How that call or run ended. A null value means that nobody knows. */
   | { type: 'result'; usage: Usage; model?: string; duration_ms: number; value: unknown }
   /** Anything else that must not be done twice: the prompt, a tool's result, an answer, a check. */
-  | { type: 'step'; name: StepName; duration_ms: number; value: unknown }
+  | { type: 'step'; name: StepName; duration_ms: number; sandbox?: SandboxUse; value: unknown }
   /** A dispatch ended here without completing. Taking up a step also shuts out any stale worker. */
   | { type: 'end'; generation: number; outcome: Outcome };
 
@@ -27,6 +28,7 @@ export interface Bill {
   readonly model: string | null;
   /** Absent if there were none. */
   readonly denials?: Denial[];
+  readonly sandbox?: SandboxUse;
 }
 
 /** Another worker wrote this step first. */
@@ -75,7 +77,9 @@ export class Journal {
     for (const entry of this.written) {
       if (entry.type === 'call') model = entry.model;
       if (entry.type === 'result' && entry.usage.calls > 0)
-        bill = { usage: addUsage(bill.usage, entry.usage), model: entry.model ?? model };
+        bill = { ...bill, usage: addUsage(bill.usage, entry.usage), model: entry.model ?? model };
+      if (entry.type === 'step' && entry.sandbox)
+        bill = { ...bill, sandbox: addSandboxUse(bill.sandbox, entry.sandbox) };
     }
     const denials = this.written.flatMap(denialIn);
     return denials.length > 0 ? { ...bill, denials } : bill;

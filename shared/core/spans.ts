@@ -5,6 +5,7 @@
  */
 import { derivedId } from '../hash.js';
 import type { RecordKey, Records, StoredRecord, TaskRef } from '../ports/storage.js';
+import { sumOf, type Tally } from '../statistics/tally.js';
 import { keys } from './keys.js';
 import { decodeRecord, encodeRecord } from './versions.js';
 
@@ -22,6 +23,7 @@ export interface Span {
   readonly types: readonly string[];
   /** Null if there are too many to name. */
   readonly agents: readonly string[] | null;
+  readonly tally: Tally;
   readonly has_ended: boolean;
 }
 
@@ -35,6 +37,7 @@ export interface SpannedCommit {
   readonly atMs: number;
   readonly types: readonly string[];
   readonly agents: readonly (string | null)[];
+  readonly tally: Tally;
   /** Whether it leaves no agent at work, so that the next commit may be long in coming. */
   readonly isIdle: boolean;
 }
@@ -42,11 +45,14 @@ export interface SpannedCommit {
 const windowOf = (timeMs: number): number => timeMs - (timeMs % WINDOW_MS);
 
 /** The span that a commit belongs to, given that of the commit before it. */
-export function spanAfter(last: Span | undefined, { seq, atMs, types, agents, isIdle }: SpannedCommit): Span {
+export function spanAfter(
+  last: Span | undefined,
+  { seq, atMs, types, agents, tally, isIdle }: SpannedCommit,
+): Span {
   const goesOn = last && !last.has_ended && windowOf(last.to_ms) === windowOf(atMs);
   const span = goesOn
     ? last
-    : { first_seq: seq, commits: 0, from_ms: atMs, to_ms: atMs, types: [], agents: [] };
+    : { first_seq: seq, commits: 0, from_ms: atMs, to_ms: atMs, types: [], agents: [], tally: {} };
   const named = span.agents && [...new Set([...span.agents, ...agents.filter((agent) => agent !== null)])];
   return {
     first_seq: span.first_seq,
@@ -55,6 +61,7 @@ export function spanAfter(last: Span | undefined, { seq, atMs, types, agents, is
     to_ms: Math.max(span.to_ms, atMs),
     types: [...new Set([...span.types, ...types])],
     agents: named && named.length <= MAX_NAMED_AGENTS ? named : null,
+    tally: sumOf([span.tally, tally]),
     has_ended: isIdle || span.commits + 1 === MAX_SPAN_COMMITS,
   };
 }

@@ -8,6 +8,7 @@ import type { Task } from '../domain/task.js';
 import { hasCode, MusterError } from '../errors.js';
 import type { Ports } from '../ports/index.js';
 import type { LedgerEntry, TaskRef } from '../ports/storage.js';
+import { tallyOfCommit } from '../statistics/tally.js';
 import { Archives } from './archives.js';
 import type { ContentStore } from './contents.js';
 import { keys } from './keys.js';
@@ -39,7 +40,7 @@ interface Snapshot extends Omit<Head, 'task'> {
 }
 
 /** Raise this whenever `Task` changes. A snapshot of another shape is ignored, and the ledger is replayed. */
-const SNAPSHOT_SHAPE = 4;
+const SNAPSHOT_SHAPE = 5;
 const MIN_EVENTS_PER_SNAPSHOT = 500;
 const CACHED_SUBTASKS = 60_000;
 
@@ -62,6 +63,7 @@ function applyEvents(
     atMs: Date.parse(at),
     types,
     agents,
+    tally: tallyOfCommit(events, task, Date.parse(at)),
     isIdle: task.graph.activeCount === 0,
   });
   return {

@@ -48,17 +48,25 @@ async function examineSandbox(sandbox: Patient['sandbox']): Promise<Verdict> {
     : ok(`Checks are isolated by ${isolation}.`);
 }
 
-export function diagnose({ ports, models, agents, sandbox }: Patient, project: string): Promise<Diagnosis[]> {
+/** The examinations that write and start nothing. */
+export function glanceAt({ ports, models, agents }: Patient): Promise<Diagnosis[]> {
   return Promise.all([
-    examine('storage', CHECK_STORAGE, () => examineStorage(ports, project)),
     examine('sweeper', CHECK_STORAGE, () => examineSweeper(ports)),
-    examine('sandbox', 'Mend that. Until then, tasks that need checks are refused.', () =>
-      examineSandbox(sandbox),
-    ),
     ...ROLES.map((role) =>
       examine(`${role}: model`, 'Set that in .env, and restart the server or deploy again.', async () =>
         ok(models.resolve(await agents.get(role))),
       ),
     ),
   ]);
+}
+
+export async function diagnose(patient: Patient, project: string): Promise<Diagnosis[]> {
+  const parts = await Promise.all([
+    examine('storage', CHECK_STORAGE, () => examineStorage(patient.ports, project)),
+    examine('sandbox', 'Mend that. Until then, tasks that need checks are refused.', () =>
+      examineSandbox(patient.sandbox),
+    ),
+    glanceAt(patient),
+  ]);
+  return parts.flat();
 }

@@ -14,6 +14,7 @@ import { grant, releaseLocks } from './locks.js';
 import { editPlan, revisionOf } from './plan-changes.js';
 import type { SubtaskSpec } from './plan.js';
 import type { Completed, Outcome, Report } from './report.js';
+import { recordSandboxUse } from './sandbox-use.js';
 import { dispatch } from './schedule.js';
 import { excerpt } from './stored-text.js';
 import { isActive, isAuxiliary, isPlanned, type Subtask } from './subtask.js';
@@ -46,6 +47,7 @@ export function decideReport(decision: Decision, report: Report): void {
 
   if ('usage' in report) charge(decision, subtask, execution_id, report.usage, report.model);
   if ('denials' in report && !turn) recordDenials(decision, subtask, execution_id, report.denials);
+  if ('sandbox' in report && !turn) recordSandboxUse(decision, subtask, execution_id, report.sandbox);
   if (isLastWord(report) && decision.task.revoked.some((revoked) => revoked.execution_id === execution_id)) {
     decision.record({ type: 'execution.closed', subtask_id, execution_id });
   }

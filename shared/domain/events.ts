@@ -9,6 +9,7 @@ import type { Mail } from './mail.js';
 import type { SubtaskSpec } from './plan.js';
 import type { Errand, Wait } from './requests.js';
 import type { Role } from './roles.js';
+import type { SandboxUse } from './sandbox-use.js';
 import type { StoredText } from './stored-text.js';
 import type { Stage } from './subtask.js';
 import type { TaskSpec } from './task.js';
@@ -82,6 +83,7 @@ export type LockEvent = { subtask_id: string; number: number } & (
 
 export type ExecutionEvent = { subtask_id: string; execution_id: string } & (
   | { type: 'execution.charged'; model: string; usage: Usage }
+  | ({ type: 'execution.used_sandbox' } & SandboxUse)
   | { type: 'execution.progressed'; activity: string }
   | ({ type: 'execution.denied'; agent: string; number: number; at: string } & Denial)
   | { type: 'execution.revoked' | 'execution.closed' }

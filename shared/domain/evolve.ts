@@ -16,6 +16,8 @@ import { editGraph, evolveSubtask, evolveSubtasks, rewindGraph } from './evolve-
 import { evolveLocks, evolveMail, rewindMail } from './evolve-team.js';
 import { buildGraph, subtaskOf, updateSubtask } from './graph.js';
 import { DEFAULTS } from './limits.js';
+import { addSandboxUse } from './sandbox-use.js';
+import type { Execution } from './subtask.js';
 import type { Budget, Task } from './task.js';
 import { addSpendLine, addUsage, NO_USAGE } from './usage.js';
 
@@ -145,12 +147,10 @@ function evolveExecution(task: Task, event: ExecutionEvent, at: string): Partial
         graph: updateSubtask(task.graph, subtask_id, { executions }),
       };
     }
-    case 'execution.denied': {
-      const executions = subtaskOf(task.graph, subtask_id).executions.map((execution) =>
-        execution.id === execution_id ? { ...execution, denials: event.number } : execution,
-      );
-      return { graph: updateSubtask(task.graph, subtask_id, { executions }) };
-    }
+    case 'execution.denied':
+      return changeExecution(task, event, () => ({ denials: event.number }));
+    case 'execution.used_sandbox':
+      return changeExecution(task, event, ({ sandbox }) => ({ sandbox: addSandboxUse(sandbox, event) }));
     case 'execution.progressed':
       return {};
     case 'execution.revoked':
@@ -158,6 +158,17 @@ function evolveExecution(task: Task, event: ExecutionEvent, at: string): Partial
     case 'execution.closed':
       return { revoked: task.revoked.filter((revoked) => revoked.execution_id !== execution_id) };
   }
+}
+
+function changeExecution(
+  { graph }: Task,
+  { subtask_id, execution_id }: ExecutionEvent,
+  change: (execution: Execution) => Partial<Execution>,
+): Partial<Task> {
+  const executions = subtaskOf(graph, subtask_id).executions.map((execution) =>
+    execution.id === execution_id ? { ...execution, ...change(execution) } : execution,
+  );
+  return { graph: updateSubtask(graph, subtask_id, { executions }) };
 }
 
 function evolveBudget({ budget, spend }: Task, event: BudgetEvent): Budget {

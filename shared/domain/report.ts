@@ -9,6 +9,7 @@ import { handoffSchema } from './handoff.js';
 import { subtaskSpecSchema } from './plan.js';
 import { requestSchema } from './requests.js';
 import { ROLES } from './roles.js';
+import { sandboxUseSchema } from './sandbox-use.js';
 import { storedTextSchema } from './stored-text.js';
 import { limitSchema, projectCapSchema, spendSchema, usageSchema } from './usage.js';
 
@@ -70,8 +71,13 @@ const outcomeSchema = z.discriminatedUnion('kind', [
 /** How one dispatch ended. */
 export type Outcome = z.infer<typeof outcomeSchema>;
 
-// `usage` and `denials` are the execution's totals so far, which makes a repeated or late report harmless.
-const bill = { usage: usageSchema, model: z.string().nullable(), denials: z.array(denialSchema).optional() };
+// `usage`, `denials` and `sandbox` are the execution's totals so far, which makes a repeated or late report harmless.
+const bill = {
+  usage: usageSchema,
+  model: z.string().nullable(),
+  denials: z.array(denialSchema).optional(),
+  sandbox: sandboxUseSchema.optional(),
+};
 const aboutDispatch = { subtask_id: z.string(), execution_id: z.string(), generation: z.int() };
 
 export const reportSchema = z.discriminatedUnion('type', [

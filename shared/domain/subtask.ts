@@ -3,6 +3,7 @@ import type { Review, Validation } from './evidence.js';
 import type { Handoff } from './handoff.js';
 import type { SubtaskSpec } from './plan.js';
 import type { Wait } from './requests.js';
+import type { SandboxUse } from './sandbox-use.js';
 import type { StoredText } from './stored-text.js';
 import type { Usage } from './usage.js';
 
@@ -32,6 +33,7 @@ export interface Execution {
   readonly usage: Usage;
   /** How many of its tool calls were denied. Absent for none. */
   readonly denials?: number;
+  readonly sandbox?: SandboxUse;
   /** Absent if it used no cache. */
   readonly cache?: CacheUse;
   readonly queued_at: string;

@@ -3,6 +3,7 @@ import type { Journal, JournalEntry, StepName } from '../core/journal.js';
 import { addressOf, type Dispatch } from '../domain/dispatch.js';
 import type { Outcome, Report } from '../domain/report.js';
 import type { AgentRequest, AgentResponse } from '../domain/requests.js';
+import { addSandboxUse, type SandboxUse } from '../domain/sandbox-use.js';
 import { excerpt } from '../domain/stored-text.js';
 import { MusterError } from '../errors.js';
 import type { Clock } from '../ports/clock.js';
@@ -47,6 +48,8 @@ export class Execution {
   readonly #context: ExecutionContext;
   readonly #recorded: readonly JournalEntry[];
   #position = 0;
+  /** What the step under way has run so far. */
+  #sandbox: SandboxUse | undefined;
 
   constructor(context: ExecutionContext) {
     ({ task: this.task, dispatch: this.dispatch, contents: this.contents, signal: this.signal } = context);
@@ -84,8 +87,25 @@ export class Execution {
     const { clock } = this.#context;
     const startedMs = clock.now();
     const value = await produce();
-    await this.record({ type: 'step', name, duration_ms: clock.now() - startedMs, value });
+    const sandbox = this.#sandbox;
+    this.#sandbox = undefined;
+    await this.record({
+      type: 'step',
+      name,
+      duration_ms: clock.now() - startedMs,
+      ...(sandbox && { sandbox }),
+      value,
+    });
     return value;
+  }
+
+  /** Inside a step: counts a run of the sandbox, which is journaled with the step. */
+  async usingSandbox<Result>(run: () => Promise<Result>): Promise<Result> {
+    const { clock } = this.#context;
+    const startedMs = clock.now();
+    const result = await run();
+    this.#sandbox = addSandboxUse(this.#sandbox, { runs: 1, ms: clock.now() - startedMs });
+    return result;
   }
 
   /** Inside a step: gives the answer to this question, or null if none will come. Until then it halts. */

@@ -10,6 +10,7 @@ import { inspectionRoutes } from './inspection.js';
 import { keyRoutes } from './keys.js';
 import { learningRoutes } from './learning.js';
 import { mcpServerRoutes } from './mcp-servers.js';
+import { overviewRoutes } from './overview.js';
 import { projectRoutes } from './projects.js';
 import { runnerRoutes } from './runners.js';
 import { sessionRoutes } from './sessions.js';
@@ -40,4 +41,5 @@ export const ROUTES: readonly Route[] = [
   ...keyRoutes,
   ...sessionRoutes,
   ...diagnosticRoutes,
+  ...overviewRoutes,
 ];
