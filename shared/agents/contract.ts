@@ -1,7 +1,7 @@
 /** Holds an agent to its `input_schema` and `output_schema`. */
 import type { z } from 'zod';
 import type { Dispatch } from '../domain/dispatch.js';
-import type { PlannedSubtask } from '../domain/plan.js';
+import type { SubtaskSpec } from '../domain/plan.js';
 import { describeProblems, MusterError, problemsOf, type Problem } from '../errors.js';
 import { parseStructured, type Parsed } from '../models/structured.js';
 import type { JsonSchema } from '../ports/models.js';
@@ -41,7 +41,7 @@ export async function inputProblem(
 
 /** For a plan whose agents are known to exist. */
 export async function inputProblems(
-  subtasks: readonly Pick<PlannedSubtask, 'agent' | 'instructions'>[],
+  subtasks: readonly Pick<SubtaskSpec, 'agent' | 'instructions'>[],
   agents: AgentCatalog,
 ): Promise<Problem[]> {
   const problems: Problem[] = [];

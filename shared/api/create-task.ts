@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
-import { inputProblems } from '../agents/contract.js';
 import type { NewTask } from '../domain/decide.js';
 import { DEFAULTS } from '../domain/limits.js';
 import { PathSet } from '../domain/paths.js';
-import { checkPlan, stopProblems, type SubtaskSpec } from '../domain/plan.js';
+import { stopProblems, type SubtaskSpec } from '../domain/plan.js';
 import type { Task, TaskSpec } from '../domain/task.js';
 import { DEFAULT_TERMS, termsOf } from '../domain/terms.js';
 import type { Cap } from '../domain/usage.js';
 import { invalidInput, MusterError, type Problem } from '../errors.js';
 import { derivedId, sha256 } from '../hash.js';
+import { preparePlan } from '../learning/prepare-plan.js';
 import { storeFile } from '../workspace/files.js';
 import { saveWorkspace, type RecordedChange } from '../workspace/workspace.js';
 import { learningTerms } from './learning-terms.js';
@@ -19,6 +19,7 @@ import type { taskRequestSchema } from './requests.js';
 import type { Caller } from './route.js';
 import { requireSandbox } from './sandbox-requirement.js';
 import { storeSource } from './source.js';
+import { settingFor } from './staffing.js';
 import { probePlan } from './probe-plan.js';
 
 type Request = z.output<typeof taskRequestSchema>;
@@ -57,7 +58,8 @@ export function createTask(request: Request, caller: Caller): Promise<Task> {
   return createOnce(request, caller, async (identity) => {
     const { checks = [], parameters: { package: isPackaged = false, allow_unchecked = false } = {} } =
       request;
-    const plan = await checkRequest(request, caller);
+    const learning = await learningTerms(request, caller);
+    const plan = await checkRequest(request, { ...identity, learning, isChecked: checks.length > 0 }, caller);
     await requireBudgetable(
       plan ?? [],
       { ...DEFAULT_CAP, ...request.budget },
@@ -65,13 +67,13 @@ export function createTask(request: Request, caller: Caller): Promise<Task> {
       checks.length > 0 || isPackaged,
     );
     await requireSandbox({ checks, allow_unchecked }, plan ?? [], caller);
-    return newTask(request, identity, plan, caller);
+    return newTask(request, { ...identity, learning }, plan, caller);
   });
 }
 
 async function newTask(
   request: Request,
-  identity: Identity,
+  identity: Identity & Pick<TaskSpec, 'learning'>,
   plan: SubtaskSpec[] | undefined,
   caller: Caller,
 ): Promise<NewTask> {
@@ -94,7 +96,7 @@ async function newTask(
       ...parameters,
       environment,
       definitions: (await caller.definitions.current()).hash,
-      learning: await learningTerms(request, caller),
+      learning: identity.learning,
       source: source ? { commit: source.commit ?? null } : null,
     }),
     supplied: source ? await storeSource(source, caller) : await storeFiles(request.files ?? [], caller),
@@ -119,7 +121,7 @@ async function newTask(
 export function createProbeTask(caller: Caller): Promise<Task> {
   const request = { goal: "Try each role's model, for muster doctor." };
   return createOnce({ probe: request }, caller, async (identity) =>
-    newTask(request, identity, await probePlan(caller), caller),
+    newTask(request, { ...identity, learning: null }, await probePlan(caller), caller),
   );
 }
 
@@ -133,7 +135,8 @@ function requireSameRequest(task: Task, requestSha256: string): Task {
 
 async function checkRequest(
   { plan, source, files = [], stop_before = [] }: Request,
-  { agents }: Caller,
+  terms: Parameters<typeof settingFor>[0],
+  caller: Caller,
 ): Promise<SubtaskSpec[] | undefined> {
   const paths = new PathSet();
   const problems = files.flatMap(({ path }, index): Problem[] => {
@@ -142,12 +145,8 @@ async function checkRequest(
   });
   if (source && files.length > 0)
     problems.push({ field: 'files', message: 'cannot be given with a source; put them in it' });
-  const checked = plan && checkPlan(plan.subtasks, await agents.roles());
-  const planProblems = !checked
-    ? []
-    : 'problems' in checked
-      ? checked.problems
-      : await inputProblems(checked.specs, agents);
+  const checked = plan && (await preparePlan(plan.subtasks, settingFor(terms, caller)));
+  const planProblems = checked && 'problems' in checked ? checked.problems : [];
   const all = problems.concat(
     planProblems.map(({ field, message }) => ({ field: `plan.${field}`, message })),
   );

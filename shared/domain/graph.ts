@@ -11,7 +11,7 @@ export interface Graph {
   readonly subtasks: readonly Subtask[];
   readonly positions: ReadonlyMap<string, number>;
   readonly dependants: ReadonlyMap<string, readonly string[]>;
-  /** The number of subtasks on the longest path from each to the end. */
+  /** The longest path from each to the end, in predicted seconds. A subtask with no prediction counts as one. */
   readonly pathLengths: readonly number[];
   /** How many of each subtask's dependencies have yet to complete. */
   readonly unmet: readonly number[];
@@ -67,7 +67,7 @@ export function buildGraph(subtasks: readonly Subtask[]): Graph {
   const lengths = new Map<string, number>();
   for (const id of dependencyOrder(subtasks, dependants).reverse()) {
     const onward = (dependants.get(id) ?? []).reduce((max, next) => Math.max(max, lengths.get(next) ?? 0), 0);
-    lengths.set(id, onward + 1);
+    lengths.set(id, onward + (at(subtasks, positions.get(id)).predicted?.seconds ?? 1));
   }
   for (const { id, origin } of subtasks) if (origin) lengths.set(id, lengths.get(origin.parent) ?? 1);
   const pathLengths = subtasks.map(({ id }) => lengths.get(id) ?? 1);

@@ -41,12 +41,16 @@ export function editProblems(
   );
 }
 
+/** A newer prediction, or another reason for the same agent, does not make a subtask a different one. */
+function writtenPartOf(subtask: SubtaskSpec): string {
+  const { routing, predicted, ...written } = specOf(subtask);
+  return JSON.stringify(written);
+}
+
 export function editPlan(decision: Decision, edit: PlanEdit, by: 'person' | 'planner'): void {
   const { graph, status } = decision.task;
   const isSame = (spec: SubtaskSpec, subtask: Subtask | undefined): boolean =>
-    subtask !== undefined &&
-    !subtask.retired &&
-    JSON.stringify(specOf(spec)) === JSON.stringify(specOf(subtask));
+    subtask !== undefined && !subtask.retired && writtenPartOf(spec) === writtenPartOf(subtask);
   const subtasks = edit.subtasks.filter((spec) => !isSame(spec, findSubtask(graph, spec.id)));
   const removed = [...new Set(edit.remove)].filter((id) => findSubtask(graph, id)?.retired === false);
   if (subtasks.length + removed.length === 0) return;

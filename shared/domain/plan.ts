@@ -3,6 +3,7 @@ import type { Problem } from '../errors.js';
 import { DEFAULTS, LIMITS, PRIORITY_LIMIT } from './limits.js';
 import { patternsSchema } from './path-patterns.js';
 import { ROLES, type Role } from './roles.js';
+import { predictionSchema, routingSchema, skillSchema, staffingOf, type Staffing } from './staffing.js';
 import { excerpt } from './stored-text.js';
 
 /** A list whose length is checked before its items, so that an oversized one is refused at once. */
@@ -29,7 +30,8 @@ export const plannedSubtaskSchema = z.strictObject({
       /^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$/,
       'use 1 to 64 letters, digits, "_" or "-", starting with a letter or digit',
     ),
-  agent: z.string().max(100),
+  agent: z.string().max(100).optional(),
+  skill: skillSchema.optional().describe('With no `agent`, it goes to the one with the best record at this.'),
   instructions: z.string().max(LIMITS.instructionCharacters).regex(/\S/, 'say what the agent should do'),
   depends_on: boundedList(z.string().max(100), LIMITS.subtasks, 'dependencies').optional(),
   priority: prioritySchema.optional(),
@@ -85,6 +87,8 @@ export const subtaskSpecSchema = z.object({
   claims: z.array(z.string()).optional(),
   cache: z.literal(true).optional(),
   origin: originSchema.optional(),
+  routing: routingSchema.optional(),
+  predicted: predictionSchema.optional(),
 });
 
 /** A subtask as the ledger records it: checked, with its defaults filled in. */
@@ -95,10 +99,13 @@ export type PlanCheck = { readonly specs: SubtaskSpec[] } | { readonly problems:
 type Node = Pick<SubtaskSpec, 'id' | 'depends_on'>;
 
 /** Fills in the defaults, and checks the agents. `roles` maps each agent that there is to its role. */
-export function specsOf(subtasks: readonly PlannedSubtask[], roles: ReadonlyMap<string, Role>): PlanCheck {
+export function specsOf(
+  subtasks: readonly (PlannedSubtask & Staffing)[],
+  roles: ReadonlyMap<string, Role>,
+): PlanCheck {
   const problems: Problem[] = [];
   const specs: SubtaskSpec[] = [];
-  for (const [index, { id, agent, instructions, ...rest }] of subtasks.entries()) {
+  for (const [index, { id, agent = '', instructions, ...rest }] of subtasks.entries()) {
     const { priority = 0, max_attempts = DEFAULTS.maxAttempts, timeout_seconds = null } = rest;
     const depends_on = [...new Set(rest.depends_on)];
     const role = roles.get(agent);
@@ -114,6 +121,7 @@ export function specsOf(subtasks: readonly PlannedSubtask[], roles: ReadonlyMap<
         max_attempts,
         timeout_seconds,
         ...(rest.claims?.length && { claims: rest.claims }),
+        ...staffingOf(rest),
         ...(rest.cache && { cache: true }),
       });
     else problems.push({ field: `subtasks[${index}].agent`, message: unknownAgent(agent, roles) });

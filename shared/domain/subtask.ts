@@ -4,6 +4,7 @@ import type { Handoff } from './handoff.js';
 import type { SubtaskSpec } from './plan.js';
 import type { Wait } from './requests.js';
 import type { SandboxUse } from './sandbox-use.js';
+import { staffingOf } from './staffing.js';
 import type { StoredText } from './stored-text.js';
 import type { Usage } from './usage.js';
 
@@ -182,6 +183,7 @@ export function specOf(subtask: SubtaskSpec & Partial<Pick<Subtask, 'claimed_in'
     ...(claims && !claimed_in && { claims }),
     ...(subtask.cache && { cache: true }),
     ...(origin && { origin }),
+    ...staffingOf(subtask),
   };
 }
 

@@ -7,7 +7,6 @@ import {
   type Section,
 } from '../../agents/brief.js';
 import type { AgentContext } from '../../agents/context.js';
-import { inputProblems } from '../../agents/contract.js';
 import { runAgent, type Reading } from '../../agents/loop.js';
 import { describeAgent, offeredFor } from '../../agents/offer.js';
 import type { Dispatch } from '../../domain/dispatch.js';
@@ -24,6 +23,9 @@ import {
 } from '../../domain/plan.js';
 import type { Role } from '../../domain/roles.js';
 import { describeProblems } from '../../errors.js';
+import { preparePlan } from '../../learning/prepare-plan.js';
+import { skillsToOffer, withSkillApart } from '../../learning/skills/notation.js';
+import { settingOf } from '../../learning/staffing.js';
 import { strictJsonSchema } from '../../models/strict-schema.js';
 import { parseStructured } from '../../models/structured.js';
 import type { JsonSchema } from '../../ports/models.js';
@@ -38,7 +40,7 @@ const withoutNulls = (value: unknown): unknown =>
 /** As in a user's plan, but for what models add: fields of their own, and null for those they leave out. */
 const replySchema = z.object({
   subtasks: boundedList(
-    z.preprocess(withoutNulls, z.object(plannedSubtaskSchema.shape)),
+    z.preprocess((given) => withSkillApart(withoutNulls(given)), z.object(plannedSubtaskSchema.shape)),
     LIMITS.subtasks,
     'subtasks',
   ),
@@ -72,11 +74,8 @@ function checkRevision(
   return problems.length > 0 ? { problems } : checked;
 }
 
-async function readPlan(
-  text: string,
-  roles: ReadonlyMap<string, Role>,
-  { execution, copy, model, agents }: AgentContext,
-): Promise<Reading<SubtaskSpec[]>> {
+async function readPlan(text: string, context: AgentContext): Promise<Reading<SubtaskSpec[]>> {
+  const { execution, copy, model } = context;
   const parsed = parseStructured(text, replySchema);
   if (!parsed.ok) return parsed;
   const before = execution.dispatch.plan;
@@ -84,16 +83,21 @@ async function readPlan(
   const ids = new Set([...parsed.value.subtasks, ...(before ?? [])].map(({ id }) => id));
   // A lone subtask can depend on nothing, and a correction is slow where the model is small enough for drafts.
   const isAlone = model.drafts > 0 && !before && parsed.value.subtasks.length === 1;
-  const subtasks = parsed.value.subtasks.map(({ depends_on, ...subtask }) => ({
+  const subtasks = parsed.value.subtasks.map(({ depends_on, skill, ...subtask }) => ({
     ...subtask,
+    // Beside an agent, it is a model's remark, and not worth a correction.
+    skill: subtask.agent === undefined ? skill : undefined,
     depends_on: isAlone ? [] : depends_on?.filter((id) => ids.has(id) || !copy.files.has(id)),
   }));
-  const checked = before ? checkRevision(subtasks, roles, before) : checkPlan(subtasks, roles);
-  if ('problems' in checked) return { ok: false, problem: describeProblems(checked.problems) };
-  const problems = await inputProblems(checked.specs, agents);
-  return problems.length === 0
-    ? { ok: true, value: checked.specs }
-    : { ok: false, problem: describeProblems(problems) };
+  const setting = { ...settingOf(context), current: before?.filter(({ status }) => status === 'completed') };
+  const checked = await preparePlan(
+    subtasks,
+    setting,
+    before ? (staffed, roles) => checkRevision(staffed, roles, before) : checkPlan,
+  );
+  return 'problems' in checked
+    ? { ok: false, problem: describeProblems(checked.problems) }
+    : { ok: true, value: checked.specs };
 }
 
 function revisionSections(context: AgentContext): Section[] {
@@ -109,10 +113,10 @@ function revisionSections(context: AgentContext): Section[] {
 /** Writes the plan, or revises it. */
 export const plan: Job = async (context) => {
   const { agents, phrase } = context;
-  const roles = await agents.roles();
-  const { goal, instructions } = context.execution.dispatch;
+  const { goal, instructions, learning } = context.execution.dispatch;
   const offered = await offeredFor(`${goal}\n${instructions}`, agents);
   const remarks = await runnerRemarks(context, offered);
+  const skills = learning ? skillsToOffer(offered) : [];
   const team = (areSpecialists: boolean): string =>
     offered
       .filter(({ seldom_needed }) => seldom_needed === areSpecialists)
@@ -123,14 +127,18 @@ export const plan: Job = async (context) => {
     brief: () => [
       { title: phrase('title_specialists'), text: team(true) },
       { title: phrase('title_agents'), text: team(false) },
+      {
+        title: phrase('title_skills'),
+        text: skills.length > 0 ? phrase('plan_skills', { skills: skills.join(', ') }) : '',
+      },
       ...projectSections(context),
       ...historySections(context),
       goalSection(context),
       ...revisionSections(context),
     ],
     tools: context.agent.tools,
-    format: { name: 'plan', schema: planFormat(offered.map(({ name }) => name)) },
-    read: (text) => readPlan(text, roles, context),
+    format: { name: 'plan', schema: planFormat([...offered.map(({ name }) => name), ...skills]) },
+    read: (text) => readPlan(text, context),
   });
   return { output: subtasks.map(({ id, agent }) => `${id} (${agent})`).join('\n'), plan: subtasks };
 };
