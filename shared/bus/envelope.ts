@@ -1,31 +1,28 @@
 /** The one shape in which every event travels: a CloudEvent 1.0 in JSON. Users' rules match on these names. */
+import { z } from 'zod';
 import { FORMAT_VERSION, readable } from '../core/versions.js';
 
-/** What the publisher of an event says of it. */
-export interface Occurrence {
-  /** The same on every delivery, and on no other event of the project. */
-  readonly id: string;
-  readonly type: string;
-  readonly project: string;
-  /** The task's id, or the name of whatever else the event is about. */
-  readonly subject: string;
-  readonly time: string;
-  /** The event's number in its task, by which a reader can restore the order. */
-  readonly seq?: number;
-  /** Whose work it is. Absent for the whole task's, or a person's. */
-  readonly agent?: string;
-  /** The API's path to the whole of what `data` gives in part. */
-  readonly dataref?: string;
-  readonly data: Readonly<Record<string, unknown>>;
-}
+export const envelopeSchema = z.object({
+  specversion: z.literal('1.0'),
+  v: z.literal(FORMAT_VERSION).describe('The version of the envelope and of its data.'),
+  id: z.string().describe('The same on every delivery, and on no other event of the project.'),
+  source: z.string().describe('`/muster/projects/` and the project.'),
+  type: z.string(),
+  subject: z.string().describe("The task's id, or the schedule's name."),
+  time: z.iso.datetime(),
+  project: z.string(),
+  seq: z.int().optional().describe("The event's number in its task, which gives the order."),
+  agent: z.string().optional().describe("Whose work it is. Absent for the whole task's, or a person's."),
+  schedule: z.string().optional().describe('The schedule that started the task, if one did.'),
+  datacontenttype: z.literal('application/json'),
+  dataref: z.string().optional().describe("If `data` had to be cut, the API's path to the whole of it."),
+  data: z.record(z.string(), z.unknown()),
+});
 
-export interface Envelope extends Occurrence {
-  readonly specversion: '1.0';
-  /** The version of the envelope and of its data. */
-  readonly v: typeof FORMAT_VERSION;
-  readonly source: string;
-  readonly datacontenttype: 'application/json';
-}
+export type Envelope = Readonly<z.infer<typeof envelopeSchema>>;
+
+/** What the publisher of an event says of it. */
+export type Occurrence = Omit<Envelope, 'specversion' | 'v' | 'source' | 'datacontenttype'>;
 
 export function envelopeOf(occurrence: Occurrence): Envelope {
   return {

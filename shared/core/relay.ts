@@ -1,17 +1,12 @@
 import { announce } from '../bus/announce.js';
-import { envelopeOf, type Envelope } from '../bus/envelope.js';
+import { taskEnvelope } from '../bus/task-envelope.js';
 import type { Ports } from '../ports/index.js';
-import type { LedgerEntry, TaskRef } from '../ports/storage.js';
+import type { LedgerEntry } from '../ports/storage.js';
 import { countEvents } from '../telemetry/event-metrics.js';
-import { publicEvents, type PublicEvent } from './public-events.js';
+import { publicEvents } from './public-events.js';
 import { writeSpendRows } from './spend.js';
 import { cacheKey } from './task-log.js';
 import type { TaskStore } from './task-store.js';
-
-function enveloped({ project, task_id }: TaskRef, { seq, type, at, agent, data }: PublicEvent): Envelope {
-  const id = `${task_id}:${seq}`;
-  return envelopeOf({ id, type, project, subject: task_id, time: at, seq, ...(agent && { agent }), data });
-}
 
 /** Follows the ledger's stream. It makes good whatever a writer's crash left undone, and tells the bus. */
 export function createRelay(
@@ -31,7 +26,7 @@ export function createRelay(
     const events = commits.flatMap((commit) => publicEvents(task_id, commit));
     await announce(
       { bus, records },
-      events.map((event) => enveloped({ project, task_id }, event)),
+      events.map((event) => taskEnvelope({ project, task_id }, event)),
     );
     if (metrics) countEvents(metrics, recorded);
   }

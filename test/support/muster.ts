@@ -9,6 +9,7 @@ import type { Ports } from '../../shared/ports/index.js';
 import type { StoredRecord } from '../../shared/ports/storage.js';
 import { parseSettings } from '../../shared/settings.js';
 import { apiOf } from './api.js';
+import { departuresFromCatalogue } from './catalogue.js';
 import { startModelServer } from './model-server.js';
 
 export type Script = Parameters<typeof startModelServer>[0];
@@ -53,6 +54,7 @@ export async function startMuster(script: Script, environment: Record<string, st
     await server.stop();
     await rm(dataDir, { recursive: true });
     expect(errors).toEqual([]);
+    expect(departuresFromCatalogue(published.map(({ detail }) => JSON.parse(detail)))).toEqual([]);
   });
 
   const api = apiOf(

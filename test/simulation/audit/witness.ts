@@ -1,6 +1,7 @@
 import { evolve } from '../../../shared/domain/evolve.js';
 import type { Task } from '../../../shared/domain/task.js';
 import type { BusEvent } from '../../../shared/ports/messaging.js';
+import { departuresFromCatalogue } from '../../support/catalogue.js';
 import type { ModelRequest, TokenCount } from '../../../shared/ports/models.js';
 import type { RecordKey, StoredRecord } from '../../../shared/ports/storage.js';
 import { ServiceError, type Invocation, type Process } from '../world/process.js';
@@ -166,6 +167,7 @@ export class Witness {
   sawPublished(events: readonly BusEvent[]): void {
     for (const { detail } of events) {
       const { seq, data } = JSON.parse(detail);
+      this.errors.push(...departuresFromCatalogue([JSON.parse(detail)]));
       this.published.add(`${data.task_id} ${seq}`);
     }
   }
