@@ -77,6 +77,11 @@ export const WORK_EVENTS = {
     number: z.int(),
     ...denialSchema.shape,
   }),
+  'execution.used_sandbox': entry('It ran checks or commands.', {
+    ...ofExecution,
+    runs: z.int(),
+    ms: z.number(),
+  }),
   'execution.revoked': entry('It was taken from its worker or its runner.', ofExecution),
   'execution.closed': entry('A revoked execution has given its last bill.', ofExecution),
 };
