@@ -60,7 +60,11 @@ export const QUEUES: Readonly<Record<QueueName, QueueSpec>> = {
 export const QUEUE_NAMES = Object.keys(QUEUES) as readonly QueueName[];
 
 export const SUBSCRIBERS: Readonly<Record<SubscriberName, SubscriberSpec>> = {
-  learner: { types: ['task.completed', 'task.failed'], batchSize: 1 },
+  learner: {
+    types: ['task.completed', 'task.failed', 'task.cancelled', 'task.rated', 'escalation.resolved'],
+    optIn: true,
+    batchSize: 1,
+  },
 };
 
 export const SUBSCRIBER_NAMES = Object.keys(SUBSCRIBERS) as readonly SubscriberName[];
@@ -116,11 +120,10 @@ export const FUNCTIONS: Readonly<Record<FunctionName, FunctionSpec>> = {
     timeoutSeconds: 900,
     memoryMb: 1024,
   },
+  // The only tasks that it starts are reflections, which the analysis role runs.
   learner: {
-    sendsTo: [],
-    records: ['get'],
-    blobs: ['get'],
-    readsLedger: true,
+    ...WRITER,
+    sendsTo: ['analysis', 'reports'],
     timeoutSeconds: 300,
     memoryMb: 512,
   },

@@ -21,7 +21,7 @@ export interface RequestOptions {
 type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
 
 interface Call extends RequestOptions {
-  readonly query?: Readonly<Record<string, string | number | undefined>>;
+  readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;
   /** A string is sent as it is, for the server to read as YAML, JSON or Markdown. */
   readonly body?: object | string;
   readonly headers?: Readonly<Record<string, string>>;

@@ -10,6 +10,7 @@ import { termsOf, type Terms } from '../domain/terms.js';
 import { invalidInput } from '../errors.js';
 import { saveWorkspace } from '../workspace/workspace.js';
 import { createOnce, type Identity } from './create-task.js';
+import { followUpTerms } from './learning-terms.js';
 import { requireBudgetable } from './model-requirements.js';
 import type { forkRequestSchema, reviseRequestSchema } from './requests.js';
 import type { Caller } from './route.js';
@@ -46,7 +47,11 @@ export function forkTask(
     await requireBudgetable(source.graph.subtasks, cap, pinned);
     await requireSandbox(source, source.graph.subtasks, pinned);
     return {
-      spec: { ...specLike(source, identity), forked_from: { ...from, models: modelsOf(source) } },
+      spec: {
+        ...specLike(source, identity),
+        learning: await followUpTerms(source, caller),
+        forked_from: { ...from, models: modelsOf(source) },
+      },
       cap,
       priority: source.priority,
       start: { source, point: requireSubtask(source, from.subtask_id) },
@@ -105,7 +110,12 @@ export function reviseTask(
           message: `would make a goal of more than ${LIMITS.goalCharacters} characters; start a new task`,
         },
       ]);
-    const spec = { ...specLike(source, identity), goal, earlier: await workOf(source, caller) };
+    const spec = {
+      ...specLike(source, identity),
+      goal,
+      earlier: await workOf(source, caller),
+      learning: await followUpTerms(source, caller, request.feedback),
+    };
     return { spec, cap, priority: source.priority, start: undefined, stop_before: [], paused: false };
   });
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../domain/limits.js';
+import { MAX_COMMENT_CHARACTERS, ratingSchema } from '../domain/rating.js';
 import { projectCapSchema } from '../domain/usage.js';
 
 const MAX_ADVICE_TOKENS = 20_000;
@@ -45,6 +46,19 @@ export const taskLearningSchema = z.strictObject({
     .describe('The version of the library of experience to use, or null for none. Default: the adopted one.'),
 });
 
+export const ratingRequestSchema = z.strictObject({
+  score: ratingSchema.shape.score,
+  comment: z
+    .string()
+    .trim()
+    .min(1, 'is empty; write something, or leave it out')
+    .max(MAX_COMMENT_CHARACTERS)
+    .nullable()
+    .default(null),
+  scope: ratingSchema.shape.scope.default('key'),
+});
+
+export type RatingRequest = z.input<typeof ratingRequestSchema>;
 export type LearningRequest = z.input<typeof learningRequestSchema>;
 export type LearningView = z.infer<typeof learningSchema>;
 export type TaskLearningRequest = z.infer<typeof taskLearningSchema>;

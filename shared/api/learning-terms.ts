@@ -1,5 +1,7 @@
 import type { LearningTerms } from '../domain/learning.js';
 import { wrongState } from '../domain/guards.js';
+import type { Task } from '../domain/task.js';
+import { LESSON_LIMITS } from '../learning/lessons/lesson.js';
 import { readLearning } from '../learning/settings.js';
 import type { TaskLearningRequest } from './learning-schemas.js';
 import type { Caller } from './route.js';
@@ -15,4 +17,14 @@ export async function learningTerms(
   if (practice || experience !== null)
     throw wrongState('Learning is off in this project. Turn it on with `muster learning on`.');
   return null;
+}
+
+/** A fork or a revision learns as its project now does, and for the key that asks for it. Practice stays practice. */
+export async function followUpTerms(
+  source: Task,
+  caller: Caller,
+  feedback?: string,
+): Promise<LearningTerms | null> {
+  const terms = await learningTerms(source.learning?.practice ? { learning: source.learning } : {}, caller);
+  return terms && feedback && feedback.length <= LESSON_LIMITS.characters ? { ...terms, feedback } : terms;
 }

@@ -9,6 +9,7 @@ import {
 } from '../domain/escalation.js';
 import { assuranceSchema } from '../domain/evidence.js';
 import { subtaskSpecSchema } from '../domain/plan.js';
+import { ratingSchema } from '../domain/rating.js';
 import { STAGES, SUBTASK_STATUSES } from '../domain/subtask.js';
 import { TASK_STATUSES } from '../domain/task.js';
 import { capSchema, projectCapSchema } from '../domain/usage.js';
@@ -165,6 +166,8 @@ export const taskSchema = taskSummarySchema
     models: z.array(z.string()).describe('The models that have run.'),
     result: resultSchema.nullable().describe('Null until the task has completed.'),
     subtasks: z.array(subtaskSchema),
+    ratings: z.array(ratingSchema),
+    practice: z.boolean().describe('Whether it is run for the sake of learning, and paid from that budget.'),
     open_escalations: z.array(escalationSchema),
   })
   .meta({ id: 'Task' });

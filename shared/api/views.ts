@@ -49,6 +49,8 @@ export async function taskView(task: Task, caller: Caller): Promise<TaskView> {
     models: modelsOf(task),
     result: task.status === 'completed' ? await resultView(task, caller) : null,
     subtasks: task.graph.subtasks.map((subtask) => subtaskView(task, subtask)),
+    ratings: [...task.ratings],
+    practice: task.learning?.practice ?? false,
     open_escalations: openEscalations(task).map(escalationView),
   };
 }

@@ -40,7 +40,7 @@ interface Snapshot extends Omit<Head, 'task'> {
 }
 
 /** Raise this whenever `Task` changes. A snapshot of another shape is ignored, and the ledger is replayed. */
-const SNAPSHOT_SHAPE = 5;
+const SNAPSHOT_SHAPE = 6;
 const MIN_EVENTS_PER_SNAPSHOT = 500;
 const CACHED_SUBTASKS = 60_000;
 

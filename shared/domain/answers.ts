@@ -11,7 +11,7 @@ import { excerpt } from './stored-text.js';
 import { isOpen } from './subtask.js';
 import { isFinished, openEscalations } from './task.js';
 
-const says = (answer: string, word: string): boolean =>
+export const says = (answer: string, word: string): boolean =>
   answer.trim().toLowerCase().replace(/[.!]$/, '') === word;
 
 function requireStillOpen({ status }: Escalation): void {

@@ -17,6 +17,7 @@ import {
 import { mailProblem, post, type Draft } from './mail.js';
 import { editPlan, type PlanEdit } from './plan-changes.js';
 import { stopProblems } from './plan.js';
+import { rate, type NewRating } from './rating.js';
 import { rollBack } from './rewind.js';
 import { releaseReady } from './schedule.js';
 import { isDeadEnd, isEssential, isOpen, isPlanned, type Subtask } from './subtask.js';
@@ -29,6 +30,7 @@ type TaskCommand =
   | { type: 'change_budget'; cap: Partial<Cap> }
   | { type: 'prioritize'; priority: number }
   | { type: 'stop_before'; subtask_ids: readonly string[] }
+  | { type: 'rate'; rating: NewRating }
   | { type: 'edit_plan'; edit: PlanEdit }
   | { type: 'send_message'; message: Draft; key: string };
 
@@ -92,6 +94,8 @@ function steerTask(decision: Decision, command: TaskCommand): void {
       return decision.record({ type: 'task.prioritized', priority: command.priority });
     case 'stop_before':
       return setStops(decision, command.subtask_ids);
+    case 'rate':
+      return rate(decision, command.rating);
     case 'edit_plan':
       return editPlan(decision, command.edit, 'person');
     case 'send_message':

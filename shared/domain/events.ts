@@ -7,6 +7,7 @@ import type { Override, Package, Review, Validation } from './evidence.js';
 import type { Handoff } from './handoff.js';
 import type { Mail } from './mail.js';
 import type { SubtaskSpec } from './plan.js';
+import type { NewRating } from './rating.js';
 import type { Errand, Wait } from './requests.js';
 import type { Role } from './roles.js';
 import type { SandboxUse } from './sandbox-use.js';
@@ -28,6 +29,7 @@ export type LifecycleEvent =
   | TaskEnded
   | { type: 'task.planning' | 'task.running' | 'task.paused' | 'task.blocked' | 'task.resumed' }
   | { type: 'task.reopened' | 'task.completed' | 'task.deleted' }
+  | ({ type: 'task.rated' } & NewRating)
   | { type: 'task.prioritized'; priority: number }
   | { type: 'task.stops_set'; subtask_ids: string[] }
   | { type: 'task.stop_reached' | 'task.stepped'; subtask_id: string }

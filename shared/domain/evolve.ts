@@ -18,6 +18,7 @@ import { buildGraph, subtaskOf, updateSubtask } from './graph.js';
 import { DEFAULTS } from './limits.js';
 import { addSandboxUse } from './sandbox-use.js';
 import type { Execution } from './subtask.js';
+import { withRating } from './rating.js';
 import type { Budget, Task } from './task.js';
 import { addSpendLine, addUsage, NO_USAGE } from './usage.js';
 
@@ -67,6 +68,7 @@ function newTask({ spec, cap, priority }: TaskCreated, at: string): Task {
     locks_taken: 0,
     revoked: [],
     released: null,
+    ratings: [],
     deleted: false,
     created_at: at,
     served_at: at,
@@ -98,6 +100,8 @@ function evolveLifecycle(task: Task, event: LifecycleEvent, at: string): Partial
       return { status: 'failed', error: event.error, finished_at: at };
     case 'task.deleted':
       return { deleted: true };
+    case 'task.rated':
+      return { ratings: withRating(task.ratings, event, at) };
     case 'task.prioritized':
       return { priority: event.priority };
     case 'task.stops_set':

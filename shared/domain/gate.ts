@@ -66,7 +66,8 @@ export function passGate(decision: Decision, last: Subtask): void {
       depends_on,
     });
   }
-  if (last.kind === 'package' || last.kind === 'probe') return decision.record({ type: 'task.completed' });
+  if (last.kind === 'package' || last.kind === 'probe' || last.kind === 'reflect')
+    return decision.record({ type: 'task.completed' });
 
   if (!override) {
     if (!validation || !isVerified(validation)) return sendBack(decision, last);

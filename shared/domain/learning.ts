@@ -9,6 +9,10 @@ export const learningTermsSchema = z.object({
   /** The version of the library of experience that its agents are given. */
   experience: z.int().nullable(),
   exploration: z.boolean(),
+  /** For a revision: what the person asked to have changed. */
+  feedback: z.string().optional(),
+  /** For a reflection: the task that it draws lessons from. */
+  reflects_on: z.string().optional(),
 });
 
 export type LearningTerms = z.infer<typeof learningTermsSchema>;

@@ -74,6 +74,7 @@ export const subtaskSpecSchema = z.object({
     'replan',
     'coordinate',
     'probe',
+    'reflect',
     'delegate',
     'consult',
   ]),

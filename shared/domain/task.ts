@@ -5,6 +5,7 @@ import type { Override, Package } from './evidence.js';
 import type { Graph } from './graph.js';
 import type { Lock } from './locks.js';
 import type { Mailbag } from './mail.js';
+import type { Rating } from './rating.js';
 import type { StoredText } from './stored-text.js';
 import type { Terms } from './terms.js';
 import type { Cap, SpendLine, Usage } from './usage.js';
@@ -116,6 +117,7 @@ export interface Task extends TaskSpec {
   /** Executions that were stopped from outside, and whose last calls have yet to be charged. */
   readonly revoked: readonly RevokedExecution[];
   readonly released: Package | null;
+  readonly ratings: readonly Rating[];
   /** From then on it is not found, and the janitor erases it. */
   readonly deleted: boolean;
   readonly created_at: string;

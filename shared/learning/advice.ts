@@ -4,6 +4,7 @@ import type { AgentContext } from '../agents/context.js';
 import { defuse } from '../agents/tools/untrusted.js';
 import type { LearningTerms } from '../domain/learning.js';
 import type { SubtaskSpec } from '../domain/plan.js';
+import { lessonAdvice } from './lessons/recall.js';
 import { readLearning } from './settings.js';
 
 export interface Advice {
@@ -19,7 +20,7 @@ export interface Advice {
 /** Resolves to what it has for this execution, the best first. */
 export type Adviser = (context: AgentContext, terms: LearningTerms) => Promise<readonly Advice[]>;
 
-const ADVISERS: readonly Adviser[] = [];
+const ADVISERS: readonly Adviser[] = [lessonAdvice];
 
 const ADVISED_KINDS: readonly SubtaskSpec['kind'][] = [
   'plan',

@@ -2,13 +2,14 @@
 import { subscriberOf, type Reaction, type Subscriber } from '../bus/subscriber.js';
 import type { TaskStore } from '../core/task-store.js';
 import type { Ports } from '../ports/index.js';
+import { lessonsReaction } from './teaching/reaction.js';
 
 export interface LearnerDependencies {
   readonly ports: Ports;
   readonly tasks: TaskStore;
 }
 
-const REACTIONS: readonly ((dependencies: LearnerDependencies) => Reaction)[] = [];
+const REACTIONS: readonly ((dependencies: LearnerDependencies) => Reaction)[] = [lessonsReaction];
 
 export function createLearner(dependencies: LearnerDependencies): Subscriber {
   return subscriberOf(

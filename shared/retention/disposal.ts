@@ -9,6 +9,9 @@ import type { Head } from '../core/task-log.js';
 import type { TaskStore } from '../core/task-store.js';
 import { requireAtRest } from '../domain/guards.js';
 import { executionIdsOf, type Task } from '../domain/task.js';
+import { hasCode } from '../errors.js';
+import { forgetLessonsOf } from '../learning/lessons/forget.js';
+import { reflectionsOn } from '../learning/teaching/reflection-ids.js';
 import type { Ports } from '../ports/index.js';
 import type { TaskRef } from '../ports/storage.js';
 import { scheduleChore, SETTLE_MS, type Chore } from './chores.js';
@@ -32,7 +35,7 @@ export class Disposal {
     const { records, clock } = this.ports;
     requireAtRest((await this.tasks.require({ project, task_id })).task);
     await scheduleChore(records, { kind: 'erase', project, task_id }, clock.now() + SETTLE_MS);
-    await this.tasks.update({ project, task_id }, { command: { type: 'delete' } });
+    await this.#unlearn(await this.tasks.update({ project, task_id }, { command: { type: 'delete' } }));
   }
 
   /** Says whether it did. The last commit stays, so that the ledger can go on from it. */
@@ -68,6 +71,7 @@ export class Disposal {
     if (typeof remains === 'object') {
       const { task } = remains;
       if (!task.deleted) return;
+      await this.#unlearn(task);
       await this.#dropJournals(task);
       await removeRows(records, task);
       for await (const span of log.spansOf(task)) await removeSpan(records, task, span);
@@ -81,6 +85,16 @@ export class Disposal {
     await ledger.trim(ref, seq - 1);
     for (const record of await records.query(keys.ofTask(ref))) await records.delete(record);
     log.evict(ref);
+  }
+
+  /** Done at once, and again on erasing, in case the learner was at work. A reflection quotes its task, so it goes too. */
+  async #unlearn(task: Task): Promise<void> {
+    await forgetLessonsOf(this.ports, task);
+    for (const reflection of task.learning?.practice === false ? reflectionsOn(task) : []) {
+      await this.delete(reflection).catch((error: unknown) => {
+        if (!hasCode(error, 'not_found', 'wrong_state')) throw error;
+      });
+    }
   }
 
   async #forget(ref: TaskRef, executions: readonly string[]): Promise<void> {

@@ -10,6 +10,7 @@ import type { LiveMarker, TaskStore } from '../core/task-store.js';
 import { decodeRecord } from '../core/versions.js';
 import { isAtRest } from '../domain/task.js';
 import { hasCode } from '../errors.js';
+import { LessonBook } from '../learning/lessons/book.js';
 import type { Ports } from '../ports/index.js';
 import type { StoredRecord, TaskRef } from '../ports/storage.js';
 import { tendSeries } from '../statistics/series.js';
@@ -105,6 +106,7 @@ export async function tidyProject(
   }
 
   await dropSpentReceipts(project, tasks, ports);
+  await (await LessonBook.open(ports, project)).tidy();
   await dropExpiredSessions(ports, project);
 
   const prefix = blobKey(project, '');

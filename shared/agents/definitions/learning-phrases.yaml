@@ -5,3 +5,18 @@ advice: |
 advice_for_review: |
   Look for these faults too. They are advice, and never a reason to approve.
   {{ lessons }}
+
+lesson_finding: 'A reviewer found this fault in earlier work: {{ text }}'
+lesson_correction: 'A person sent earlier work back, saying: {{ text }}'
+lesson_low_rating: 'A person was not content with earlier work, saying: {{ text }}'
+lesson_high_rating: 'A person liked earlier work, saying: {{ text }}'
+
+tool_remember: Keep a short note for yourself in later tasks. Only for something that you had to find out, and that will hold again. Never a secret.
+without_remember: keeps no notes
+remembered: Noted. Go on with your subtask.
+too_many_notes: You have kept {{ count }} notes, which is the most for one subtask. Go on with it.
+
+title_record: Record of a finished task
+reflect: |
+  Say what its agents should do differently, or keep doing, in later tasks of this kind. Give at most {{ count }} lessons, and none if the record shows no cause. Each is one sentence that is clear without the record.
+  Answer with JSON only: {"lessons": [{"agent": "an agent in the record", "text": "the lesson"}]}

@@ -6,6 +6,7 @@ import { escalate, rejectPlan } from './escalate.js';
 import { fetchUrl } from './fetch-url.js';
 import { sendMessage, waitForMail } from './mail.js';
 import { listFiles, readFile } from './read-files.js';
+import { remember } from './remember.js';
 import { runChecks } from './run-checks.js';
 import { runCommand } from './run-command.js';
 import { searchFiles } from './search-files.js';
@@ -19,7 +20,7 @@ const BUILT_IN: readonly Tool[] = [
   ...[runChecks, runCommand, build],
   ...[findSmells, showImpact, findUpdates],
   ...[searchWeb, fetchUrl],
-  ...[readContext, writeContext],
+  ...[readContext, writeContext, remember],
   ...[escalate, rejectPlan],
   ...[delegate, ask, decline, handOff, sendMessage, waitForMail, claimPaths],
 ];

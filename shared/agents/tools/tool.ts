@@ -26,6 +26,8 @@ export interface ToolResult {
   readonly request?: AgentRequest;
   /** For the subtask's handoff. */
   readonly remarks?: Remarks;
+  /** For the agent's memory. */
+  readonly note?: string;
   /** Set if the agent's permissions kept some of its changes out. */
   readonly denial?: Omit<Denial, 'tool'> | undefined;
 }
@@ -49,7 +51,7 @@ export interface Target {
   readonly isOutside?: boolean;
 }
 
-type Availability = (context: Pick<AgentContext, 'web'>) => boolean;
+type Availability = (context: Pick<AgentContext, 'web' | 'execution'>) => boolean;
 
 export interface Tool {
   /** Its description is the phrase `tool_NAME`, unless it brings one. */

@@ -9,6 +9,7 @@ import { escalationRoutes } from './escalations.js';
 import { inspectionRoutes } from './inspection.js';
 import { keyRoutes } from './keys.js';
 import { learningRoutes } from './learning.js';
+import { lessonRoutes } from './lessons.js';
 import { mcpServerRoutes } from './mcp-servers.js';
 import { overviewRoutes } from './overview.js';
 import { projectRoutes } from './projects.js';
@@ -35,6 +36,7 @@ export const ROUTES: readonly Route[] = [
   ...runnerRoutes,
   ...budgetRoutes,
   ...learningRoutes,
+  ...lessonRoutes,
   ...definitionRoutes,
   ...projectRoutes,
   ...mcpServerRoutes,

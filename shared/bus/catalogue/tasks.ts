@@ -1,5 +1,6 @@
 /** A task's life, its plan and its budget. */
 import { z } from 'zod';
+import { ratingSchema } from '../../domain/rating.js';
 import { capSchema, limitSchema } from '../../domain/usage.js';
 import { entry, ofSubtask, ofSubtasks, ofTask, text } from './entry.js';
 
@@ -15,6 +16,7 @@ export const TASK_EVENTS = {
   'task.cancelled': entry('It was cancelled.', ofTask),
   'task.reopened': entry('A retry, an edit or a rollback opened a finished task again.', ofTask),
   'task.deleted': entry('It was deleted. Remove any copies of its data.', ofTask),
+  'task.rated': entry('A person rated it.', { ...ofTask, ...ratingSchema.omit({ at: true }).shape }),
   'task.prioritized': entry('Its priority changed.', { ...ofTask, priority: z.number() }),
   'task.stops_set': entry('It will pause before these subtasks.', ofSubtasks),
   'task.stop_reached': entry('It paused before this subtask.', ofSubtask),

@@ -6,6 +6,7 @@ import type { Job } from './job.js';
 import { release } from './package.js';
 import { plan } from './plan.js';
 import { probe } from './probe.js';
+import { reflect } from './reflect.js';
 import { review } from './review.js';
 import { work } from './work.js';
 
@@ -23,6 +24,7 @@ export const JOBS: Readonly<Record<SubtaskSpec['kind'], Job>> = {
   replan: plan,
   coordinate,
   probe,
+  reflect,
   delegate: work,
   consult,
 };

@@ -11,6 +11,7 @@ import { showFile } from '../../agents/texts.js';
 import { describeScans } from '../../analysis/scan.js';
 import { describeFinding, findingSchema, reviewSchema } from '../../domain/evidence.js';
 import { excerpt } from '../../domain/stored-text.js';
+import { adviceFor, adviceSection, type Advice } from '../../learning/advice.js';
 import { strictJsonSchema } from '../../models/strict-schema.js';
 import { parseStructured } from '../../models/structured.js';
 import { provenanceOf } from '../../runners/agent.js';
@@ -104,24 +105,31 @@ export const review: Job = async (context) => {
   const changed = changedPaths(await suppliedVersions(context), copy.files);
   const scans = await measureChange(context, changed);
 
-  const { verdict, findings: found } = await runAgent(context, {
-    brief: async () => [
-      goalSection(context),
-      { title: phrase('title_project_kind'), text: await projectKind(context) },
-      ...(await guidesFor(context, changed)),
-      ...noteSections(context, await readNotes(context)),
-      ...sections,
-      ...evidence,
-      { title: phrase('title_scans'), text: describeScans(scans) },
-      ...historySections(context),
-      { title: phrase('title_now'), text: model.drafts > 0 && wasChecked ? phrase('draft_review') : '' },
-    ],
-    // An approval of files that the reviewer never saw would prove nothing.
-    keepBrief: true,
-    tools: isSmall && abridged.length === 0 ? [] : agent.tools,
-    format: { name: 'review', schema: model.drafts > 0 ? VERDICT_FORMAT : REVIEW_FORMAT },
-    read: (text) => parseStructured(text, replySchema),
-  });
+  const judge = (advice: readonly Advice[]): Promise<z.infer<typeof replySchema>> =>
+    runAgent(context, {
+      brief: async () => [
+        goalSection(context),
+        { title: phrase('title_project_kind'), text: await projectKind(context) },
+        ...(await guidesFor(context, changed)),
+        ...noteSections(context, await readNotes(context)),
+        ...sections,
+        ...evidence,
+        { title: phrase('title_scans'), text: describeScans(scans) },
+        ...historySections(context),
+        { title: phrase('title_now'), text: model.drafts > 0 && wasChecked ? phrase('draft_review') : '' },
+        adviceSection(context, advice),
+      ],
+      // An approval of files that the reviewer never saw would prove nothing.
+      keepBrief: true,
+      tools: isSmall && abridged.length === 0 ? [] : agent.tools,
+      format: { name: 'review', schema: model.drafts > 0 ? VERDICT_FORMAT : REVIEW_FORMAT },
+      read: (text) => parseStructured(text, replySchema),
+    });
+
+  // Lessons get a second look, and only at files that passed the first, so that none can win an approval.
+  const first = await judge([]);
+  const advice = first.verdict === 'approve' ? await adviceFor(context) : [];
+  const { verdict, findings: found } = advice.length > 0 ? await judge(advice) : first;
 
   const findings = (found ?? []).slice(0, MAX_FINDINGS).map(({ path, message }) => ({
     path: path ? excerpt(path, MAX_FINDING_CHARACTERS) : null,

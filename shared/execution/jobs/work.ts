@@ -143,7 +143,7 @@ export const work: Job = async (context) => {
   };
   const output = await runAgent(context, {
     brief: () => brief(context),
-    tools: [...grantsOf(agent), ...(execution.dispatch.revisable ? ['reject_plan'] : [])],
+    tools: [...grantsOf(agent), 'remember', ...(execution.dispatch.revisable ? ['reject_plan'] : [])],
     unlisted: [...(hasSeenAll ? READING_TOOLS : []), ...toolsForTeamsOnly(context)],
     read,
   });
