@@ -1,8 +1,7 @@
-// Runs two analyses at once and a third that joins them. Needs MUSTER_URL and MUSTER_API_KEY.
+// Runs two analyses at once and a third that joins them.
 import { MusterClient } from 'muster-agents/sdk';
 
-const { MUSTER_URL: url = 'http://127.0.0.1:7411', MUSTER_API_KEY: apiKey = '' } = process.env;
-const muster = new MusterClient({ url, apiKey });
+const muster = new MusterClient();
 
 const { id } = await muster.createTask({
   goal: 'Choose a database for a command-line tool',

@@ -1,6 +1,6 @@
 import type { ContextCondition, ContextDeletion, ContextWrite } from '../../shared/api/context-schemas.js';
 import type { ContextEntry } from '../../shared/context/entry.js';
-import { Methods, once, type CreateOptions } from './methods.js';
+import { itemsOf, Methods, once, type CreateOptions } from './methods.js';
 import type { RequestOptions } from './transport.js';
 import type { Page, PageQuery } from './types.js';
 
@@ -10,6 +10,10 @@ export type { ContextCondition, ContextDeletion, ContextEntry, ContextWrite };
 export class ContextMethods extends Methods {
   listContext(query?: PageQuery, options?: RequestOptions): Promise<Page<ContextEntry>> {
     return this.transport.json('GET', ['context'], { query, ...options });
+  }
+
+  iterateContext(query?: PageQuery, options?: RequestOptions): AsyncGenerator<ContextEntry> {
+    return itemsOf((cursor) => this.listContext({ ...query, cursor }, options), query?.cursor);
   }
 
   getContext(key: string, options?: RequestOptions): Promise<ContextEntry> {
@@ -27,6 +31,14 @@ export class ContextMethods extends Methods {
 
   listTaskContext(taskId: string, query?: PageQuery, options?: RequestOptions): Promise<Page<ContextEntry>> {
     return this.transport.json('GET', ['tasks', taskId, 'context'], { query, ...options });
+  }
+
+  iterateTaskContext(
+    taskId: string,
+    query?: PageQuery,
+    options?: RequestOptions,
+  ): AsyncGenerator<ContextEntry> {
+    return itemsOf((cursor) => this.listTaskContext(taskId, { ...query, cursor }, options), query?.cursor);
   }
 
   getTaskContext(taskId: string, key: string, options?: RequestOptions): Promise<ContextEntry> {

@@ -60,9 +60,9 @@ export class DefinitionMethods extends Methods {
   putAgent(
     name: string,
     body: AgentRequest | string,
-    { if_version, signal }: ChangeOptions = {},
+    { if_version, ...options }: ChangeOptions = {},
   ): Promise<Agent> {
-    return this.transport.json('PUT', ['agents', name], { body, query: { if_version }, signal });
+    return this.transport.json('PUT', ['agents', name], { body, query: { if_version }, ...options });
   }
 
   /** Checks it as `putAgent` would, and stores nothing. A bad definition resolves too. */
@@ -75,11 +75,11 @@ export class DefinitionMethods extends Methods {
   }
 
   /** For an override, this goes back to the built-in. */
-  deleteAgent(name: string, { if_version, signal }: ChangeOptions = {}): Promise<DefinitionRemoval> {
+  deleteAgent(name: string, { if_version, ...options }: ChangeOptions = {}): Promise<DefinitionRemoval> {
     return this.transport.json('DELETE', ['agents', name], {
       query: { if_version },
       idempotent: false,
-      signal,
+      ...options,
     });
   }
 
@@ -89,6 +89,14 @@ export class DefinitionMethods extends Methods {
     options?: RequestOptions,
   ): Promise<Page<DefinitionVersion>> {
     return this.transport.json('GET', ['agents', name, 'versions'], { query, ...options });
+  }
+
+  iterateAgentVersions(
+    name: string,
+    query?: PageQuery,
+    options?: RequestOptions,
+  ): AsyncGenerator<DefinitionVersion> {
+    return itemsOf((cursor) => this.listAgentVersions(name, { ...query, cursor }, options), query?.cursor);
   }
 
   getAgentVersion(name: string, version: number, options?: RequestOptions): Promise<Agent> {
@@ -118,9 +126,9 @@ export class DefinitionMethods extends Methods {
   putTemplate(
     name: string,
     body: { text: string },
-    { if_version, signal }: ChangeOptions = {},
+    { if_version, ...options }: ChangeOptions = {},
   ): Promise<Template> {
-    return this.transport.json('PUT', ['templates', name], { body, query: { if_version }, signal });
+    return this.transport.json('PUT', ['templates', name], { body, query: { if_version }, ...options });
   }
 
   validateTemplate(
@@ -131,11 +139,11 @@ export class DefinitionMethods extends Methods {
     return this.transport.json('POST', ['templates', name, 'validate'], { body, ...options });
   }
 
-  deleteTemplate(name: string, { if_version, signal }: ChangeOptions = {}): Promise<DefinitionRemoval> {
+  deleteTemplate(name: string, { if_version, ...options }: ChangeOptions = {}): Promise<DefinitionRemoval> {
     return this.transport.json('DELETE', ['templates', name], {
       query: { if_version },
       idempotent: false,
-      signal,
+      ...options,
     });
   }
 
@@ -145,6 +153,14 @@ export class DefinitionMethods extends Methods {
     options?: RequestOptions,
   ): Promise<Page<DefinitionVersion>> {
     return this.transport.json('GET', ['templates', name, 'versions'], { query, ...options });
+  }
+
+  iterateTemplateVersions(
+    name: string,
+    query?: PageQuery,
+    options?: RequestOptions,
+  ): AsyncGenerator<DefinitionVersion> {
+    return itemsOf((cursor) => this.listTemplateVersions(name, { ...query, cursor }, options), query?.cursor);
   }
 
   getTemplateVersion(name: string, version: number, options?: RequestOptions): Promise<Template> {

@@ -15,7 +15,7 @@ interface Details {
 
 /** Every failure of a call but an abort, which rejects with the signal's reason. */
 export class MusterClientError extends Error {
-  override readonly name = 'MusterClientError';
+  override readonly name: string = 'MusterClientError';
   readonly code: ClientErrorCode;
   /** The HTTP status, if a reply came. */
   readonly status: number | undefined;
@@ -32,6 +32,66 @@ export class MusterClientError extends Error {
   }
 }
 
+/** 400 or 413. `errors` names each field that is wrong. */
+export class InvalidInputError extends MusterClientError {
+  override readonly name: string = 'InvalidInputError';
+}
+
+/** 401: the key is unknown, revoked or expired. */
+export class AuthenticationError extends MusterClientError {
+  override readonly name: string = 'AuthenticationError';
+}
+
+/** 403: the key's role is too low. */
+export class PermissionError extends MusterClientError {
+  override readonly name: string = 'PermissionError';
+}
+
+/** 404. */
+export class NotFoundError extends MusterClientError {
+  override readonly name: string = 'NotFoundError';
+}
+
+/** 409: the state, version or idempotency key does not allow it. */
+export class ConflictError extends MusterClientError {
+  override readonly name: string = 'ConflictError';
+}
+
+/** 429. `retryAfterMs` says how long to wait. */
+export class RateLimitError extends MusterClientError {
+  override readonly name: string = 'RateLimitError';
+}
+
+/** 500 and above. */
+export class ServerError extends MusterClientError {
+  override readonly name: string = 'ServerError';
+}
+
+/** No reply came. The request may or may not have arrived. */
+export class ConnectionError extends MusterClientError {
+  override readonly name: string = 'ConnectionError';
+}
+
+/** No reply came within `timeoutMs`. */
+export class ConnectionTimeoutError extends ConnectionError {
+  override readonly name: string = 'ConnectionTimeoutError';
+}
+
+/** A download is not the package that was released. */
+export class IntegrityError extends MusterClientError {
+  override readonly name: string = 'IntegrityError';
+}
+
+const KINDS: Readonly<Record<number, typeof MusterClientError>> = {
+  400: InvalidInputError,
+  401: AuthenticationError,
+  403: PermissionError,
+  404: NotFoundError,
+  409: ConflictError,
+  413: InvalidInputError,
+  429: RateLimitError,
+};
+
 /** Whether the same request may succeed later. */
 export function isTransient(error: unknown): error is MusterClientError {
   if (!(error instanceof MusterClientError)) return false;
@@ -41,18 +101,20 @@ export function isTransient(error: unknown): error is MusterClientError {
 export async function errorOfResponse(response: Response, origin: string): Promise<MusterClientError> {
   const { status, headers } = response;
   const retryAfterMs = waitAskedBy(headers.get('retry-after') ?? '');
+  const Unknown = status >= 500 ? ServerError : MusterClientError;
   const problem = (await response.json().catch(() => null)) as Partial<ProblemView> | null;
   if (typeof problem?.code !== 'string' || typeof problem.detail !== 'string') {
     // A gateway in front of Muster throttles in words of its own.
     if (status === 429) {
       const message = `${origin} is getting too many requests. Try again shortly.`;
-      return new MusterClientError('rate_limited', message, { status, retryAfterMs });
+      return new RateLimitError('rate_limited', message, { status, retryAfterMs });
     }
     const message = `${origin} answered ${status}, and not as Muster does. Check the URL.`;
-    return new MusterClientError('bad_response', message, { status, retryAfterMs });
+    // Another program's 404 says nothing of whether the task exists.
+    return new Unknown('bad_response', message, { status, retryAfterMs });
   }
   const { code, detail, errors } = problem;
-  return new MusterClientError(code as ClientErrorCode, detail, { status, errors, retryAfterMs });
+  return new (KINDS[status] ?? Unknown)(code as ClientErrorCode, detail, { status, errors, retryAfterMs });
 }
 
 /** `Retry-After` is a number of seconds, or a date. */
@@ -61,12 +123,16 @@ function waitAskedBy(header: string): number | undefined {
   return waitMs > 0 ? waitMs : undefined;
 }
 
-export function unreachable(origin: string, cause: unknown): MusterClientError {
+export function timedOut(origin: string): ConnectionTimeoutError {
+  return new ConnectionTimeoutError('unreachable', `Cannot reach ${origin} (no reply in time). Try again.`);
+}
+
+export function unreachable(origin: string, cause: unknown): ConnectionError {
   // Node's fetch says only "fetch failed", and keeps the reason underneath.
   const root = (cause instanceof Error && cause.cause ? cause.cause : cause) as Partial<Error> & {
     code?: unknown;
   };
   const reason = typeof root.code === 'string' ? root.code : (root.message ?? 'no reply');
   const message = `Cannot reach ${origin} (${reason}). Check the URL, and that the server is running.`;
-  return new MusterClientError('unreachable', message, { cause });
+  return new ConnectionError('unreachable', message, { cause });
 }

@@ -9,7 +9,7 @@ export interface CreateOptions extends RequestOptions {
 export abstract class Methods {
   protected readonly transport: Transport;
 
-  constructor(options: ClientOptions) {
+  constructor(options: ClientOptions = {}) {
     this.transport = new Transport(options);
   }
 
@@ -20,12 +20,12 @@ export abstract class Methods {
 }
 
 /** Gives a call an idempotency key, so that the server acts once however often it is sent. */
-export function once({ idempotencyKey, signal }: CreateOptions = {}): RequestOptions & {
+export function once({ idempotencyKey, ...options }: CreateOptions = {}): RequestOptions & {
   headers: Record<string, string>;
 } {
   return {
     headers: { 'idempotency-key': idempotencyKey ?? hex(crypto.getRandomValues(new Uint8Array(16))) },
-    signal,
+    ...options,
   };
 }
 

@@ -1,3 +1,4 @@
+import { forEachAtOnce } from '../../shared/concurrency.js';
 import { sha256 } from './methods.js';
 import { intoBatches, intoBlobs, intoIndexes, totalBytes } from './source-layout.js';
 import type { RequestOptions } from './transport.js';
@@ -52,22 +53,6 @@ const BATCH = { blobs: 100, bytes: 16 * 2 ** 20 };
 const BATCHES_AT_ONCE = 2;
 const BLOBS_AT_ONCE = 4;
 
-/** After a failure it begins no more, and throws once all have ended. */
-async function atOnce<Item>(
-  items: Iterable<Item>,
-  limit: number,
-  work: (item: Item) => Promise<void>,
-): Promise<void> {
-  const waiting = (function* () {
-    yield* items;
-  })();
-  const workers = Array.from({ length: limit }, async () => {
-    for (const item of waiting) await work(item);
-  });
-  await Promise.allSettled(workers);
-  await Promise.all(workers);
-}
-
 /** Hashes and sends the very bytes that were read, so a file that changes meanwhile cannot spoil the upload. */
 async function readBlob(files: readonly SourceFile[]): Promise<HashedBlob & { entries: IndexEntry[] }> {
   const parts: Uint8Array[] = [];
@@ -100,7 +85,7 @@ export async function upload(
   async function send(blobs: readonly HashedBlob[]): Promise<void> {
     const contents = new Map(blobs.map(({ sha256, content }) => [sha256, content]));
     const offered = [...contents].map(([sha256, { length }]) => ({ sha256, bytes: length }));
-    await atOnce(await store.findMissing({ blobs: offered }), BLOBS_AT_ONCE, async (missing) => {
+    await forEachAtOnce(await store.findMissing({ blobs: offered }), BLOBS_AT_ONCE, async (missing) => {
       const content = contents.get(missing.sha256);
       if (!content) return;
       await store.put(missing, content);
@@ -110,9 +95,9 @@ export async function upload(
   }
 
   const entries: IndexEntry[] = [];
-  await atOnce(intoBatches(intoBlobs([...files]), BATCH), BATCHES_AT_ONCE, async (batch) => {
+  await forEachAtOnce(intoBatches(intoBlobs([...files]), BATCH), BATCHES_AT_ONCE, async (batch) => {
     const blobs: HashedBlob[] = [];
-    await atOnce(batch, BLOBS_AT_ONCE, async (members) => {
+    await forEachAtOnce(batch, BLOBS_AT_ONCE, async (members) => {
       signal?.throwIfAborted();
       const blob = await readBlob(members);
       blobs.push(blob);

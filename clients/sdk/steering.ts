@@ -1,60 +1,59 @@
-import { Methods } from './methods.js';
-import type { RequestOptions } from './transport.js';
+import { Methods, once, type CreateOptions } from './methods.js';
 import type { BudgetRequest, PlanEditRequest, Task } from './types.js';
 
-/** Changing the course of a task. */
+/** Changing the course of a task. Each call has an idempotency key, so one that is sent again acts once. */
 export class SteeringMethods extends Methods {
-  cancelTask(taskId: string, options?: RequestOptions): Promise<Task> {
-    return this.transport.json('POST', ['tasks', taskId, 'cancel'], { ...options });
+  cancelTask(taskId: string, options?: CreateOptions): Promise<Task> {
+    return this.transport.json('POST', ['tasks', taskId, 'cancel'], once(options));
   }
 
   /** Starts no more subtasks. Those that are running finish. */
-  pauseTask(taskId: string, options?: RequestOptions): Promise<Task> {
-    return this.transport.json('POST', ['tasks', taskId, 'pause'], { ...options });
+  pauseTask(taskId: string, options?: CreateOptions): Promise<Task> {
+    return this.transport.json('POST', ['tasks', taskId, 'pause'], once(options));
   }
 
-  resumeTask(taskId: string, options?: RequestOptions): Promise<Task> {
-    return this.transport.json('POST', ['tasks', taskId, 'resume'], { ...options });
+  resumeTask(taskId: string, options?: CreateOptions): Promise<Task> {
+    return this.transport.json('POST', ['tasks', taskId, 'resume'], once(options));
   }
 
-  /** Runs one subtask of a paused task. If the reply is lost it is not sent again: that would run another. */
-  stepTask(taskId: string, options?: RequestOptions): Promise<Task> {
-    return this.transport.json('POST', ['tasks', taskId, 'step'], { idempotent: false, ...options });
+  /** Runs one subtask of a paused task. */
+  stepTask(taskId: string, options?: CreateOptions): Promise<Task> {
+    return this.transport.json('POST', ['tasks', taskId, 'step'], once(options));
   }
 
   /** Retries every subtask whose dispatch could not be delivered. */
-  redriveTask(taskId: string, options?: RequestOptions): Promise<Task> {
-    return this.transport.json('POST', ['tasks', taskId, 'redrive'], { ...options });
+  redriveTask(taskId: string, options?: CreateOptions): Promise<Task> {
+    return this.transport.json('POST', ['tasks', taskId, 'redrive'], once(options));
   }
 
   prioritizeTask(
     taskId: string,
     body: { readonly priority: number },
-    options?: RequestOptions,
+    options?: CreateOptions,
   ): Promise<Task> {
-    return this.transport.json('POST', ['tasks', taskId, 'prioritize'], { body, ...options });
+    return this.transport.json('POST', ['tasks', taskId, 'prioritize'], { body, ...once(options) });
   }
 
   /** Replaces the list of subtasks before which the task pauses. */
   stopBefore(
     taskId: string,
     body: { readonly subtask_ids: readonly string[] },
-    options?: RequestOptions,
+    options?: CreateOptions,
   ): Promise<Task> {
-    return this.transport.json('POST', ['tasks', taskId, 'stop-before'], { body, ...options });
+    return this.transport.json('POST', ['tasks', taskId, 'stop-before'], { body, ...once(options) });
   }
 
-  editPlan(taskId: string, body: PlanEditRequest, options?: RequestOptions): Promise<Task> {
-    return this.transport.json('POST', ['tasks', taskId, 'plan'], { body, ...options });
+  editPlan(taskId: string, body: PlanEditRequest, options?: CreateOptions): Promise<Task> {
+    return this.transport.json('POST', ['tasks', taskId, 'plan'], { body, ...once(options) });
   }
 
   /** Undoes all that came after the subtask completed, and leaves the task paused. */
-  rollBackTask(taskId: string, subtaskId: string, options?: RequestOptions): Promise<Task> {
-    return this.transport.json('POST', ['tasks', taskId, 'subtasks', subtaskId, 'rollback'], { ...options });
+  rollBackTask(taskId: string, subtaskId: string, options?: CreateOptions): Promise<Task> {
+    return this.transport.json('POST', ['tasks', taskId, 'subtasks', subtaskId, 'rollback'], once(options));
   }
 
   /** Sets a new cap. A task that its budget had blocked goes on. */
-  changeBudget(taskId: string, body: BudgetRequest, options?: RequestOptions): Promise<Task> {
-    return this.transport.json('POST', ['tasks', taskId, 'budget'], { body, ...options });
+  changeBudget(taskId: string, body: BudgetRequest, options?: CreateOptions): Promise<Task> {
+    return this.transport.json('POST', ['tasks', taskId, 'budget'], { body, ...once(options) });
   }
 }

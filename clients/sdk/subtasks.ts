@@ -1,4 +1,4 @@
-import { Methods } from './methods.js';
+import { Methods, once, type CreateOptions } from './methods.js';
 import type { RequestOptions } from './transport.js';
 import type { Execution, FileContent, FileEntry, Page, RetryRequest, SubtaskDetail } from './types.js';
 
@@ -9,29 +9,29 @@ export class SubtaskMethods extends Methods {
     return this.transport.json('GET', ['tasks', taskId, 'subtasks', subtaskId], { ...options });
   }
 
-  /** Retries a failed or cancelled subtask. If the reply is lost it is not sent again: it may have run by then. */
+  /** Retries a failed or cancelled subtask. */
   retrySubtask(
     taskId: string,
     subtaskId: string,
     body: RetryRequest = {},
-    options?: RequestOptions,
+    options?: CreateOptions,
   ): Promise<SubtaskDetail> {
     const path = ['tasks', taskId, 'subtasks', subtaskId, 'retry'];
-    return this.transport.json('POST', path, { body, idempotent: false, ...options });
+    return this.transport.json('POST', path, { body, ...once(options) });
   }
 
-  cancelSubtask(taskId: string, subtaskId: string, options?: RequestOptions): Promise<SubtaskDetail> {
-    return this.transport.json('POST', ['tasks', taskId, 'subtasks', subtaskId, 'cancel'], { ...options });
+  cancelSubtask(taskId: string, subtaskId: string, options?: CreateOptions): Promise<SubtaskDetail> {
+    return this.transport.json('POST', ['tasks', taskId, 'subtasks', subtaskId, 'cancel'], once(options));
   }
 
   prioritizeSubtask(
     taskId: string,
     subtaskId: string,
     body: { readonly priority: number },
-    options?: RequestOptions,
+    options?: CreateOptions,
   ): Promise<SubtaskDetail> {
     const path = ['tasks', taskId, 'subtasks', subtaskId, 'prioritize'];
-    return this.transport.json('POST', path, { body, ...options });
+    return this.transport.json('POST', path, { body, ...once(options) });
   }
 
   /** One attempt's prompts, replies and tool calls. */

@@ -1,4 +1,4 @@
-import { MusterClientError } from './errors.js';
+import { ConflictError, IntegrityError } from './errors.js';
 import { itemsOf, Methods, sha256, type CreateOptions } from './methods.js';
 import type { RequestOptions } from './transport.js';
 import type {
@@ -13,7 +13,7 @@ import type {
   TaskRequest,
   TaskSummary,
 } from './types.js';
-import { watch, type WatchOptions } from './watch.js';
+import { waitForRest, watch, type WatchOptions } from './watch.js';
 
 /** Starting, reading and deleting tasks. */
 export class TaskMethods extends Methods {
@@ -55,6 +55,18 @@ export class TaskMethods extends Methods {
     return this.transport.json('GET', ['tasks', taskId, 'events'], { query, ...options });
   }
 
+  /** The events so far. It does not wait for more, as `watchTask` does. */
+  iterateEvents(
+    taskId: string,
+    query?: Omit<EventQuery, 'cursor' | 'wait'>,
+    options?: RequestOptions,
+  ): AsyncGenerator<TaskEvent> {
+    return itemsOf(
+      (cursor) => this.listEvents(taskId, { ...query, after: Number(cursor ?? query?.after ?? 0) }, options),
+      undefined,
+    );
+  }
+
   /**
    * Each of a task's events, once and in order, across dropped connections. It ends when the task has
    * completed, failed or been cancelled, and keeps waiting while the task is paused or blocked.
@@ -63,18 +75,23 @@ export class TaskMethods extends Methods {
     return watch(this, taskId, options);
   }
 
+  /** Resolves to the task once it has finished, or can go no further without a person: blocked, or paused and idle. */
+  waitForTask(taskId: string, options: Omit<WatchOptions, 'after' | 'keepOpen'> = {}): Promise<Task> {
+    return waitForRest(this, taskId, options);
+  }
+
   /** A completed task's ZIP, from a freshly signed URL. Throws `hash_mismatch` unless it is the one released. */
   async downloadPackage(taskId: string, options: RequestOptions = {}): Promise<Uint8Array> {
     const { status, result } = await this.getTask(taskId, options);
     if (!result?.package_url) {
       const reason = result ? 'it completed without one' : `it is ${status}`;
-      throw new MusterClientError('wrong_state', `The task has no package: ${reason}.`);
+      throw new ConflictError('wrong_state', `The task has no package: ${reason}.`);
     }
     const zip = await this.transport.download(result.package_url, options);
     const hash = await sha256(zip);
     if (hash !== result.package_sha256) {
       const message = `The download's SHA-256 is ${hash}, not ${result.package_sha256 ?? ''}. Download it again.`;
-      throw new MusterClientError('hash_mismatch', message);
+      throw new IntegrityError('hash_mismatch', message);
     }
     return zip;
   }

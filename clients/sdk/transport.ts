@@ -1,21 +1,40 @@
 import { backOff, MAX_RETRY_AFTER_MS } from './backoff.js';
 import { bytesOf } from './body.js';
-import { errorOfResponse, isTransient, MusterClientError, unreachable } from './errors.js';
+import {
+  errorOfResponse,
+  InvalidInputError,
+  isTransient,
+  MusterClientError,
+  timedOut,
+  unreachable,
+} from './errors.js';
 
-export interface ClientOptions {
-  /** The deployment, such as `http://127.0.0.1:7411`. It may have a path. */
-  readonly url: string;
-  readonly apiKey: string;
+interface Patience {
   /** How often a call that is safe to repeat is tried again. Default: 3. */
-  readonly maxRetries?: number;
+  readonly maxRetries?: number | undefined;
   /** For each try, on top of a long poll's `wait`. Downloads have none. Default: 60,000. */
-  readonly timeoutMs?: number;
+  readonly timeoutMs?: number | undefined;
+}
+
+export interface ClientOptions extends Patience {
+  /** The deployment. It may have a path. Default: `MUSTER_URL`, or else `http://127.0.0.1:7411`. */
+  readonly url?: string | undefined;
+  /** Default: `MUSTER_API_KEY`. */
+  readonly apiKey?: string | undefined;
   /** Default: the global `fetch`. */
   readonly fetch?: (url: string, init: RequestInit) => Promise<Response>;
 }
 
-export interface RequestOptions {
+/** `maxRetries` and `timeoutMs` replace the client's for this call. */
+export interface RequestOptions extends Patience {
   readonly signal?: AbortSignal | undefined;
+}
+
+interface Settings extends Required<Pick<ClientOptions, 'fetch'>> {
+  readonly url: string;
+  readonly apiKey: string;
+  readonly maxRetries: number;
+  readonly timeoutMs: number;
 }
 
 type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
@@ -29,20 +48,31 @@ interface Call extends RequestOptions {
   readonly idempotent?: boolean;
 }
 
+const LOCAL_URL = 'http://127.0.0.1:7411';
+/** A timer that is set for longer fires at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
 const SLOWEST_UPLOAD_BYTES_PER_MS = 10;
 
-/** Sends requests, repeats those that are safe to repeat, and turns every failure into one kind of error. */
+/** Sends requests, repeats those that are safe to repeat, and turns every failure into a `MusterClientError`. */
 export class Transport {
-  readonly #options: Required<ClientOptions>;
+  readonly #options: Settings;
 
-  constructor({ url, apiKey, maxRetries = 3, timeoutMs = 60_000, fetch: send }: ClientOptions) {
+  constructor({
+    url = variable('MUSTER_URL') ?? LOCAL_URL,
+    apiKey = variable('MUSTER_API_KEY'),
+    maxRetries = 3,
+    timeoutMs = 60_000,
+    fetch: send,
+  }: ClientOptions) {
     if (!/^https?:\/\/[^?#]+$/i.test(url) || !URL.canParse(url)) {
-      const message = `The url ${JSON.stringify(url)} is not valid. Give one such as http://127.0.0.1:7411.`;
+      const message = `The url ${JSON.stringify(url)} is not valid. Give one such as ${LOCAL_URL}.`;
       throw new MusterClientError('bad_settings', message);
     }
     // Otherwise fetch would refuse the header, and quote the key in its error.
     if (!apiKey || !/^[\x21-\x7e]+$/.test(apiKey)) {
-      throw new MusterClientError('bad_settings', 'The API key is missing, or is not one word of ASCII.');
+      const message =
+        'The API key is missing, or is not one word of ASCII. Give apiKey, or set MUSTER_API_KEY.';
+      throw new MusterClientError('bad_settings', message);
     }
     this.#options = {
       url: url.replace(/\/+$/, ''),
@@ -65,8 +95,8 @@ export class Transport {
   }
 
   async text(method: Method, path: readonly string[], call: Call): Promise<string> {
-    const { url, apiKey, timeoutMs } = this.#options;
-    const { query = {}, body, headers, signal, idempotent = true } = call;
+    const { url, apiKey } = this.#options;
+    const { query = {}, body, headers, signal, timeoutMs = this.#options.timeoutMs } = call;
     const target = new URL(`${url}/${path.map(encodeSegment).join('/')}`);
     for (const [name, value] of Object.entries(query)) {
       if (value !== undefined) target.searchParams.set(name, String(value));
@@ -84,13 +114,13 @@ export class Transport {
       signal,
     };
     const limitMs = timeoutMs + Number(query.wait ?? 0) * 1_000;
-    const bytes = await this.#retrying(() => this.#send(target, init, limitMs), idempotent, signal);
+    const bytes = await this.#retrying(() => this.#send(target, init, limitMs), call);
     return new TextDecoder().decode(bytes);
   }
 
   /** Follows a signed URL. It may lead to another host, so the key is not sent. */
-  download(url: string, { signal }: RequestOptions): Promise<Uint8Array<ArrayBuffer>> {
-    return this.#retrying(() => this.#send(new URL(url), { signal }), true, signal);
+  download(url: string, options: RequestOptions): Promise<Uint8Array<ArrayBuffer>> {
+    return this.#retrying(() => this.#send(new URL(url), { signal: options.signal }), options);
   }
 
   /** Sends bytes to a signed URL, likewise with no key. */
@@ -100,20 +130,19 @@ export class Transport {
   ): Promise<void> {
     const limitMs = this.#options.timeoutMs + put.body.length / SLOWEST_UPLOAD_BYTES_PER_MS;
     const init: RequestInit = { ...put, method: 'PUT', redirect: 'error' };
-    await this.#retrying(() => this.#send(new URL(url), init, limitMs), true, put.signal);
+    await this.#retrying(() => this.#send(new URL(url), init, limitMs), { signal: put.signal });
   }
 
   async #retrying<Result>(
     attempt: () => Promise<Result>,
-    idempotent: boolean,
-    signal: AbortSignal | undefined,
+    { idempotent = true, signal, maxRetries = this.#options.maxRetries }: Call,
   ): Promise<Result> {
     for (let failures = 0; ; failures++) {
       try {
         return await attempt();
       } catch (error) {
         const isSafe = isTransient(error) && (idempotent || error.status === 429);
-        if (!isSafe || failures >= this.#options.maxRetries) throw error;
+        if (!isSafe || !(failures < maxRetries)) throw error;
         // Rather than hang, or come back sooner than it was asked to, it leaves a long wait to the caller.
         if ((error.retryAfterMs ?? 0) > MAX_RETRY_AFTER_MS) throw error;
         await backOff(failures, error, signal);
@@ -128,8 +157,8 @@ export class Transport {
   ): Promise<Uint8Array<ArrayBuffer>> {
     signal?.throwIfAborted();
     const attempt = new AbortController();
-    const abort = (): void => attempt.abort(new Error('no reply in time'));
-    const timer = limitMs === undefined ? undefined : setTimeout(abort, limitMs);
+    const abort = (): void => attempt.abort();
+    const timer = limitMs === undefined ? undefined : setTimeout(abort, Math.min(limitMs, MAX_TIMER_MS));
     signal?.addEventListener('abort', abort);
     try {
       const response = await this.#options.fetch(url.href, { ...init, signal: attempt.signal });
@@ -137,6 +166,7 @@ export class Transport {
       return await bytesOf(response);
     } catch (error) {
       signal?.throwIfAborted();
+      if (attempt.signal.aborted) throw timedOut(url.origin);
       throw error instanceof MusterClientError ? error : unreachable(url.origin, error);
     } finally {
       clearTimeout(timer);
@@ -145,10 +175,18 @@ export class Transport {
   }
 }
 
+/** A browser has no environment, and an empty variable counts as unset. */
+function variable(name: string): string | undefined {
+  const value = (globalThis as { process?: { env?: Record<string, string | undefined> } }).process?.env?.[
+    name
+  ];
+  return value === '' ? undefined : value;
+}
+
 function encodeSegment(segment: string): string {
   // URLs resolve dots even when they are encoded, which would send the call to another route.
   if (/^\.{0,2}$/.test(segment)) {
-    throw new MusterClientError('invalid_input', `${JSON.stringify(segment)} is not an id.`);
+    throw new InvalidInputError('invalid_input', `${JSON.stringify(segment)} is not an id.`);
   }
   return encodeURIComponent(segment);
 }

@@ -10,6 +10,10 @@ export interface WatchOptions extends RequestOptions {
   readonly reconnectTimeoutMs?: number;
   /** Called once for each outage, when it begins. */
   readonly onDisconnect?: (error: MusterClientError) => void;
+  /** Called when an outage is over, before the events that were missed in it are given. */
+  readonly onReconnect?: () => void;
+  /** Go on after the task has finished, for its chat or a retry. Only the signal, or leaving the loop, then ends it. */
+  readonly keepOpen?: boolean;
 }
 
 interface Source {
@@ -29,15 +33,17 @@ export async function* watch(
   taskId: string,
   options: WatchOptions,
 ): AsyncGenerator<TaskEvent> {
-  const { signal } = options;
+  const { signal, maxRetries, timeoutMs, keepOpen = false } = options;
+  const call = { signal, maxRetries, timeoutMs };
   let { after = 0 } = options;
   // The event that finished the task may lie before `after`.
-  let finished = isFinished(await source.getTask(taskId, { signal }));
+  let finished = isFinished(await source.getTask(taskId, call));
 
   for (;;) {
-    const query = { after, wait: finished ? 0 : WAIT_SECONDS };
+    const wait = finished && !keepOpen ? 0 : WAIT_SECONDS;
     const { items, next_cursor } = await reconnecting(
-      () => source.listEvents(taskId, query, { signal }),
+      // A poll that waited would hide that the connection is back.
+      (isLost) => source.listEvents(taskId, { after, wait: isLost ? 0 : wait }, call),
       options,
     );
     for (const event of items) {
@@ -47,18 +53,42 @@ export async function* watch(
       after = event.seq;
       yield event;
     }
-    if (finished && next_cursor === null) return;
+    if (finished && !keepOpen && next_cursor === null) return;
   }
 }
 
+function isAtRest(task: Task): boolean {
+  if (task.status !== 'paused') return isFinished(task) || task.status === 'blocked';
+  return !task.subtasks.some(({ status }) => status === 'queued' || status === 'running');
+}
+
+export async function waitForRest(source: Source, taskId: string, options: WatchOptions): Promise<Task> {
+  const { signal, maxRetries, timeoutMs } = options;
+  const call = { signal, maxRetries, timeoutMs };
+  let task = await source.getTask(taskId, call);
+  for (let after = 0; !isAtRest(task);) {
+    const { items } = await reconnecting(
+      (isLost) => source.listEvents(taskId, { after, wait: isLost ? 0 : WAIT_SECONDS }, call),
+      options,
+    );
+    after = items.at(-1)?.seq ?? after;
+    // A large task is slow to read, and a running one comes to rest only with an event of its own.
+    if (task.status === 'paused' || items.some(({ type }) => type.startsWith('task.')))
+      task = await reconnecting(() => source.getTask(taskId, call), options);
+  }
+  return task;
+}
+
 async function reconnecting<Result>(
-  poll: () => Promise<Result>,
-  { signal, reconnectTimeoutMs = Infinity, onDisconnect }: WatchOptions,
+  poll: (isLost: boolean) => Promise<Result>,
+  { signal, reconnectTimeoutMs = Infinity, onDisconnect, onReconnect }: WatchOptions,
 ): Promise<Result> {
   let deadline: number | undefined;
   for (let failures = 0; ; failures++) {
     try {
-      return await poll();
+      const result = await poll(deadline !== undefined);
+      if (deadline !== undefined) onReconnect?.();
+      return result;
     } catch (error) {
       if (!isTransient(error)) throw error;
       // Being told to come back is no outage.

@@ -12,6 +12,7 @@ import { tallyOfCommit } from '../statistics/tally.js';
 import { Archives } from './archives.js';
 import type { ContentStore } from './contents.js';
 import { keys } from './keys.js';
+import { withReceipt, type Receipt } from './repeats.js';
 import { openSpan, sealSpan, spanAfter, spansEnded, type Span } from './spans.js';
 import { readable, versioned } from './versions.js';
 
@@ -23,6 +24,7 @@ export interface Commit {
   readonly events: readonly TaskEvent[];
   /** Whose each event is, so that a reader need not replay the task to know. */
   readonly agents: readonly (string | null)[];
+  readonly receipt?: Receipt | undefined;
 }
 
 /** A task as of one commit. */
@@ -31,6 +33,8 @@ export interface Head {
   readonly seq: number;
   readonly event_count: number;
   readonly span: Span;
+  /** Those of the latest commands that came with an idempotency key. */
+  readonly receipts: readonly Receipt[];
 }
 
 interface Snapshot extends Omit<Head, 'task'> {
@@ -48,6 +52,7 @@ function applyEvents(
   head: Head | undefined,
   events: readonly TaskEvent[],
   at: string,
+  receipt: Receipt | undefined,
 ): { next: Head; commit: Commit } {
   const agents: (string | null)[] = [];
   const task = events.reduce((state, event) => {
@@ -67,13 +72,19 @@ function applyEvents(
     isIdle: task.graph.activeCount === 0,
   });
   return {
-    next: { task, seq, event_count: before + events.length, span },
-    commit: { at, first_event: before + 1, events, agents },
+    next: {
+      task,
+      seq,
+      event_count: before + events.length,
+      span,
+      receipts: withReceipt(head?.receipts, receipt),
+    },
+    commit: { at, first_event: before + 1, events, agents, receipt },
   };
 }
 
-const applyCommit = (head: Head | undefined, { events, at }: Commit): Head =>
-  applyEvents(head, events, at).next;
+const applyCommit = (head: Head | undefined, { events, at, receipt }: Commit): Head =>
+  applyEvents(head, events, at, receipt).next;
 
 /** Reads and appends commits. A warm process reads only a ledger's tail, and snapshots bound a cold load. */
 export class TaskLog {
@@ -144,8 +155,9 @@ export class TaskLog {
     head: Head | undefined,
     events: readonly TaskEvent[],
     nowMs: number,
+    receipt?: Receipt,
   ): Promise<Head | undefined> {
-    const { next, commit } = applyEvents(head, events, new Date(nowMs).toISOString());
+    const { next, commit } = applyEvents(head, events, new Date(nowMs).toISOString(), receipt);
     const { project, task_id } = ref;
     const body = await this.contents.of(project).pack(versioned(commit));
     if (!next.task.deleted) await openSpan(this.ports.records, ref, next.span);

@@ -9,6 +9,7 @@ import { ContentStore } from './contents.js';
 import { keys } from './keys.js';
 import { LockTable } from './lock-table.js';
 import { Outbox } from './outbox.js';
+import { isRepeat, type Receipt } from './repeats.js';
 import { cacheKey, TaskLog, type Head } from './task-log.js';
 import { encodeRecord } from './versions.js';
 
@@ -65,26 +66,27 @@ export class TaskStore {
     return (head ?? (await this.require(newTask.spec))).task;
   }
 
-  async update(ref: TaskRef, input: Input): Promise<Task> {
-    const task = await this.#decideAndCommit(ref, input);
+  async update(ref: TaskRef, input: Input, receipt?: Receipt): Promise<Task> {
+    const task = await this.#decideAndCommit(ref, input, receipt);
     // Other effects can be left to the relay, but a cap must bind running workers before it is acknowledged.
     if ('command' in input && input.command.type === 'change_budget') await this.outbox.shareCap(task);
     return task;
   }
 
-  async #decideAndCommit(ref: TaskRef, input: Input): Promise<Task> {
+  async #decideAndCommit(ref: TaskRef, input: Input, receipt: Receipt | undefined): Promise<Task> {
     const { clock } = this.#ports;
     for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
       const head = await this.require(ref);
       const nowMs = clock.now();
       const { task } = head;
+      if (receipt && isRepeat(head.receipts, receipt)) return task;
       const within = (maxStarts: number): Decided => decide(task, input, nowMs, maxStarts);
       const wanted = within(Infinity);
       if (wanted.task.life > task.life) await this.#markLive(ref, wanted.task.life);
       const isLevel = wanted.starts === 0 && wanted.task.graph.activeCount === task.graph.activeCount;
       const admission = isLevel && isRoutine(input) ? undefined : this.admission;
       const admitted = (await admission?.admit(task, wanted, within)) ?? uncapped(wanted);
-      const next = await this.#commit(head, admitted, nowMs);
+      const next = await this.#commit(head, admitted, nowMs, receipt);
       if (next) return next.task;
       if (conflicts > 1) await clock.sleep(conflicts * 2);
     }
@@ -125,8 +127,9 @@ export class TaskStore {
     head: Head | undefined,
     { task, events, settle }: Admitted,
     nowMs: number,
+    receipt?: Receipt,
   ): Promise<Head | undefined> {
-    const next = events.length === 0 ? head : await this.log.append(task, head, events, nowMs);
+    const next = events.length === 0 ? head : await this.log.append(task, head, events, nowMs, receipt);
     const isNew = next !== undefined && next !== head;
     // The change is made, so its caller must not be told otherwise. The relay and the sweeper make up for these.
     const results = await Promise.allSettled([

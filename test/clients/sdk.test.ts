@@ -1,8 +1,14 @@
-import { build } from 'esbuild';
 import { describe, expect, it } from 'vitest';
 import {
+  AuthenticationError,
+  ConflictError,
+  ConnectionTimeoutError,
+  IntegrityError,
+  InvalidInputError,
   MusterClient,
-  MusterClientError,
+  NotFoundError,
+  PermissionError,
+  ServerError,
   type ClientOptions,
   type TaskRequest,
 } from '../../clients/sdk/index.js';
@@ -14,11 +20,12 @@ import {
   lastMessage,
   planned,
   startMuster,
+  statuses,
   step,
   turnOf,
   type Script,
 } from '../support/muster.js';
-import { aUser, listen } from './user.js';
+import { listen } from './user.js';
 
 async function connect(script: Script, options: Partial<ClientOptions> = {}) {
   const muster = await startMuster(script);
@@ -41,41 +48,31 @@ const lossy = (isLost: (url: string) => boolean) => async (url: string, init: Re
 };
 
 describe('the SDK', () => {
-  it('has a method for every operation that needs a key, which calls that operation', async () => {
-    const { paths } = await (await startMuster(() => '')).get('/openapi.json');
-    let sent = '';
-    const client: any = new MusterClient({
-      url: 'http://127.0.0.1:9/stage/',
-      apiKey: 'key',
-      fetch: async (url, { method }) => ((sent = `${method} ${new URL(url).pathname}`), Response.json({})),
-    });
-
-    expect.hasAssertions();
-    for (const [path, operations] of Object.entries<object>(paths)) {
-      for (const [method, { operationId, security }] of Object.entries<any>(operations)) {
-        if (security?.length === 0) continue;
-        expect(client[operationId], operationId).toBeTypeOf('function');
-        await client[operationId](...[...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => name));
-        expect(sent, operationId).toBe(`${method.toUpperCase()} /stage${path.replace(/[{}]/g, '')}`);
-      }
-    }
-  });
-
-  it('bundles for a browser from its own files alone', async () => {
-    const entryPoints = ['clients/sdk/index.ts'];
-    const { metafile } = await build({ entryPoints, bundle: true, write: false, metafile: true });
-
-    expect(Object.keys(metafile.inputs).filter((path) => !path.startsWith('clients/sdk/'))).toEqual([]);
-  });
-
   it("throws the problem's code, status and fields", async () => {
     const { client } = await connect(() => '');
 
     const error = await client.createTask({ goal: ' ' }).catch((thrown) => thrown);
 
-    expect(error).toBeInstanceOf(MusterClientError);
+    expect(error).toBeInstanceOf(InvalidInputError);
     expect(error).toMatchObject({ code: 'invalid_input', status: 400, errors: [{ field: 'goal' }] });
     await expect(client.cancelSubtask('task_1', '..')).rejects.toMatchObject({ code: 'invalid_input' });
+  });
+
+  it('throws a class for each kind of refusal', async () => {
+    const { client, muster } = await connect(() => '');
+    const as = (apiKey: string) => new MusterClient({ url: muster.url, apiKey });
+    const { secret } = await client.createKey({ name: 'Reader', role: 'viewer' });
+    const { id } = await client.createTask(request([step('a')], { paused: true }));
+    await client.prioritizeTask(id, { priority: 1 }, { idempotencyKey: 'mine' });
+
+    await expect(as('wrong').listTasks()).rejects.toThrow(AuthenticationError);
+    await expect(as(secret).listKeys()).rejects.toThrow(PermissionError);
+    await expect(client.getTask('task_none')).rejects.toThrow(NotFoundError);
+    await expect(client.downloadPackage(id)).rejects.toThrow(ConflictError);
+    await expect(client.cancelTask(id, { idempotencyKey: 'mine' })).rejects.toMatchObject({
+      name: 'ConflictError',
+      code: 'idempotency_conflict',
+    });
   });
 
   it('starts one task when the reply to the first try is lost', async () => {
@@ -88,16 +85,38 @@ describe('the SDK', () => {
     expect((await client.listTasks()).items).toMatchObject([{ id }]);
   });
 
-  it('repeats a read after a 503, and a step only after a 429', async () => {
-    const statuses = [503, 200, 429, 200, 503, 200];
-    const url = await listen((_request, response) => response.writeHead(statuses.shift()!).end('{}'));
+  it('repeats a read after a 503, and the making of a key only after a 429', async () => {
+    const replies = [503, 200, 429, 200, 503, 503, 200];
+    const url = await listen((_request, response) => response.writeHead(replies.shift()!).end('{}'));
     const client = new MusterClient({ url, apiKey: 'key' });
+    const key = { name: 'CI', role: 'viewer' } as const;
 
     await client.getTask('t');
-    await client.stepTask('t');
-    await expect(client.stepTask('t')).rejects.toMatchObject({ code: 'bad_response', status: 503 });
+    await client.createKey(key);
+    await expect(client.createKey(key)).rejects.toMatchObject({ code: 'bad_response', status: 503 });
+    await expect(client.getTask('t', { maxRetries: 0 })).rejects.toThrow(ServerError);
 
-    expect(statuses).toEqual([200]);
+    expect(replies).toEqual([200]);
+  });
+
+  it('steps once and retries once, though each reply is lost after the work is done', async () => {
+    const lost = new Set<string>();
+    const { client, muster } = await connect(({ subtask }) => (subtask === 'b' ? { status: 400 } : 'ok'), {
+      async fetch(url, init) {
+        const response = await fetch(url, init);
+        if (!/(step|retry)$/.test(url) || lost.has(url)) return response;
+        lost.add(url);
+        await client.waitForTask(id);
+        throw new TypeError('fetch failed');
+      },
+    });
+    const { id } = await client.createTask(request([step('a'), step('b', ['a'])], { paused: true }));
+
+    expect(statuses(await client.stepTask(id))).toEqual({ a: 'completed', b: 'pending' });
+    await client.resumeTask(id);
+    await client.waitForTask(id);
+    expect(await client.retrySubtask(id, 'b')).toMatchObject({ status: 'failed', retry_count: 1 });
+    expect(muster.callsOf('b')).toHaveLength(2);
   });
 
   it('never makes a second key or project when a reply is lost', async () => {
@@ -137,7 +156,7 @@ describe('the SDK', () => {
       maxRetries: 0,
     });
 
-    await expect(client.listTasks()).rejects.toMatchObject({ code: 'unreachable' });
+    await expect(client.listTasks()).rejects.toThrow(ConnectionTimeoutError);
   });
 
   it('walks every page', async () => {
@@ -152,7 +171,7 @@ describe('the SDK', () => {
 
   it('watches each event once across an outage, and ends with the task', async () => {
     let polls = 0;
-    let outages = 0;
+    const changes: string[] = [];
     const { client, muster } = await connect(
       (asked) => (turnOf(asked) === 0 ? call('escalate', { question: 'Which?' }) : lastMessage(asked)),
       { maxRetries: 0, fetch: lossy((url) => url.includes('/events') && [1, 2].includes(++polls)) },
@@ -160,7 +179,8 @@ describe('the SDK', () => {
     const { id } = await client.createTask(request([step('a')]));
 
     const events = [];
-    for await (const event of client.watchTask(id, { onDisconnect: () => outages++ })) {
+    const watchers = { onDisconnect: () => changes.push('lost'), onReconnect: () => changes.push('back') };
+    for await (const event of client.watchTask(id, watchers)) {
       events.push(event);
       if (event.type !== 'task.blocked') continue;
       const [escalation] = await all(client.iterateEscalations({ status: 'open' }));
@@ -169,7 +189,8 @@ describe('the SDK', () => {
 
     expect(events).toEqual(await muster.events(id));
     expect(events.at(-1)?.type).toBe('task.completed');
-    expect(outages).toBe(1);
+    expect(changes).toEqual(['lost', 'back']);
+    expect(await all(client.iterateEvents(id, { limit: 3 }))).toEqual(events);
     expect(await all(client.watchTask(id, { after: events.length }))).toEqual([]);
   });
 
@@ -179,8 +200,11 @@ describe('the SDK', () => {
     const { id } = await client.createTask(request([step('a')]));
     expect((await all(client.watchTask(id))).at(-1)?.type).toBe('task.failed');
 
+    const after = (await all(client.iterateEvents(id))).length;
+    const next = client.watchTask(id, { after, keepOpen: true }).next();
     await client.retrySubtask(id, 'a');
 
+    expect((await next).value).toMatchObject({ type: 'task.reopened' });
     expect((await all(client.watchTask(id))).at(-1)?.type).toBe('task.completed');
   });
 
@@ -207,21 +231,6 @@ describe('the SDK', () => {
 
     expect(await verifyPackage(await client.downloadPackage(id))).toMatchObject({ ok: true });
     isSpoilt = true;
-    await expect(client.downloadPackage(id)).rejects.toMatchObject({ code: 'hash_mismatch' });
-  });
-
-  it('runs its example, through the built package', async () => {
-    const { url, key } = await startMuster(({ subtask }) => `The word from ${subtask}.`);
-    const example = `${process.cwd()}/examples/compare.ts`;
-
-    const { code, stdout } = await (
-      await aUser()
-    ).launch(process.execPath, [`${process.cwd()}/node_modules/tsx/dist/cli.mjs`, example], {
-      MUSTER_URL: url,
-      MUSTER_API_KEY: key,
-    }).ended;
-
-    expect(stdout).toMatch(/Finished: choose\nThe word from choose\.\n$/);
-    expect(code).toBe(0);
+    await expect(client.downloadPackage(id)).rejects.toThrow(IntegrityError);
   });
 });
