@@ -1,5 +1,6 @@
 /* eslint-disable @typescript-eslint/no-unsafe-declaration-merging -- The loop below supplies the methods. */
 import { ActivityMethods } from './activity.js';
+import { CacheMethods } from './cache.js';
 import { ChatMethods } from './chat.js';
 import { ContextMethods } from './context.js';
 import { DefinitionMethods } from './definitions.js';
@@ -32,6 +33,7 @@ export interface MusterClient
     TeamMethods,
     EscalationMethods,
     ActivityMethods,
+    CacheMethods,
     ChatMethods,
     ContextMethods,
     DefinitionMethods,
@@ -52,6 +54,7 @@ for (const group of [
   TeamMethods,
   EscalationMethods,
   ActivityMethods,
+  CacheMethods,
   ChatMethods,
   ContextMethods,
   DefinitionMethods,

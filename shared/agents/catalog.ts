@@ -31,12 +31,12 @@ export interface AgentCatalog {
   list(): Promise<readonly AgentSummary[]>;
   get(name: string): Promise<Agent>;
   phrases(): Promise<Phrasebook>;
+  /** The text of every phrase, by name. */
+  templates(): Promise<ReadonlyMap<string, string>>;
 }
 
 /** What this release comes with. A project's own definitions are laid over it. */
 export interface BuiltIns extends AgentCatalog {
-  /** The text of every phrase, by name. */
-  templates(): Promise<ReadonlyMap<string, string>>;
   /** An agent as one file: Markdown with front matter. */
   sourceOf(name: string): Promise<string>;
 }

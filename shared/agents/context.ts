@@ -1,3 +1,4 @@
+import type { ProjectCache } from '../cache/store.js';
 import type { Execution } from '../execution/execution.js';
 import type { MeteredModel } from '../execution/metered-model.js';
 import type { McpSessions } from '../mcp/sessions.js';
@@ -29,6 +30,7 @@ export interface AgentContext {
   readonly allowHosts: readonly string[];
   readonly web: WebSettings;
   readonly mcp: McpSessions;
+  readonly cache: ProjectCache;
   /** What its tools have done so far. A resumed execution builds it again from the journal. */
   readonly history: ToolRecord[];
 }

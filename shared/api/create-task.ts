@@ -12,6 +12,7 @@ import { derivedId, sha256 } from '../hash.js';
 import { preparePlan } from '../learning/prepare-plan.js';
 import { storeFile } from '../workspace/files.js';
 import { saveWorkspace, type RecordedChange } from '../workspace/workspace.js';
+import { cacheTerms } from './cache-terms.js';
 import { learningTerms } from './learning-terms.js';
 import { requireBudgetable } from './model-requirements.js';
 import { requestKeyOf } from './request-key.js';
@@ -96,6 +97,7 @@ async function newTask(
       ...parameters,
       environment,
       definitions: (await caller.definitions.current()).hash,
+      ...(await cacheTerms(request, caller)),
       learning: identity.learning,
       source: source ? { commit: source.commit ?? null } : null,
     }),

@@ -90,6 +90,7 @@ export const taskRequestSchema = z
       .optional()
       .describe(`Default: ${DEFAULTS.maxParallel}.`),
     paused: z.boolean().optional(),
+    cache: z.boolean().optional().describe('False: take nothing from any cache, and leave nothing there.'),
     priority: prioritySchema.optional(),
     stop_before: subtaskIds.optional().describe('Pause before these subtasks.'),
     approvals: z

@@ -13,6 +13,7 @@ import { ratingSchema } from '../domain/rating.js';
 import { STAGES, SUBTASK_STATUSES } from '../domain/subtask.js';
 import { TASK_STATUSES } from '../domain/task.js';
 import { capSchema, projectCapSchema } from '../domain/usage.js';
+import { savedSchema, subtaskCacheSchema } from './cache-schemas.js';
 
 const time = z.iso.datetime();
 
@@ -45,6 +46,7 @@ export const subtaskSchema = z
     claims: z.array(z.string()).describe('The paths that the plan or its agent claimed for it.'),
     manual: z.boolean().describe('Whether a person retried it.'),
     execution_id: z.string().nullable(),
+    cache: subtaskCacheSchema.nullable().describe('Null unless it has completed, and used a cache.'),
     created_at: time,
     ...timings,
   })
@@ -98,11 +100,22 @@ const stepSchema = z.discriminatedUnion('type', [
     finish: z.enum(['complete', 'length', 'refusal', 'error', 'lost', 'in_flight']),
     text: z.string().describe('The reply, or the error.'),
     tool_calls: z.array(toolCallSchema),
+    cached: z.literal(true).optional().describe('Set if the reply came from the cache.'),
     usage: usageSchema,
     duration_ms: z.number(),
   }),
   z.object({
-    type: z.enum(['tool_result', 'answer', 'check', 'permission', 'intent', 'tools', 'wait', 'mail']),
+    type: z.enum([
+      'tool_result',
+      'answer',
+      'check',
+      'permission',
+      'intent',
+      'cache',
+      'tools',
+      'wait',
+      'mail',
+    ]),
     text: z.string(),
     files: z.array(z.string()).describe('The paths that it changed.'),
     duration_ms: z.number(),
@@ -164,6 +177,7 @@ export const taskSchema = taskSummarySchema
     forked_from: z.object({ task_id: z.string(), subtask_id: z.string() }).nullable(),
     revises: z.string().nullable().describe('The task that this one continues.'),
     models: z.array(z.string()).describe('The models that have run.'),
+    cache_saved: savedSchema,
     result: resultSchema.nullable().describe('Null until the task has completed.'),
     subtasks: z.array(subtaskSchema),
     ratings: z.array(ratingSchema),

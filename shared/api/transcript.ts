@@ -1,6 +1,7 @@
 import { renderBrief, type StoredPrompt } from '../agents/brief.js';
 import type { Intent } from '../agents/tools/outside-effects.js';
 import type { ToolRecord } from '../agents/tools/tool.js';
+import { describeCacheStep, type CacheStep } from '../cache/describe.js';
 import type { Contents } from '../core/contents.js';
 import type { JournalEntry } from '../core/journal.js';
 import { publicUsage } from '../core/public-events.js';
@@ -49,6 +50,7 @@ async function callStep(
     usage,
     duration_ms: result?.duration_ms ?? 0,
     tool_calls: [],
+    ...(result?.reused && { cached: true as const }),
   };
   if (!result?.value) return { ...call, finish: result ? 'lost' : 'in_flight', text: '' };
   const reply = await restoreResult(contents, result.value, max_output_tokens);
@@ -117,6 +119,8 @@ async function otherStep({ name, value, duration_ms }: Entry<'step'>, contents: 
       const lines = (value as ListedTool[]).map((tool) => `${tool.name}: ${tool.description}`);
       return { type: name, text: lines.join('\n'), files: [], duration_ms };
     }
+    case 'cache':
+      return { type: name, text: describeCacheStep(value as CacheStep), files: [], duration_ms };
     case 'intent':
       return { type: name, text: (value as Intent).tool, files: [], duration_ms };
     case 'wait': {

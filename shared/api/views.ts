@@ -2,6 +2,7 @@ import { blobKey, type Contents } from '../core/contents.js';
 import type { TaskRow } from '../core/listings.js';
 import type { Page as RowPage, PageQuery } from '../core/pages.js';
 import { publicUsage } from '../core/public-events.js';
+import { savingOf } from '../domain/caching.js';
 import { taskIdOfEscalation, type Escalation } from '../domain/escalation.js';
 import { finalSubtasks } from '../domain/graph.js';
 import { LIMITS } from '../domain/limits.js';
@@ -9,6 +10,7 @@ import { describeRival } from '../domain/locks.js';
 import { excerpt } from '../domain/stored-text.js';
 import type { Execution, Subtask } from '../domain/subtask.js';
 import { modelsOf, openEscalations, type Task } from '../domain/task.js';
+import { savedView, subtaskCacheView } from './cache-schemas.js';
 import type {
   EscalationView,
   Page,
@@ -47,6 +49,7 @@ export async function taskView(task: Task, caller: Caller): Promise<TaskView> {
     },
     revises: task.earlier?.task_id ?? null,
     models: modelsOf(task),
+    cache_saved: savedView(savingOf(task)),
     result: task.status === 'completed' ? await resultView(task, caller) : null,
     subtasks: task.graph.subtasks.map((subtask) => subtaskView(task, subtask)),
     ratings: [...task.ratings],
@@ -123,13 +126,18 @@ function subtaskView(task: Task, subtask: Subtask): SubtaskView {
     claims: subtask.claims ?? [],
     manual,
     execution_id: latest?.id ?? null,
+    cache: subtaskCacheView(status === 'completed' ? latest?.cache : undefined),
     created_at,
     started_at: latest?.started_at ?? null,
     finished_at,
   };
 }
 
-export function executionView({ agent, ...execution }: Execution): SubtaskDetailView['executions'][number] {
+export function executionView({
+  agent,
+  cache,
+  ...execution
+}: Execution): SubtaskDetailView['executions'][number] {
   return { ...execution, usage: publicUsage(execution.usage) };
 }
 

@@ -1,7 +1,9 @@
+import type { Reuse } from '../cache/responses.js';
 import type { Denial } from '../domain/denial.js';
 import type { Outcome } from '../domain/report.js';
 import { addSandboxUse, type SandboxUse } from '../domain/sandbox-use.js';
 import { addUsage, NO_USAGE, type Usage } from '../domain/usage.js';
+import type { Turn } from '../execution/turn.js';
 import type { Records } from '../ports/storage.js';
 import { writeOffOpenHold, type Hold } from '../runners/hold.js';
 import type { Contents } from './contents.js';
@@ -9,15 +11,32 @@ import { keys } from './keys.js';
 import { readable, versioned } from './versions.js';
 
 export type StepName =
-  'advice' | 'prompt' | 'tool' | 'answer' | 'check' | 'permission' | 'intent' | 'tools' | 'wait' | 'mail';
+  | 'advice'
+  | 'cache'
+  | 'prompt'
+  | 'tool'
+  | 'answer'
+  | 'check'
+  | 'permission'
+  | 'intent'
+  | 'tools'
+  | 'wait'
+  | 'mail';
 
 export type JournalEntry =
   /** A model call is about to be made. If no `result` follows, it is charged `reservation`. */
-  | { type: 'call'; model: string; reservation: Usage; max_output_tokens: number; cut_bytes: number }
+  | {
+      type: 'call';
+      model: string;
+      reservation: Usage;
+      max_output_tokens: number;
+      cut_bytes: number;
+      turn?: Turn;
+    }
   /** A runner is about to be offered work. Unlike a call, it stays open from one dispatch to the next. */
   | Hold
   /** How that call or run ended. A null value means that nobody knows. */
-  | { type: 'result'; usage: Usage; model?: string; duration_ms: number; value: unknown }
+  | { type: 'result'; usage: Usage; model?: string; duration_ms: number; value: unknown; reused?: Reuse }
   /** Anything else that must not be done twice: the prompt, a tool's result, an answer, a check. */
   | { type: 'step'; name: StepName; duration_ms: number; sandbox?: SandboxUse; value: unknown }
   /** A dispatch ended here without completing. Taking up a step also shuts out any stale worker. */

@@ -1,4 +1,6 @@
 import { auditDenials } from '../access/audit.js';
+import { ProjectCache } from '../cache/store.js';
+import { verdictsOf } from '../domain/caching.js';
 import { dispatchOf } from '../domain/dispatch.js';
 import { effectsOf } from '../domain/effects.js';
 import type { TaskEvent } from '../domain/events.js';
@@ -33,6 +35,8 @@ export class Outbox {
     if (task.deleted) return removeRows(records, task);
     const effects = effectsOf(task, events);
 
+    const cache = new ProjectCache(this.ports, this.contents.of(task.project), task.project);
+
     await Promise.all([
       this.send(task, effects.dispatches),
       this.wake(task, effects.wakeUps),
@@ -46,6 +50,7 @@ export class Outbox {
       // Between changes of status, the relay alone keeps these up, off the busy path.
       effects.listingChanged && writeSpendRows(records, head),
       auditDenials(records, task, events),
+      cache.settle(verdictsOf(task, events)),
       effects.capChanged && this.shareCap(task),
     ]);
     if (effects.cameToRest) await records.delete(keys.liveMarker(task, task.life));

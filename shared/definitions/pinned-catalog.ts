@@ -42,6 +42,11 @@ export function pinnedCatalog(snapshot: Snapshot, builtIns: BuiltIns): AgentCata
     (await snapshot.list('agent')).flatMap(({ name, summary }) => (summary ? [{ name, ...summary }] : [])),
   );
 
+  const templates = once(async () => {
+    const standard = await builtIns.templates();
+    return new Map([...standard, ...(await textsOf((name) => standard.has(name)))]);
+  });
+
   return {
     roles: once(async () => {
       const own = (await ownAgents()).map(({ name, role }) => [name, role] as const);
@@ -57,9 +62,7 @@ export function pinnedCatalog(snapshot: Snapshot, builtIns: BuiltIns): AgentCata
       agents.set(name, agent);
       return agent;
     },
-    phrases: once(async () => {
-      const standard = await builtIns.templates();
-      return phrasebookOf(new Map([...standard, ...(await textsOf((name) => standard.has(name)))]));
-    }),
+    phrases: once(async () => phrasebookOf(await templates())),
+    templates,
   };
 }

@@ -46,6 +46,7 @@ export class ProjectDefinitions {
     list: async () => (await this.#catalog()).list(),
     get: async (name) => (await this.#catalog()).get(name),
     phrases: async () => (await this.#catalog()).phrases(),
+    templates: async () => (await this.#catalog()).templates(),
   };
 
   constructor(

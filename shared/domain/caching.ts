@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { addSaving, NO_SAVING, type CacheRef, type CacheUse, type Saving } from './cache-use.js';
 import { lineageOf } from './children.js';
+import type { Escalation } from './escalation.js';
 import type { TaskEvent } from './events.js';
 import { assuranceSchema } from './evidence.js';
 import { evidenceOf } from './gate.js';
@@ -47,7 +48,8 @@ export function cachingOf(task: Task, subtask: Subtask): Caching | undefined {
     responses: responses && REUSES_RESPONSES.includes(kind),
     pages,
   };
-  if (bypass || !Object.values(uses).includes(true)) return undefined;
+  // Practice measures what an agent does now.
+  if (bypass || task.learning?.practice || !Object.values(uses).includes(true)) return undefined;
   return {
     ...uses,
     fresh: isRepeat(task, subtask),
@@ -62,10 +64,9 @@ export interface Verdicts {
 }
 
 /** An approval that was dismissed, or never given, rejects nothing. */
-function wasRejectedByPerson({ escalations }: Task): boolean {
+function wasRefused({ escalations }: Task, approval: Escalation['kind']): boolean {
   return escalations.some(
-    ({ kind, answer }) =>
-      kind.endsWith('approval') && answer !== null && !/^\s*approve[.!]?\s*$/i.test(answer),
+    ({ kind, answer }) => kind === approval && answer !== null && !/^\s*approve[.!]?\s*$/i.test(answer),
   );
 }
 
@@ -86,16 +87,18 @@ export function verdictsOf(task: Task, events: readonly TaskEvent[]): Verdicts {
   const verdicts = { accepted: [] as CacheRef[], rejected: [] as CacheRef[] };
   if (!events.some(mayChangeVerdicts)) return verdicts;
   const { subtasks } = task.graph;
-  const [byPerson, byGate] = [wasRejectedByPerson(task), wasSentBack(task)];
+  const [byPerson, byGate] = [wasRefused(task, 'package_approval'), wasSentBack(task)];
+  const isPlanRefused = wasRefused(task, 'plan_approval');
   const hasAuthors = subtasks.some(isAuthor);
 
   for (const { status, wrote_files, kind, executions } of subtasks) {
     // With no author, what the gate judged is the outputs.
     const wasJudged = wrote_files || kind === 'review' || !hasAuthors;
+    const isRejected = byPerson || (byGate && wasJudged) || (isPlanRefused && kind === 'plan');
     for (const execution of executions) {
       const isUndone = status !== 'completed' || execution !== executions.at(-1);
       const entries = execution.cache?.entries ?? [];
-      if (isUndone || byPerson || (byGate && wasJudged)) verdicts.rejected.push(...entries);
+      if (isUndone || isRejected) verdicts.rejected.push(...entries);
       else if (task.status === 'completed' && execution.cache?.awaits_gate)
         verdicts.accepted.push(...entries);
     }

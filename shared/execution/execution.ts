@@ -62,6 +62,11 @@ export class Execution {
     return this.#position;
   }
 
+  /** The entry that was last replayed or recorded. */
+  get latestEntry(): JournalEntry | undefined {
+    return this.#recorded[this.#position - 1] ?? this.#context.journal.entries.at(-1);
+  }
+
   get isReplaying(): boolean {
     return this.#position < this.#recorded.length;
   }

@@ -4,6 +4,9 @@ import { Permissions } from '../agents/permissions.js';
 import { Inbox } from '../agents/team/inbox.js';
 import { mindingEffects } from '../agents/tools/outside-effects.js';
 import { openCopy, saveCopy } from '../agents/workplace.js';
+import { runThroughCaches } from '../cache/cached-job.js';
+import { ResponseCache } from '../cache/responses.js';
+import { ProjectCache } from '../cache/store.js';
 import { ContentStore } from '../core/contents.js';
 import { Journal, JournalConflict, sealJournal, type Bill } from '../core/journal.js';
 import { keys } from '../core/keys.js';
@@ -193,7 +196,9 @@ class Delivery {
     const permissions = new Permissions([agent, ...principals]);
     const copy = await openCopy(contents, agent, permissions, dispatch);
     const fallbacks = (agent.fallback_models ?? models.fallbacks ?? []).filter((name) => name !== modelName);
-    const model = new MeteredModel(ports, models, execution, [modelName, ...fallbacks]);
+    const cache = new ProjectCache(ports, contents, task.project);
+    const responses = dispatch.caching?.responses ? new ResponseCache(cache, execution) : undefined;
+    const model = new MeteredModel(ports, models, execution, [modelName, ...fallbacks], responses);
     const phrase = await agents.phrases();
     const mcp = new McpSessions({
       records: ports.records,
@@ -216,10 +221,12 @@ class Delivery {
       allowHosts,
       web,
       mcp,
+      cache,
       storage: ports,
       history: [],
     };
-    const { output, ...products } = await JOBS[dispatch.kind](context).finally(() => mcp.close());
+    const job = runThroughCaches(JOBS[dispatch.kind], context, journal);
+    const { output, ...products } = await job.finally(() => mcp.close());
     const saved = await saveCopy(context, output);
     return { kind: 'completed', output: await contents.putText(output), ...saved, ...products };
   }

@@ -1,4 +1,5 @@
 /** Archiving and deleting a finished task. Each can be cut off at any point, and done again. */
+import { ProjectCache } from '../cache/store.js';
 import { forEachAtOnce } from '../concurrency.js';
 import { ContextStore } from '../context/store.js';
 import { keys } from '../core/keys.js';
@@ -36,6 +37,8 @@ export class Disposal {
     requireAtRest((await this.tasks.require({ project, task_id })).task);
     await scheduleChore(records, { kind: 'erase', project, task_id }, clock.now() + SETTLE_MS);
     await this.#unlearn(await this.tasks.update({ project, task_id }, { command: { type: 'delete' } }));
+    await this.tasks.update({ project, task_id }, { command: { type: 'delete' } });
+    await this.#dropCached({ project, task_id });
   }
 
   /** Says whether it did. The last commit stays, so that the ledger can go on from it. */
@@ -74,6 +77,7 @@ export class Disposal {
       await this.#unlearn(task);
       await this.#dropJournals(task);
       await removeRows(records, task);
+      await this.#dropCached(task);
       for await (const span of log.spansOf(task)) await removeSpan(records, task, span);
       await new ContextStore(this.ports, task).erase();
       const counters = Array.from({ length: task.budget.epoch + 1 }, (_, epoch) => keys.counter(task, epoch));
@@ -124,6 +128,11 @@ export class Disposal {
       await revokeLease(records, keys.lease(project, id));
       await this.#dropJournal(task, id);
     });
+  }
+
+  #dropCached({ project, task_id }: TaskRef): Promise<void> {
+    const cache = new ProjectCache(this.ports, this.tasks.contents.of(project), project);
+    return cache.prune((entry) => entry.task_id === task_id);
   }
 
   async #dropJournal({ project }: TaskRef, executionId: string): Promise<void> {

@@ -1,6 +1,7 @@
 /** One pass over a project: applies its retention to each task, and then collects the blobs that none needs. */
 import type { Project } from '../access/projects.js';
 import { dropExpiredSessions } from '../access/sessions.js';
+import { ProjectCache } from '../cache/store.js';
 import { forEachAtOnce } from '../concurrency.js';
 import { BLOB_GRACE_MS, blobKey } from '../core/contents.js';
 import { keys, LIVE_PARTITIONS } from '../core/keys.js';
@@ -8,6 +9,7 @@ import type { TaskRow } from '../core/listings.js';
 import { eachPage, eachRecord } from '../core/pages.js';
 import type { LiveMarker, TaskStore } from '../core/task-store.js';
 import { decodeRecord } from '../core/versions.js';
+import { CACHE_KINDS } from '../domain/cache-use.js';
 import { isAtRest } from '../domain/task.js';
 import { hasCode } from '../errors.js';
 import { LessonBook } from '../learning/lessons/book.js';
@@ -108,6 +110,10 @@ export async function tidyProject(
   await dropSpentReceipts(project, tasks, ports);
   await (await LessonBook.open(ports, project)).tidy();
   await dropExpiredSessions(ports, project);
+
+  const cache = new ProjectCache(ports, tasks.contents.of(project), project);
+  await cache.prune();
+  for (const kind of CACHE_KINDS) keep((await cache.list(kind)).map(({ blob }) => markOf(blob)));
 
   const prefix = blobKey(project, '');
   const isUsed = (key: string): boolean => used.has(markOf(key.slice(prefix.length)));

@@ -1,4 +1,5 @@
 import type { LookupFunction } from 'node:net';
+import { promisify } from 'node:util';
 import { convert } from 'html-to-text';
 import { Agent, fetch, type Response } from 'undici';
 import { messageOf, MusterError } from '../errors.js';
@@ -15,15 +16,36 @@ export interface FetchOptions {
   readonly lookup?: LookupFunction;
 }
 
+export interface Page {
+  readonly url: string;
+  readonly text: string;
+  /** Every address that was asked, from the first to `url`. */
+  readonly hops: readonly string[];
+  /** False if a server on the way said not to reuse its answer. */
+  readonly may_be_kept: boolean;
+}
+
+/** Whether the guard would let each of these through now. It looks their names up, and connects to none. */
+export async function mayReach(addresses: readonly string[], options: FetchOptions): Promise<boolean> {
+  try {
+    for (const url of addresses.map((address) => new URL(address))) {
+      const lookup = promisify(guardUrl(url, options.allowHosts, options.lookup));
+      await lookup(url.hostname.replace(/^\[|\]$/g, ''), { all: true });
+    }
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Fetches a page as text. Every hop is guarded. Whatever goes wrong is thrown as a `MusterError`. */
-export async function fetchPage(
-  address: string,
-  options: FetchOptions,
-): Promise<{ url: string; text: string }> {
+export async function fetchPage(address: string, options: FetchOptions): Promise<Page> {
   if (!URL.canParse(address))
     throw new MusterError('invalid_input', 'Give a whole URL, such as https://example.com/page.');
   const signal = AbortSignal.any([options.signal, AbortSignal.timeout(TIMEOUT_MS)]);
   let url = new URL(address);
+  const hops: string[] = [];
+  let may_be_kept = true;
 
   for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
     const dispatcher = new Agent({ connect: { lookup: guardUrl(url, options.allowHosts, options.lookup) } });
@@ -34,8 +56,10 @@ export async function fetchPage(
         redirect: 'manual',
         headers: { 'user-agent': 'Muster' },
       });
+      hops.push(url.href);
+      may_be_kept &&= !/\bno-(store|cache)\b/i.test(response.headers.get('cache-control') ?? '');
       const location = response.status >= 300 && response.status < 400 && response.headers.get('location');
-      if (!location) return { url: url.href, text: await readPage(response) };
+      if (!location) return { url: url.href, text: await readPage(response), hops, may_be_kept };
       url = new URL(location, url);
     } catch (error) {
       const cause = error instanceof MusterError ? error : ((error as Error).cause ?? error);

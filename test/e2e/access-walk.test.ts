@@ -38,6 +38,7 @@ const BODIES: Record<string, object> = {
   setLearning: { advice_tokens: 500 },
   addLesson: { text: 'Mine.' },
   rateTask: { score: 3 },
+  setCache: {},
   setRetention: { delete_after_days: 0 },
   createKey: { name: 'A key', role: 'admin' },
   createProjectKey: { name: 'A key', role: 'admin' },

@@ -4,9 +4,10 @@ import { defineTool, tellingFaults } from './tool.js';
 export const fetchUrl = defineTool({
   name: 'fetch_url',
   parameters: z.object({ url: z.string() }),
-  async run({ url }, { execution: { signal }, allowHosts, phrase }) {
-    const { fetchPage } = await import('../../web/fetch-page.js');
-    const page = await tellingFaults(fetchPage(url, { allowHosts, signal }), signal);
-    return { text: phrase('fetched_page', { ...page }), fetched: [url, page.url] };
+  async run({ url }, context) {
+    const { fetchThroughCache } = await import('../../cache/pages.js');
+    const { page, saved } = await tellingFaults(fetchThroughCache(url, context), context.execution.signal);
+    const text = context.phrase('fetched_page', { url: page.url, text: page.text });
+    return { text, fetched: [url, page.url], saved };
   },
 });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Saving } from '../../domain/cache-use.js';
 import type { Denial } from '../../domain/denial.js';
 import type { Remarks } from '../../domain/handoff.js';
 import type { AgentRequest } from '../../domain/requests.js';
@@ -20,6 +21,8 @@ export interface ToolResult {
   readonly touched?: readonly string[];
   /** The addresses of the pages that it read. */
   readonly fetched?: readonly string[];
+  /** Set if it was answered from a cache. */
+  readonly saved?: Saving | undefined;
   /** The packages that it built without fault: by folder, the hash of all that went into each. */
   readonly built?: Readonly<Record<string, string>>;
   /** What it needs of the orchestrator. The model is told the response, in place of `text`. */

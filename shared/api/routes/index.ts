@@ -1,6 +1,7 @@
 import type { Route } from '../route.js';
 import { activityRoutes } from './activity.js';
 import { budgetRoutes } from './budget.js';
+import { cacheRoutes } from './cache.js';
 import { chatRoutes } from './chat.js';
 import { contextRoutes } from './context.js';
 import { definitionRoutes } from './definitions.js';
@@ -35,6 +36,7 @@ export const ROUTES: readonly Route[] = [
   ...contextRoutes,
   ...runnerRoutes,
   ...budgetRoutes,
+  ...cacheRoutes,
   ...learningRoutes,
   ...lessonRoutes,
   ...definitionRoutes,
