@@ -28,6 +28,7 @@ import { createQueuePumps } from './adapters/queues.js';
 import { adminKeyOf } from './admin-key.js';
 import { diagnoseLocal } from './diagnostics.js';
 import { countingDeadLetters, countingFailures, timing } from './metered-handlers.js';
+import { finishLearning } from './finish-learning.js';
 import { createLocalMetrics } from './metrics.js';
 import { repeat } from './repeat.js';
 
@@ -172,6 +173,9 @@ export function openDeployment({
   const janitor = createJanitor(tasks, ports);
   const tidy = (): Promise<void> => janitor(shutdown.signal).finally(store.scrub);
   const schedules: Promise<void>[] = [];
+  let stopRelay: (() => Promise<void>) | undefined;
+  const startRelay = (): void =>
+    void (stopRelay ??= store.relayTo(createRelay(tasks, ports), logFailureOf('relay'), RELAY_GATHER_MS));
 
   return {
     adminKey,
@@ -186,7 +190,7 @@ export function openDeployment({
       await flush();
       pumps.start(consumers, countingDeadLetters(metrics, createDeadLetterHandler(ports)));
       await bus.start(subscribers);
-      store.relayTo(createRelay(tasks, ports), logFailureOf('relay'), RELAY_GATHER_MS);
+      startRelay();
       const [sweepMs, tidyMs] = [SWEEP_INTERVAL_SECONDS * 1_000, JANITOR_INTERVAL_SECONDS * 1_000];
       schedules.push(
         repeat(() => sweep().catch(logFailureOf('sweeper')), sweepMs, sweepMs, shutdown.signal),
@@ -195,7 +199,10 @@ export function openDeployment({
     },
     async stop() {
       shutdown.abort();
-      await Promise.all([pumps.stop(), bus.stop(), ...schedules]);
+      const drainLearner = (): Promise<void> => bus.drain('learner', subscribers.learner);
+      // Nothing is lost if this fails, or if the store is closed already: the events wait for the next start.
+      const learned = finishLearning(store, { startRelay, drainLearner }).catch(() => undefined);
+      await Promise.all([pumps.stop(), learned.then(bus.stop), ...schedules]);
       await store.close();
     },
   };

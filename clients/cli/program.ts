@@ -7,6 +7,7 @@ import { defineAccess, defineDoctor, defineRetention } from './usage/admin.js';
 import { definerOf } from './usage/define.js';
 import { defineDefinitions } from './usage/definitions.js';
 import { defineEval } from './usage/eval.js';
+import { defineLearning } from './usage/learning.js';
 import { defineMcp } from './usage/mcp.js';
 import { defineRepositories } from './usage/repositories.js';
 import { defineRunners } from './usage/runners.js';
@@ -50,6 +51,8 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   defineTeam(defineClient);
   defineChat(defineClient);
   defineContext(definer);
+  program.commandsGroup('Learn:');
+  defineLearning(definer);
   program.commandsGroup('Operate:');
   defineDefinitions(definer);
   defineDoctor(defineClient);

@@ -7,6 +7,8 @@ import { Inbox, type InboxPorts } from './inbox.js';
 export interface LocalBus extends Bus {
   /** Events published earlier, by this process or the last, wait for this. */
   readonly start: (subscribers: Readonly<Record<SubscriberName, Subscriber>>) => Promise<void>;
+  /** Lets one subscriber deal with what it has been sent, whether or not the bus was started. */
+  readonly drain: (name: SubscriberName, subscriber: Subscriber) => Promise<void>;
   /** Whatever a subscriber had not finished comes again after the next start. */
   readonly stop: () => Promise<void>;
 }
@@ -23,6 +25,9 @@ export function createLocalBus(ports: InboxPorts, onward?: Bus): LocalBus {
     },
     async start(subscribers) {
       for (const [name, inbox] of inboxes) await inbox.start(subscribers[name]);
+    },
+    async drain(name, subscriber) {
+      await inboxes.get(name)?.drain(subscriber);
     },
     async stop() {
       await Promise.all([...inboxes.values()].map((inbox) => inbox.stop()));

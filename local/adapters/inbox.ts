@@ -61,6 +61,12 @@ export class Inbox {
     this.#pump();
   }
 
+  /** Starts if it has not, and resolves once all that is left waits for a retry. */
+  async drain(subscriber: Subscriber): Promise<void> {
+    if (!this.#subscriber) await this.start(subscriber);
+    while (this.#running.size > 0) await Promise.all(this.#running);
+  }
+
   async stop(): Promise<void> {
     this.#stopping.abort();
     for (const cancel of this.#retries) cancel();

@@ -8,7 +8,7 @@ import { Database } from './database.js';
 import { createLedger } from './ledger.js';
 import { createRecords } from './records.js';
 import { createSignedUrls } from './signed-urls.js';
-import { streamLedger, type StreamHandler } from './stream.js';
+import { streamLedger, type LedgerStream, type StreamHandler } from './stream.js';
 
 export interface LocalStore {
   readonly ledger: Ledger;
@@ -32,6 +32,8 @@ export interface LocalStore {
     onError: (error: unknown) => void,
     gatherMs?: number,
   ) => () => Promise<void>;
+  /** Whether the relay has been given every flushed entry. */
+  readonly isRelayed: () => boolean;
   /** Answers a URL from `blobs.downloadUrl` or `uploadUrl`. Throws `forbidden` unless its signature is good and current. */
   readonly serveSigned: (request: Request) => Promise<Response>;
   /** Leaves no copy on disk of what has been deleted. */
@@ -63,7 +65,7 @@ function assemble(database: Database, dataDir: string, clock: Clock): LocalStore
   }
   const blobStore = createBlobStore(database, dataDir, clock);
   const { serve, ...signers } = createSignedUrls(blobStore, secret.value, clock);
-  let stopRelay: (() => Promise<void>) | undefined;
+  let stream: LedgerStream | undefined;
 
   return {
     ledger: createLedger(database),
@@ -74,10 +76,11 @@ function assemble(database: Database, dataDir: string, clock: Clock): LocalStore
     flush: () => database.flush(),
     scrub: () => database.scrub(),
     relayTo: (handler, onError, gatherMs = 0) =>
-      (stopRelay = streamLedger(database, { handler, onError, clock, gatherMs })),
+      (stream = streamLedger(database, { handler, onError, clock, gatherMs })).stop,
+    isRelayed: () => stream?.isCaughtUp() ?? false,
     serveSigned: serve,
     async close() {
-      await stopRelay?.();
+      await stream?.stop();
       database.close();
     },
   };

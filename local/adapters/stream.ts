@@ -17,14 +17,17 @@ export interface StreamOptions {
   readonly gatherMs: number;
 }
 
-/**
- * Hands every flushed entry to the handler, in order and at least once. The returned function stops
- * the stream and waits for the batch in hand.
- */
+export interface LedgerStream {
+  /** Waits for the batch in hand. */
+  readonly stop: () => Promise<void>;
+  readonly isCaughtUp: () => boolean;
+}
+
+/** Hands every flushed entry to the handler, in order and at least once. */
 export function streamLedger(
   database: Database,
   { handler, onError, clock, gatherMs }: StreamOptions,
-): () => Promise<void> {
+): LedgerStream {
   const stopping = new AbortController();
   const readNumber = (sql: string): number => database.read<{ value: number | null }>(sql)[0]?.value ?? 0;
   let cursor = readNumber("SELECT value FROM meta WHERE name = 'relay_cursor'");
@@ -73,5 +76,5 @@ export function streamLedger(
     return running;
   }
   void database.failed.then(stop);
-  return stop;
+  return { stop, isCaughtUp: () => cursor >= flushedTo };
 }

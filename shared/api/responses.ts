@@ -181,6 +181,7 @@ export const taskSchema = taskSummarySchema
     result: resultSchema.nullable().describe('Null until the task has completed.'),
     subtasks: z.array(subtaskSchema),
     ratings: z.array(ratingSchema),
+    teaches: z.boolean().describe('Whether it began with learning on, and is not practice.'),
     practice: z.boolean().describe('Whether it is run for the sake of learning, and paid from that budget.'),
     open_escalations: z.array(escalationSchema),
   })

@@ -52,6 +52,7 @@ export async function taskView(task: Task, caller: Caller): Promise<TaskView> {
     cache_saved: savedView(savingOf(task)),
     result: task.status === 'completed' ? await resultView(task, caller) : null,
     subtasks: task.graph.subtasks.map((subtask) => subtaskView(task, subtask)),
+    teaches: task.learning?.practice === false,
     ratings: [...task.ratings],
     practice: task.learning?.practice ?? false,
     open_escalations: openEscalations(task).map(escalationView),

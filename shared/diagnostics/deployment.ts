@@ -2,6 +2,7 @@
 import type { AgentCatalog } from '../agents/catalog.js';
 import { keys } from '../core/keys.js';
 import { ROLES } from '../domain/roles.js';
+import { examineLearning } from '../learning/diagnosis.js';
 import type { Sandbox } from '../ports/checks.js';
 import type { Ports } from '../ports/index.js';
 import type { Models } from '../ports/models.js';
@@ -67,6 +68,7 @@ export async function diagnose(patient: Patient, project: string): Promise<Diagn
       examineSandbox(patient.sandbox),
     ),
     glanceAt(patient),
+    examineLearning(patient.ports, project),
   ]);
   return parts.flat();
 }

@@ -44,12 +44,13 @@ export function show(host: Host, flags: ClientFlags, taskId: string, subtaskId?:
   });
 }
 
-function describeTask({ id, goal, status, usage, result, subtasks }: Task): string {
+function describeTask({ id, goal, status, usage, result, ratings, subtasks }: Task): string {
   const facts = columns([
     ['Task', id],
     ['Goal', shorten(goal, 200)],
     ['Status', status],
     ['Spent', describeUsage(usage)],
+    ...ratings.map(({ score, key_id, comment }) => ['Rated', `${score} of 5 by ${key_id}. ${comment ?? ''}`]),
     ...(result?.assurance ? [['Package', `${result.assurance}: ${ASSURANCES[result.assurance]}`]] : []),
   ]);
   const table = columns([

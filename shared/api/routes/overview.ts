@@ -3,6 +3,7 @@ import { decodeRecord } from '../../core/versions.js';
 import { glanceAt } from '../../diagnostics/deployment.js';
 import { NANO_PER_USD } from '../../domain/usage.js';
 import { outageOf, slotsOf, type Health } from '../../execution/endpoints/health.js';
+import { examineLearning } from '../../learning/diagnosis.js';
 import { readSeries } from '../../statistics/series.js';
 import { percentileMs, sumOf, type Tally } from '../../statistics/tally.js';
 import {
@@ -80,7 +81,7 @@ export const overviewRoutes: readonly Route[] = [
       const breakers = rows.map(({ sort, body }) =>
         breakerOf(sort, decodeRecord(body) as Health, clock.now()),
       );
-      return { checks, breakers };
+      return { checks: [...checks, ...(await examineLearning(caller.ports, caller.project))], breakers };
     },
   }),
 ];
