@@ -37,7 +37,6 @@ export class Disposal {
     requireAtRest((await this.tasks.require({ project, task_id })).task);
     await scheduleChore(records, { kind: 'erase', project, task_id }, clock.now() + SETTLE_MS);
     await this.#unlearn(await this.tasks.update({ project, task_id }, { command: { type: 'delete' } }));
-    await this.tasks.update({ project, task_id }, { command: { type: 'delete' } });
     await this.#dropCached({ project, task_id });
   }
 
