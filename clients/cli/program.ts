@@ -8,6 +8,7 @@ import { definerOf } from './usage/define.js';
 import { defineDefinitions } from './usage/definitions.js';
 import { defineEval } from './usage/eval.js';
 import { defineLearning } from './usage/learning.js';
+import { defineHistory, defineSkills } from './usage/history.js';
 import { defineMcp } from './usage/mcp.js';
 import { defineRepositories } from './usage/repositories.js';
 import { defineRunners } from './usage/runners.js';
@@ -55,6 +56,8 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   defineLearning(definer);
   program.commandsGroup('Operate:');
   defineDefinitions(definer);
+  defineSkills(definer);
+  defineHistory(definer);
   defineDoctor(defineClient);
   defineEval(define);
   defineRunners(definer);

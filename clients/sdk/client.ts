@@ -6,6 +6,7 @@ import { ContextMethods } from './context.js';
 import { DefinitionMethods } from './definitions.js';
 import { DiagnosticMethods } from './diagnostics.js';
 import { EscalationMethods } from './escalations.js';
+import { HistoryMethods } from './history.js';
 import { KeyMethods } from './keys.js';
 import { LearningMethods } from './learning.js';
 import { McpServerMethods } from './mcp-servers.js';
@@ -39,6 +40,7 @@ export interface MusterClient
     DefinitionMethods,
     ProjectMethods,
     LearningMethods,
+    HistoryMethods,
     McpServerMethods,
     KeyMethods,
     SessionMethods,
@@ -60,6 +62,7 @@ for (const group of [
   DefinitionMethods,
   ProjectMethods,
   LearningMethods,
+  HistoryMethods,
   McpServerMethods,
   KeyMethods,
   SessionMethods,

@@ -4,7 +4,7 @@ import { DEFAULTS, LIMITS } from '../domain/limits.js';
 import { boundedList, plannedSubtaskSchema } from '../domain/plan.js';
 import { routingSchema } from '../domain/staffing.js';
 import { BASES } from '../learning/history/predictor.js';
-import { OUTCOMES } from '../learning/history/run.js';
+import { MAX_GOAL_CHARACTERS, OUTCOMES } from '../learning/history/run.js';
 import { SUGGESTION_KINDS } from '../learning/history/suggestions.js';
 
 export const estimateRequestSchema = z.strictObject({
@@ -92,8 +92,6 @@ export const runSchema = z
     ),
   })
   .meta({ id: 'TaughtRun' });
-
-export const MAX_GOAL_CHARACTERS = 300;
 
 const correctionSchema = z.strictObject({
   id: z.string().max(100),

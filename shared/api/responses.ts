@@ -10,6 +10,7 @@ import {
 import { assuranceSchema } from '../domain/evidence.js';
 import { subtaskSpecSchema } from '../domain/plan.js';
 import { ratingSchema } from '../domain/rating.js';
+import { routingSchema } from '../domain/staffing.js';
 import { STAGES, SUBTASK_STATUSES } from '../domain/subtask.js';
 import { TASK_STATUSES } from '../domain/task.js';
 import { capSchema, projectCapSchema } from '../domain/usage.js';
@@ -44,6 +45,8 @@ export const subtaskSchema = z
     waiting_for: z.string().nullable().describe('What it waits for, such as a budget, a child or mail.'),
     parent: z.string().nullable().describe('The subtask that delegated it, or whose question it answers.'),
     claims: z.array(z.string()).describe('The paths that the plan or its agent claimed for it.'),
+    routing: routingSchema.nullable().describe('If it names a skill: why it has this agent.'),
+    predicted_seconds: z.number().nullable().describe('What history expected when it was planned.'),
     manual: z.boolean().describe('Whether a person retried it.'),
     execution_id: z.string().nullable(),
     cache: subtaskCacheSchema.nullable().describe('Null unless it has completed, and used a cache.'),
@@ -176,6 +179,7 @@ export const taskSchema = taskSummarySchema
     stop_before: z.array(z.string()).describe('The stops that the task has yet to reach.'),
     forked_from: z.object({ task_id: z.string(), subtask_id: z.string() }).nullable(),
     revises: z.string().nullable().describe('The task that this one continues.'),
+    seconds_to_finish: z.number().nullable().describe('Predicted from history, while it is running.'),
     models: z.array(z.string()).describe('The models that have run.'),
     cache_saved: savedSchema,
     result: resultSchema.nullable().describe('Null until the task has completed.'),

@@ -11,6 +11,7 @@ import { excerpt } from '../domain/stored-text.js';
 import type { Execution, Subtask } from '../domain/subtask.js';
 import { modelsOf, openEscalations, type Task } from '../domain/task.js';
 import { savedView, subtaskCacheView } from './cache-schemas.js';
+import { secondsToFinish } from '../learning/history/time-to-finish.js';
 import type {
   EscalationView,
   Page,
@@ -48,6 +49,7 @@ export async function taskView(task: Task, caller: Caller): Promise<TaskView> {
       subtask_id: task.forked_from.subtask_id,
     },
     revises: task.earlier?.task_id ?? null,
+    seconds_to_finish: secondsToFinish(task, caller.ports.clock.now()),
     models: modelsOf(task),
     cache_saved: savedView(savingOf(task)),
     result: task.status === 'completed' ? await resultView(task, caller) : null,
@@ -125,6 +127,8 @@ function subtaskView(task: Task, subtask: Subtask): SubtaskView {
     waiting_for: subtask.waiting_for ?? describeRival(task, subtask),
     parent: subtask.origin?.parent ?? null,
     claims: subtask.claims ?? [],
+    routing: subtask.routing ?? null,
+    predicted_seconds: subtask.predicted?.seconds ?? null,
     manual,
     execution_id: latest?.id ?? null,
     cache: subtaskCacheView(status === 'completed' ? latest?.cache : undefined),

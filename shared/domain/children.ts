@@ -6,7 +6,7 @@ import type { Origin, SubtaskSpec } from './plan.js';
 import { answered, type Errand } from './requests.js';
 import { isOpen, openExecution, type Subtask } from './subtask.js';
 
-export interface Child extends Pick<SubtaskSpec, 'agent' | 'role' | 'instructions'> {
+export interface Child extends Pick<SubtaskSpec, 'agent' | 'role' | 'instructions' | 'routing'> {
   readonly kind: 'delegate' | 'consult';
   readonly origin: Omit<Origin, 'parent'>;
 }

@@ -8,8 +8,7 @@ import type { Handoff } from './handoff.js';
 import type { Mail } from './mail.js';
 import type { SubtaskSpec } from './plan.js';
 import type { NewRating } from './rating.js';
-import type { Errand, Wait } from './requests.js';
-import type { Role } from './roles.js';
+import type { AgentChoice, Errand, Wait } from './requests.js';
 import type { SandboxUse } from './sandbox-use.js';
 import type { StoredText } from './stored-text.js';
 import type { Stage } from './subtask.js';
@@ -69,7 +68,7 @@ export type SubtaskEvent = { subtask_id: string } & (
   | { type: 'subtask.wait_changed'; index: number; errand: Errand }
   | { type: 'subtask.woken' }
   | { type: 'subtask.delegated'; child: SubtaskSpec }
-  | { type: 'subtask.declined'; reason: string; agent: string; to: { name: string; role: Role } }
+  | { type: 'subtask.declined'; reason: string; agent: string; to: AgentChoice }
   | { type: 'subtask.claimed'; patterns: string[] }
 );
 

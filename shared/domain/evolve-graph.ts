@@ -182,6 +182,8 @@ function changeOf(
         role: event.to.role,
         model: null,
         declined_by: [...subtask.declined_by, event.agent],
+        declined_skills: [...(subtask.declined_skills ?? []), subtask.routing?.skill ?? null],
+        routing: event.to.routing,
         last_error: `The agent "${event.agent}" declined it: ${event.reason}`,
       };
   }

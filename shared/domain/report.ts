@@ -7,8 +7,7 @@ import { escalationPrioritySchema } from './escalation.js';
 import { packageSchema, reviewSchema, validationSchema } from './evidence.js';
 import { handoffSchema } from './handoff.js';
 import { subtaskSpecSchema } from './plan.js';
-import { requestSchema } from './requests.js';
-import { ROLES } from './roles.js';
+import { agentChoiceSchema, requestSchema } from './requests.js';
 import { sandboxUseSchema } from './sandbox-use.js';
 import { storedTextSchema } from './stored-text.js';
 import { limitSchema, projectCapSchema, spendSchema, usageSchema } from './usage.js';
@@ -52,7 +51,7 @@ const outcomeSchema = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('declined'),
     reason: z.string(),
-    to: z.object({ name: z.string(), role: z.enum(ROLES) }),
+    to: agentChoiceSchema,
   }),
   /** The execution goes on in a later dispatch. */
   z.object({ kind: z.literal('deferred'), reason: z.string(), until_ms: z.number() }),

@@ -3,14 +3,22 @@ import { z } from 'zod';
 import { handoffSchema } from './handoff.js';
 import { draftSchema, interestSchema } from './mail.js';
 import { ROLES } from './roles.js';
+import { routingSchema } from './staffing.js';
 import { storedTextSchema } from './stored-text.js';
 
-const agentSchema = z.object({ name: z.string(), role: z.enum(ROLES) });
+/** `routing` is set if it was chosen for a skill. */
+export const agentChoiceSchema = z.object({
+  name: z.string(),
+  role: z.enum(ROLES),
+  routing: routingSchema.optional(),
+});
+
+export type AgentChoice = z.infer<typeof agentChoiceSchema>;
 
 export const requestSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('delegate'),
-    agent: agentSchema,
+    agent: agentChoiceSchema,
     instructions: z.string(),
     /** The files as the asker has them now. */
     workspace: z.string().nullable(),
@@ -19,7 +27,7 @@ export const requestSchema = z.discriminatedUnion('type', [
     type: z.literal('ask'),
     to: z.string(),
     /** The agent that `to` names, in case no subtask has that id. */
-    agent: agentSchema.nullable(),
+    agent: agentChoiceSchema.nullable(),
     question: z.string(),
     schema: z.string().nullable(),
     timeout_seconds: z.number(),

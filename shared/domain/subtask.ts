@@ -69,6 +69,8 @@ export interface Subtask extends SubtaskSpec {
   readonly holds_budget: boolean;
   /** The agents that said they could not do it. */
   readonly declined_by: readonly string[];
+  /** The skill for which each of them had been chosen. Absent if none declined. */
+  readonly declined_skills?: readonly (string | null)[];
   /** The execution whose agent made the claim, if the plan did not. */
   readonly claimed_in: string | null;
   readonly lock_number: number | null;

@@ -23,6 +23,8 @@ export const teamSchema = z.object({
   /** The agents of its parent and of those above that, whose permissions bind it too. A mender may have some as well. */
   principals: z.array(z.string()),
   declined_by: z.array(z.string()).readonly(),
+  /** The skill for which its agent was chosen. */
+  skill: z.string().optional(),
   /** What earlier holders of its claim left. */
   legacy: z.array(z.string()).readonly(),
 });
@@ -64,6 +66,7 @@ export function teamOf(task: Task, subtask: Subtask): Team {
     origin,
     principals: principalsOf(task.graph, subtask),
     declined_by,
+    ...(subtask.routing && { skill: subtask.routing.skill }),
     legacy: lockOf(task, subtask)?.workspaces ?? [],
   };
 }

@@ -9,6 +9,7 @@ import { ask, checkReply } from './questions.js';
 import type { Outcome } from './report.js';
 import { answered, responsesOf, type AgentRequest, type Errand } from './requests.js';
 import { dispatch } from './schedule.js';
+import { staffingOf } from './staffing.js';
 import { openExecution, type Subtask } from './subtask.js';
 
 function begin(decision: Decision, subtask: Subtask, request: AgentRequest): Errand {
@@ -17,7 +18,7 @@ function begin(decision: Decision, subtask: Subtask, request: AgentRequest): Err
       const { agent, instructions, workspace } = request;
       const origin = { workspace, schema: null, speaks_for: null };
       const child = { kind: 'delegate', agent: agent.name, role: agent.role, instructions, origin } as const;
-      return spawn(decision, subtask, child, null);
+      return spawn(decision, subtask, { ...child, ...staffingOf(agent) }, null);
     }
     case 'ask':
       return ask(decision, subtask, request);

@@ -4,6 +4,7 @@ import type { AgentContext } from '../agents/context.js';
 import { defuse } from '../agents/tools/untrusted.js';
 import type { LearningTerms } from '../domain/learning.js';
 import type { SubtaskSpec } from '../domain/plan.js';
+import { similarPlans } from './history/similar-plans.js';
 import { lessonAdvice } from './lessons/recall.js';
 import { readLearning } from './settings.js';
 
@@ -20,7 +21,7 @@ export interface Advice {
 /** Resolves to what it has for this execution, the best first. */
 export type Adviser = (context: AgentContext, terms: LearningTerms) => Promise<readonly Advice[]>;
 
-const ADVISERS: readonly Adviser[] = [lessonAdvice];
+const ADVISERS: readonly Adviser[] = [similarPlans, lessonAdvice];
 
 const ADVISED_KINDS: readonly SubtaskSpec['kind'][] = [
   'plan',

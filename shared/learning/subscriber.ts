@@ -2,6 +2,7 @@
 import { subscriberOf, type Reaction, type Subscriber } from '../bus/subscriber.js';
 import type { TaskStore } from '../core/task-store.js';
 import type { Ports } from '../ports/index.js';
+import { historyReaction } from './history/reaction.js';
 import { lessonsReaction } from './teaching/reaction.js';
 
 export interface LearnerDependencies {
@@ -9,7 +10,10 @@ export interface LearnerDependencies {
   readonly tasks: TaskStore;
 }
 
-const REACTIONS: readonly ((dependencies: LearnerDependencies) => Reaction)[] = [lessonsReaction];
+const REACTIONS: readonly ((dependencies: LearnerDependencies) => Reaction)[] = [
+  historyReaction,
+  lessonsReaction,
+];
 
 export function createLearner(dependencies: LearnerDependencies): Subscriber {
   return subscriberOf(

@@ -11,6 +11,7 @@ import type { TaskStore } from '../core/task-store.js';
 import { requireAtRest } from '../domain/guards.js';
 import { executionIdsOf, type Task } from '../domain/task.js';
 import { hasCode } from '../errors.js';
+import { RunRecord } from '../learning/history/store.js';
 import { forgetLessonsOf } from '../learning/lessons/forget.js';
 import { reflectionsOn } from '../learning/teaching/reflection-ids.js';
 import type { Ports } from '../ports/index.js';
@@ -93,6 +94,7 @@ export class Disposal {
   /** Done at once, and again on erasing, in case the learner was at work. A reflection quotes its task, so it goes too. */
   async #unlearn(task: Task): Promise<void> {
     await forgetLessonsOf(this.ports, task);
+    if (task.learning) await new RunRecord(this.ports.records, task).forget();
     for (const reflection of task.learning?.practice === false ? reflectionsOn(task) : []) {
       await this.delete(reflection).catch((error: unknown) => {
         if (!hasCode(error, 'not_found', 'wrong_state')) throw error;

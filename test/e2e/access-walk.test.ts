@@ -1,5 +1,7 @@
 /** Tries every operation in the OpenAPI document with keys that must not get through. */
 import { describe, expect, it } from 'vitest';
+import { RunRecord } from '../../shared/learning/history/store.js';
+import { aRun, aTrial } from '../learning/runs.js';
 import { APPROVE, call, planned, startMuster, step, turnOf, write } from '../support/muster.js';
 
 const KEYLESS = ['getHealth', 'getOpenApi', 'download', 'upload'];
@@ -11,6 +13,7 @@ const BY_OWN_NAME = [
   'validateTemplate',
   'setContext',
   'deleteContext',
+  'dismissSuggestion',
 ];
 /** They need a sign-in code or a session, and tell the holder of a key so. */
 const NOT_FOR_KEYS = ['createSession', 'endSession'];
@@ -36,6 +39,10 @@ const BODIES: Record<string, object> = {
   resolveEscalation: { answer: 'Yes.' },
   setProjectBudget: { period: 'day', max_tokens: 1 },
   setLearning: { advice_tokens: 500 },
+  setSkill: { pinned: 'own' },
+  resetSkill: {},
+  estimatePlan: { subtasks: [step('a')] },
+  editHistory: { pinned: true },
   addLesson: { text: 'Mine.' },
   rateTask: { score: 3 },
   setCache: {},
@@ -104,6 +111,8 @@ async function startTwoProjects() {
     server: 'tracker',
     name: 'own',
     version: '1',
+    skill: 'juggling',
+    suggestion_id: `sug_${'0'.repeat(24)}`,
     lesson_id: (await muster.post('/lessons', { text: SECRET })).id,
     key: 'note',
     turn: '1',
@@ -112,7 +121,13 @@ async function startTwoProjects() {
   await muster.post(`/tasks/${task.id}/chat`, { text: SECRET });
   await muster.get(`/tasks/${task.id}/chat/1?wait=20`);
   for (const owner of ['', `/tasks/${task.id}`]) await muster.put(`${owner}/context/note`, { value: SECRET });
-  await muster.put('/agents/own', { role: 'analysis', prompt: SECRET });
+  await muster.put('/agents/own', { role: 'analysis', prompt: SECRET, skills: ['juggling'] });
+  const run = aRun(1, [aTrial('write')], { task_id: task.id, goal: SECRET });
+  await new RunRecord(muster.ports.records, { project: 'default', task_id: task.id }).write(
+    run,
+    1,
+    Date.now(),
+  );
   await muster.put('/templates/own', { text: SECRET });
   const stranger = (await muster.post('/projects', { name: 'other' })).key.secret as string;
 
@@ -151,6 +166,8 @@ async function startTwoProjects() {
         '/agents/own',
         '/templates/own',
         '/context',
+        '/skills',
+        '/history',
       ].map(muster.get),
     );
   return { muster, keys, ids, stranger, operations, guarded, state };

@@ -4,6 +4,7 @@ import { withConnection, type ClientFlags } from '../connection.js';
 import { EXIT } from '../exit.js';
 import { explainStop, type FollowFlags } from '../follow/finish.js';
 import type { Host } from '../host.js';
+import { describeRouting, describeTimeLeft } from '../output/estimate.js';
 import { ASSURANCES } from '../output/evidence.js';
 import { columns, describeUsage, shorten, toSeconds } from '../output/format.js';
 import { printList, take } from '../output/list.js';
@@ -44,11 +45,12 @@ export function show(host: Host, flags: ClientFlags, taskId: string, subtaskId?:
   });
 }
 
-function describeTask({ id, goal, status, usage, result, ratings, subtasks }: Task): string {
+function describeTask(task: Task): string {
+  const { id, goal, status, usage, result, ratings, subtasks } = task;
   const facts = columns([
     ['Task', id],
     ['Goal', shorten(goal, 200)],
-    ['Status', status],
+    ['Status', [status, describeTimeLeft(task)].filter(Boolean).join(', ')],
     ['Spent', describeUsage(usage)],
     ...ratings.map(({ score, key_id, comment }) => ['Rated', `${score} of 5 by ${key_id}. ${comment ?? ''}`]),
     ...(result?.assurance ? [['Package', `${result.assurance}: ${ASSURANCES[result.assurance]}`]] : []),
@@ -64,7 +66,14 @@ function describeTask({ id, goal, status, usage, result, ratings, subtasks }: Ta
       shorten(subtask.waiting_for ?? subtask.last_error ?? '', 80),
     ]),
   ]);
-  return [...facts, '', ...table, ...(result ? ['', result.output] : [])].join('\n');
+  const routing = describeRouting(task);
+  return [
+    ...facts,
+    '',
+    ...table,
+    ...(routing.length > 0 ? ['', ...routing] : []),
+    ...(result ? ['', result.output] : []),
+  ].join('\n');
 }
 
 export function logs(host: Host, flags: ClientFlags, taskId: string, subtaskId?: string): Promise<number> {

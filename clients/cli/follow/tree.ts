@@ -1,4 +1,5 @@
 import type { Subtask, Task, TaskEvent } from '../../sdk/index.js';
+import { describeTimeLeft } from '../output/estimate.js';
 import { columns, count, describeUsage, shorten } from '../output/format.js';
 import type { Line, Style } from '../output/terminal.js';
 
@@ -40,7 +41,9 @@ export class Tree {
     const done = subtasks.filter(({ status }) => status === 'completed').length;
     const rows = columns(shown.map((subtask) => this.#cellsOf(subtask)));
 
-    const progress = `${done} of ${count(subtasks.length, 'subtask')} done`;
+    const progress = [`${done} of ${count(subtasks.length, 'subtask')} done`, describeTimeLeft(task)]
+      .filter(Boolean)
+      .join(', ');
     return [
       { text: `${task.status}: ${progress}, ${describeUsage(task.usage)}`, style: 'bold' },
       ...shown.map(({ status }, index) => ({

@@ -43,6 +43,7 @@ export async function teamSections(context: AgentContext): Promise<Section[]> {
   const mates = team.mates.map(({ id, agent: name }) => `${id} (${name})`).join(', ');
   const lines = [
     (has('delegate') || has('ask')) && phrase('team_agents', { agents: await describeAgents(context) }),
+    has('delegate') && execution.dispatch.learning && phrase('delegate_skills'),
     has('claim_paths') && phrase('team_claims'),
     has('decline') && phrase('team_decline'),
     (has('read_context') || has('write_context')) && phrase('team_context'),

@@ -2,9 +2,14 @@
 import { z } from 'zod';
 import { remarksSchema } from '../../domain/handoff.js';
 import { LIMITS } from '../../domain/limits.js';
+import type { AgentChoice } from '../../domain/requests.js';
+import { skillKey } from '../../domain/staffing.js';
 import { isWorker } from '../../domain/subtask.js';
 import { MusterError } from '../../errors.js';
 import { Halt } from '../../execution/execution.js';
+import { routeAmong } from '../../learning/skills/in-execution.js';
+import { skillIn, withSkillAsAgent } from '../../learning/skills/notation.js';
+import { agentsBySkill, unknownSkill } from '../../learning/skills/router.js';
 import type { Agent, AgentSummary } from '../catalog.js';
 import type { AgentContext } from '../context.js';
 import { inputProblem } from '../contract.js';
@@ -39,30 +44,39 @@ function requireSighted({ agent }: AgentContext): void {
     throw new ToolError("You work without seeing the others' work, so you cannot turn to them.");
 }
 
+const choiceOf = (agent: AgentSummary | undefined): AgentChoice | undefined =>
+  agent && { name: agent.name, role: agent.role };
+
+async function delegateFor(agent: string, instructions: string, context: AgentContext): Promise<AgentChoice> {
+  const delegates = await delegatesOf(context, [context.agent]);
+  const skill = skillIn(agent);
+  if (skill === undefined) {
+    const found = choiceOf(delegates.find(({ name }) => name === agent));
+    if (found) return found;
+    const names = context.agent.delegates ?? suggest(delegates);
+    throw new ToolError(`You cannot delegate to ${JSON.stringify(agent)}. Choose from: ${names.join(', ')}.`);
+  }
+  const others = delegates.filter(({ name }) => name !== context.agent.name);
+  const routed = await routeAmong(others, skill, instructions, context);
+  if (routed) return routed;
+  throw new ToolError(`${unknownSkill(skill, agentsBySkill(others).keys(), 'do it yourself')}.`);
+}
+
 export const delegate = defineTool({
   name: 'delegate',
-  parameters: z.object({
-    agent: z.string(),
-    instructions: z.string().min(1).max(LIMITS.instructionCharacters),
-  }),
-  async run({ agent, instructions }, context) {
+  parameters: z.preprocess(
+    withSkillAsAgent,
+    z.object({
+      agent: z.string(),
+      instructions: z.string().min(1).max(LIMITS.instructionCharacters),
+    }),
+  ),
+  async run({ instructions, ...wanted }, context) {
     requireSighted(context);
-    const delegates = await delegatesOf(context, [context.agent]);
-    const found = delegates.find(({ name }) => name === agent);
-    if (!found) {
-      const names = context.agent.delegates ?? suggest(delegates);
-      throw new ToolError(
-        `You cannot delegate to ${JSON.stringify(agent)}. Choose from: ${names.join(', ')}.`,
-      );
-    }
-    const problem = await inputProblem(await context.agents.get(agent), instructions);
+    const agent = await delegateFor(wanted.agent, instructions, context);
+    const problem = await inputProblem(await context.agents.get(agent.name), instructions);
     if (problem) throw new ToolError(`The instructions ${problem}.`);
-    const request = {
-      type: 'delegate',
-      agent: { name: agent, role: found.role },
-      instructions,
-      workspace: null,
-    } as const;
+    const request = { type: 'delegate', agent, instructions, workspace: null } as const;
     return { text: context.phrase('request_made'), request };
   },
 });
@@ -111,17 +125,30 @@ export const ask = defineTool({
   },
 });
 
-/** Those that have the most of the skills come first. */
-function bySkills(agents: readonly AgentSummary[], skills: readonly string[]): AgentSummary[] {
-  const wanted = new Set(skills.map((skill) => skill.trim().toLowerCase()));
-  const score = (agent: AgentSummary): number =>
-    agent.skills.filter((skill) => wanted.has(skill.toLowerCase())).length;
-  return agents.filter((agent) => score(agent) > 0).sort((a, b) => score(b) - score(a));
+/** Those with the most of the agent's skills. Work on files stays in its role, or an answer in words would complete it. */
+function peersOf({ role, skills }: Agent, agents: readonly AgentSummary[]): AgentSummary[] {
+  const wanted = new Set(skills.map(skillKey));
+  const shared = (other: AgentSummary): number =>
+    role === 'code' && other.role !== role
+      ? 0
+      : other.skills.filter((skill) => wanted.has(skillKey(skill))).length;
+  const most = agents.reduce((max, other) => Math.max(max, shared(other)), 1);
+  return agents.filter((other) => shared(other) === most);
 }
 
-/** Work on files stays in the role that does it, or an answer in words would complete the subtask. */
-function peersOf({ role, skills }: Agent, agents: readonly AgentSummary[]): AgentSummary[] {
-  return bySkills(agents, skills).filter((other) => role !== 'code' || other.role === role);
+/** By the skill that the agent names, or else by the subtask's, or else among the agent's peers. */
+async function successorOf(
+  others: readonly AgentSummary[],
+  named: string | undefined,
+  context: AgentContext,
+): Promise<AgentChoice | undefined> {
+  const { instructions, team } = context.execution.dispatch;
+  const skill = named?.trim() ? named : team.skill;
+  if (skill !== undefined) return routeAmong(others, skill, instructions, context);
+  const peers = peersOf(context.agent, others);
+  const held = agentsBySkill(peers);
+  const common = context.agent.skills.find((own) => held.has(skillKey(own)));
+  return common === undefined ? undefined : routeAmong(peers, common, instructions, context);
 }
 
 export const decline = defineTool({
@@ -135,16 +162,19 @@ export const decline = defineTool({
       ({ name }) => name !== agent.name,
     );
     const untried = others.filter(({ name }) => !declined_by.includes(name));
-    const passTo = (to: AgentSummary | undefined): void => {
-      if (to) throw new Halt({ kind: 'declined', reason, to: { name: to.name, role: to.role } });
+    const passTo = (to: AgentChoice | undefined): void => {
+      if (to) throw new Halt({ kind: 'declined', reason, to });
     };
-    if (declined_by.length < LIMITS.reroutes)
-      passTo((skill ? bySkills(untried, [skill]) : peersOf(agent, untried))[0]);
+    if (declined_by.length < LIMITS.reroutes) passTo(await successorOf(untried, skill, context));
 
     const question = `The agent "${agent.name}" declines its subtask, and no other is left with the skill. Name an agent to take it, or tell this one how to go on. Its reason: ${reason}`;
     const answer = execution.answerTo({ reason: 'question', question, options: suggest(untried) });
     if (answer === null) throw new MusterError('agent_failed', `Its agent declined it: ${reason}`);
-    passTo((await context.agents.list()).find(({ name }) => name === answer.trim() && name !== agent.name));
+    passTo(
+      choiceOf(
+        (await context.agents.list()).find(({ name }) => name === answer.trim() && name !== agent.name),
+      ),
+    );
     return { text: phrase('person_answered', { answer }) };
   },
 });

@@ -7,6 +7,7 @@ import { contextRoutes } from './context.js';
 import { definitionRoutes } from './definitions.js';
 import { diagnosticRoutes } from './diagnostics.js';
 import { escalationRoutes } from './escalations.js';
+import { historyRoutes } from './history.js';
 import { inspectionRoutes } from './inspection.js';
 import { keyRoutes } from './keys.js';
 import { learningRoutes } from './learning.js';
@@ -16,6 +17,7 @@ import { overviewRoutes } from './overview.js';
 import { projectRoutes } from './projects.js';
 import { runnerRoutes } from './runners.js';
 import { sessionRoutes } from './sessions.js';
+import { skillRoutes } from './skills.js';
 import { steeringRoutes } from './steering.js';
 import { subtaskRoutes } from './subtasks.js';
 import { taskRoutes } from './tasks.js';
@@ -34,6 +36,8 @@ export const ROUTES: readonly Route[] = [
   ...activityRoutes,
   ...chatRoutes,
   ...contextRoutes,
+  ...skillRoutes,
+  ...historyRoutes,
   ...runnerRoutes,
   ...budgetRoutes,
   ...cacheRoutes,

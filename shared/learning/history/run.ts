@@ -66,6 +66,7 @@ export interface Run {
   readonly edited: boolean;
 }
 
+export const MAX_GOAL_CHARACTERS = 300;
 const MAX_WORDING_CHARACTERS = 240;
 
 export function wordingOf(text: string): Wording {

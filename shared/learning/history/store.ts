@@ -3,6 +3,7 @@
  * comes twice or late changes nothing, and removing the record removes all that the task taught.
  */
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { forEachAtOnce } from '../../concurrency.js';
 import { keys } from '../../core/keys.js';
 import { decodeRecord, encodeRecord } from '../../core/versions.js';
 import { MusterError } from '../../errors.js';
@@ -17,6 +18,7 @@ import { changeControls } from './controls.js';
 import type { Outcome, Run } from './run.js';
 
 const MAX_PINNED_RUNS = 50;
+const REMOVALS_AT_ONCE = 8;
 
 export interface Correction {
   readonly id: string;
@@ -84,17 +86,40 @@ function withEdits({ run, edits: { pinned = false, goal, corrections = [] } }: R
 
 export const runIn = (record: StoredRecord): Run => withEdits(decode(record));
 
+/** Names a task's row. Its version is 1, or `FORGOTTEN` once nothing more may be learned from the task. */
+const pointerOf = (task: TaskRef): RecordKey => ({ partition: keys.ofTask(task), sort: 'history' });
+const FORGOTTEN = 2;
+
+async function removeRow(records: Records, task: TaskRef, { partition, sort }: RecordKey): Promise<void> {
+  await records.put({ ...pointerOf(task), version: FORGOTTEN, body: encodeRecord({ sort }) });
+  await records.delete({ partition, sort });
+}
+
+export async function forgetOldest(
+  records: Records,
+  project: string,
+  limit: number,
+): Promise<{ deleted: number; more: boolean }> {
+  const rows = await records.query(runsOf(project), { limit: limit + 1 });
+  const batch = rows.slice(0, limit);
+  await forEachAtOnce(batch, REMOVALS_AT_ONCE, (row) =>
+    removeRow(records, { project, task_id: decode(row).run.task_id }, row),
+  );
+  await changeControls(records, project, ({ pinned_runs }) => ({
+    pinned_runs: pinned_runs.filter((sort) => !batch.some((row) => row.sort === sort)),
+  }));
+  return { deleted: batch.length, more: rows.length > limit };
+}
+
 /** A task's record in history. */
 export class RunRecord {
-  /** Names the row. Its version is 1, or `FORGOTTEN` once nothing more may be learned from the task. */
   readonly #pointer: RecordKey;
-  static readonly #FORGOTTEN = 2;
 
   constructor(
     private readonly records: Records,
     private readonly task: TaskRef,
   ) {
-    this.#pointer = { partition: keys.ofTask(task), sort: 'history' };
+    this.#pointer = pointerOf(task);
   }
 
   async read(): Promise<Run> {
@@ -138,10 +163,8 @@ export class RunRecord {
   async forget(): Promise<void> {
     const place = await this.#place();
     if (!place) return;
-    const { sort } = place.key;
-    await this.records.put({ ...this.#pointer, version: RunRecord.#FORGOTTEN, body: encodeRecord({ sort }) });
-    await this.records.delete(place.key);
-    await this.#list(sort, false);
+    await removeRow(this.records, this.task, place.key);
+    await this.#list(place.key.sort, false);
   }
 
   /** A write may have crossed with `forget`, and put the row back. */
@@ -166,7 +189,7 @@ export class RunRecord {
     if (!pointer) return undefined;
     const { sort } = decodeRecord(pointer.body) as { sort: string };
     const key = { partition: runsOf(this.task.project), sort };
-    return { key, isForgotten: pointer.version === RunRecord.#FORGOTTEN };
+    return { key, isForgotten: pointer.version === FORGOTTEN };
   }
 
   async #require(): Promise<StoredRecord> {

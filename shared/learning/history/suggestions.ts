@@ -125,7 +125,7 @@ export function suggest(
   { runs, controls }: History,
 ): Suggestion[] {
   const past = runs
-    .filter((run) => run.series === series && run.is_whole)
+    .filter((run) => run.series === series)
     .slice(-MAX_RUNS)
     .map((run) => ({ task_id: run.task_id, trials: new Map(planOf(run).map((trial) => [trial.id, trial])) }));
   if (past.length === 0 || plan.length > MAX_SUBTASKS) return [];

@@ -30,12 +30,16 @@ export function agentsBySkill(agents: readonly AgentSummary[]): Map<string, Agen
   return bySkill;
 }
 
-export function unknownSkill(skill: string, known: Iterable<string>): string {
+export function unknownSkill(
+  skill: string,
+  known: Iterable<string>,
+  otherwise = "add it to an agent's skills",
+): string {
   const names = [...known].sort();
   const more = names.length > MAX_SKILLS_NAMED ? ` and ${names.length - MAX_SKILLS_NAMED} more` : '';
   const others =
     names.length > 0 ? `use one of ${names.slice(0, MAX_SKILLS_NAMED).join(', ')}${more}, or ` : '';
-  return `${JSON.stringify(skill)} is an unknown skill; ${others}add it to an agent's skills`;
+  return `${JSON.stringify(skill)} is an unknown skill; ${others}${otherwise}`;
 }
 
 export class Router {
