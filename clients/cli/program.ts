@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import type { Host } from './host.js';
 import { oneLine } from './output/terminal.js';
 import { defineAccess, defineDoctor, defineRetention } from './usage/admin.js';
+import { defineCache, defineExport } from './usage/cache.js';
 import { definerOf } from './usage/define.js';
 import { defineDefinitions } from './usage/definitions.js';
 import { defineEval } from './usage/eval.js';
@@ -65,6 +66,8 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   defineMcp(definer);
   defineAccess(definer);
   defineRetention(defineClient);
+  defineCache(definer);
+  defineExport(defineClient);
   defineBackups(define);
   return program.commandsGroup('Help:').helpCommand(true);
 }

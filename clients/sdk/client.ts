@@ -7,6 +7,7 @@ import { DefinitionMethods } from './definitions.js';
 import { DiagnosticMethods } from './diagnostics.js';
 import { EscalationMethods } from './escalations.js';
 import { HistoryMethods } from './history.js';
+import { ExportMethods } from './export.js';
 import { KeyMethods } from './keys.js';
 import { LearningMethods } from './learning.js';
 import { McpServerMethods } from './mcp-servers.js';
@@ -35,6 +36,7 @@ export interface MusterClient
     EscalationMethods,
     ActivityMethods,
     CacheMethods,
+    ExportMethods,
     ChatMethods,
     ContextMethods,
     DefinitionMethods,
@@ -57,6 +59,7 @@ for (const group of [
   EscalationMethods,
   ActivityMethods,
   CacheMethods,
+  ExportMethods,
   ChatMethods,
   ContextMethods,
   DefinitionMethods,

@@ -63,6 +63,8 @@ export interface Verdicts {
   readonly rejected: readonly CacheRef[];
 }
 
+const POOR_RATING = 2;
+
 /** An approval that was dismissed, or never given, rejects nothing. */
 function wasRefused({ escalations }: Task, approval: Escalation['kind']): boolean {
   return escalations.some(
@@ -79,7 +81,9 @@ function wasSentBack({ graph, escalations }: Task): boolean {
 function mayChangeVerdicts(event: TaskEvent): boolean {
   if (event.type === 'subtasks.added') return event.subtasks.some(({ kind }) => kind === 'mend');
   if (event.type === 'escalation.opened') return event.kind === 'gate';
-  return ['task.completed', 'task.failed', 'task.rolled_back', 'escalation.resolved'].includes(event.type);
+  return ['task.completed', 'task.failed', 'task.rolled_back', 'task.rated', 'escalation.resolved'].includes(
+    event.type,
+  );
 }
 
 /** They follow from the task as it stands, so that a late or repeated commit cannot bring back what was rejected. */
@@ -87,7 +91,9 @@ export function verdictsOf(task: Task, events: readonly TaskEvent[]): Verdicts {
   const verdicts = { accepted: [] as CacheRef[], rejected: [] as CacheRef[] };
   if (!events.some(mayChangeVerdicts)) return verdicts;
   const { subtasks } = task.graph;
-  const [byPerson, byGate] = [wasRefused(task, 'package_approval'), wasSentBack(task)];
+  const byPerson =
+    wasRefused(task, 'package_approval') || task.ratings.some(({ score }) => score <= POOR_RATING);
+  const byGate = wasSentBack(task);
   const isPlanRefused = wasRefused(task, 'plan_approval');
   const hasAuthors = subtasks.some(isAuthor);
 

@@ -14,7 +14,7 @@ interface Leak {
   readonly line: number;
 }
 
-async function createScanner(): Promise<(file: FileContent | undefined) => Promise<Leak[]>> {
+export async function createScanner(): Promise<(file: FileContent | undefined) => Promise<Leak[]>> {
   const [{ lintSource }, { rules: recommended }, { secretLintProfiler }] = await Promise.all([
     import('@secretlint/core'),
     import('@secretlint/secretlint-rule-preset-recommend'),
@@ -33,9 +33,10 @@ async function createScanner(): Promise<(file: FileContent | undefined) => Promi
     const content = Buffer.from(file.bytes).toString('latin1').replaceAll('\0', '');
     const source = { content, filePath: file.path, contentType: 'text' } as const;
     const { messages } = await lintSource({ source, options: { config: { rules }, noPhysicFilePath: true } });
-    return messages.map(({ messageId, range, loc }) => ({
+    return messages.map(({ messageId, range, loc, data }) => ({
       kind: messageId,
-      text: content.slice(...range),
+      // For some rules the range begins at the secret's label, and stops short of its end.
+      text: Object.values(data ?? {}).find((part) => typeof part === 'string') ?? content.slice(...range),
       line: loc.start.line,
     }));
   };

@@ -82,6 +82,17 @@ describe('cached work that wrote files', () => {
     expect(await muster.callers(WRITING)).toEqual(['_review-1', 'write']);
   });
 
+  it('goes when a person rates its task poorly', async () => {
+    const muster = await startCaching(author);
+    const { id } = await muster.run(WRITING);
+
+    await muster.post(`/tasks/${id}/rate`, { score: 3 });
+    expect((await cacheOf(muster, 'subtasks')).entries).toBe(2);
+    await muster.post(`/tasks/${id}/rate`, { score: 2 });
+
+    expect((await cacheOf(muster, 'subtasks')).entries).toBe(0);
+  });
+
   it('is dropped if the gate sends it back, while the text before it stays', async () => {
     const muster = await startCaching((request) => {
       if (request.subtask === 'design') return 'A design.';

@@ -9,6 +9,7 @@ import { ASSURANCES } from '../output/evidence.js';
 import { columns, describeUsage, shorten, toSeconds } from '../output/format.js';
 import { printList, take } from '../output/list.js';
 import { requireWritable, savePackage } from '../output/package-file.js';
+import { describeSaved } from '../output/saved.js';
 import { print, printJson, printOutput, say } from '../output/terminal.js';
 import { describeExecution } from '../output/transcript.js';
 
@@ -46,12 +47,13 @@ export function show(host: Host, flags: ClientFlags, taskId: string, subtaskId?:
 }
 
 function describeTask(task: Task): string {
-  const { id, goal, status, usage, result, ratings, subtasks } = task;
+  const { id, goal, status, usage, result, ratings, cache_saved, subtasks } = task;
   const facts = columns([
     ['Task', id],
     ['Goal', shorten(goal, 200)],
     ['Status', [status, describeTimeLeft(task)].filter(Boolean).join(', ')],
     ['Spent', describeUsage(usage)],
+    ...(cache_saved.hits > 0 ? [['Cache', describeSaved(cache_saved)]] : []),
     ...ratings.map(({ score, key_id, comment }) => ['Rated', `${score} of 5 by ${key_id}. ${comment ?? ''}`]),
     ...(result?.assurance ? [['Package', `${result.assurance}: ${ASSURANCES[result.assurance]}`]] : []),
   ]);
@@ -60,7 +62,7 @@ function describeTask(task: Task): string {
     ...subtasks.map((subtask) => [
       subtask.id,
       subtask.agent,
-      subtask.status,
+      subtask.cache?.status === 'hit' ? 'cached' : subtask.status,
       subtask.model ?? '',
       String(subtask.retry_count),
       shorten(subtask.waiting_for ?? subtask.last_error ?? '', 80),
@@ -72,6 +74,9 @@ function describeTask(task: Task): string {
     '',
     ...table,
     ...(routing.length > 0 ? ['', ...routing] : []),
+    ...subtasks.flatMap(({ id: name, cache }) =>
+      cache?.reason ? `${name} was not cached. ${cache.reason}` : [],
+    ),
     ...(result ? ['', result.output] : []),
   ].join('\n');
 }

@@ -22,6 +22,7 @@ interface RunFlags extends FollowFlags, ProjectFlags {
   readonly maxTokens?: number;
   readonly maxUsd?: number;
   readonly maxParallel?: number;
+  readonly cache?: boolean;
   readonly package?: boolean;
   readonly runsOn?: string;
   readonly allowUnchecked?: boolean;
@@ -84,6 +85,7 @@ async function requestOf(goal: string, flags: RunFlags): Promise<TaskRequest> {
     environment: (setup ?? image) && { setup: setup && parseCommand(setup, '--setup'), image },
     budget: { max_tokens: flags.maxTokens, max_usd: flags.maxUsd },
     max_parallel: flags.maxParallel,
+    cache: flags.cache === false ? false : undefined,
   });
 }
 

@@ -8,6 +8,7 @@ import { canAsk } from '../input/prompt.js';
 import { ASSURANCES } from '../output/evidence.js';
 import { describeUsage } from '../output/format.js';
 import { savePackage } from '../output/package-file.js';
+import { describeSaved } from '../output/saved.js';
 import { isLive, printJson, printOutput, say } from '../output/terminal.js';
 import type { Follower } from './follower.js';
 import { askQuestion, describeQuestion, remedyFor } from './questions.js';
@@ -49,6 +50,7 @@ export async function finish(follower: Follower, flags: FollowFlags, expected?: 
 
   if (task.status !== 'completed') explainStop(connection, task, flags.out);
   else if (!isLive()) say(`Completed: ${describeUsage(task.usage)}.`);
+  if (task.cache_saved.hits > 0) say(`Cache: ${describeSaved(task.cache_saved)}.`);
   try {
     if (task.result?.package_url) await keepPackage(connection, task, flags);
     else if (task.result && flags.out)

@@ -21,7 +21,7 @@ function describePlace({ ran_on }: { readonly ran_on?: { readonly runner: string
 
 function describeReview(review: Manifest['review']): string {
   if (!review) return 'none';
-  return `${review.verdict === 'approve' ? 'approved' : 'NOT approved'} by ${review.reviewer} on ${review.model}${review.ran_on ? `, isolated by ${review.ran_on.isolation}` : ''}${describePlace(review)}`;
+  return `${review.verdict === 'approve' ? 'approved' : 'NOT approved'} by ${review.reviewer} on ${review.model}${review.ran_on ? `, isolated by ${review.ran_on.isolation}` : ''}${describePlace(review)}${review.reused ? ', in an earlier task with the same files' : ''}`;
 }
 
 /** What a verified package holds, and why it was released. */

@@ -11,7 +11,10 @@ function describeStep(step: Execution['steps'][number]): string[] {
     case 'model_call': {
       const { model, finish, usage, duration_ms, text, tool_calls } = step;
       return [
-        ...section(`${model}: ${finish}, ${describeUsage(usage)}, ${Math.round(duration_ms)} ms`, text),
+        ...section(
+          `${model}: ${step.cached ? 'cached' : finish}, ${describeUsage(usage)}, ${Math.round(duration_ms)} ms`,
+          text,
+        ),
         ...tool_calls.flatMap((call) => section(`call ${call.name}`, call.arguments)),
       ];
     }

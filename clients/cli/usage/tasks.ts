@@ -23,6 +23,7 @@ export function defineRun(define: Define): void {
     .option(...MAX_TOKENS)
     .option(...MAX_USD)
     .option('--max-parallel <n>', 'run at most this many subtasks at once', integer(1))
+    .option('--no-cache', 'take nothing from any cache, and leave nothing there')
     .option('--package', 'make a package even of a result that is only text')
     .option('--runs-on <label>', 'run the checks on a runner that offers this label', text)
     .option('--allow-unchecked', 'release code that has no checks, on review alone');

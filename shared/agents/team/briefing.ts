@@ -59,7 +59,7 @@ export async function teamSections(context: AgentContext): Promise<Section[]> {
 }
 
 /** Each is a line of JSON, so that no body can pass for another message, or for a person's. */
-export function describeMail({ phrase }: AgentContext, mail: readonly Mail[]): string {
+export function describeMail({ phrase }: Pick<AgentContext, 'phrase'>, mail: readonly Mail[]): string {
   const lines = mail.map(({ number, from, to, priority, reply_to, asks, body }) =>
     JSON.stringify({
       number,

@@ -8,6 +8,7 @@ import { definitionRoutes } from './definitions.js';
 import { diagnosticRoutes } from './diagnostics.js';
 import { escalationRoutes } from './escalations.js';
 import { historyRoutes } from './history.js';
+import { exportRoutes } from './export.js';
 import { inspectionRoutes } from './inspection.js';
 import { keyRoutes } from './keys.js';
 import { learningRoutes } from './learning.js';
@@ -41,6 +42,7 @@ export const ROUTES: readonly Route[] = [
   ...runnerRoutes,
   ...budgetRoutes,
   ...cacheRoutes,
+  ...exportRoutes,
   ...learningRoutes,
   ...lessonRoutes,
   ...definitionRoutes,
