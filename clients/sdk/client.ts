@@ -21,6 +21,7 @@ import { SteeringMethods } from './steering.js';
 import { SubtaskMethods } from './subtasks.js';
 import { TaskMethods } from './tasks.js';
 import { TeamMethods } from './team.js';
+import { WorkflowMethods } from './workflows.js';
 
 /** One method for each operation of the API, named as in its OpenAPI document: ids, then body, then options. */
 export class MusterClient extends Methods {}
@@ -40,6 +41,7 @@ export interface MusterClient
     ChatMethods,
     ContextMethods,
     DefinitionMethods,
+    WorkflowMethods,
     ProjectMethods,
     LearningMethods,
     HistoryMethods,
@@ -63,6 +65,7 @@ for (const group of [
   ChatMethods,
   ContextMethods,
   DefinitionMethods,
+  WorkflowMethods,
   ProjectMethods,
   LearningMethods,
   HistoryMethods,

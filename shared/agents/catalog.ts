@@ -37,6 +37,8 @@ export interface AgentCatalog {
 
 /** What this release comes with. A project's own definitions are laid over it. */
 export interface BuiltIns extends AgentCatalog {
+  /** The YAML of every workflow, by name. */
+  workflows(): Promise<ReadonlyMap<string, string>>;
   /** An agent as one file: Markdown with front matter. */
   sourceOf(name: string): Promise<string>;
 }
@@ -70,6 +72,7 @@ export function createAgentCatalog(folder = new URL('./definitions/', import.met
   const roles = BUILT_IN_ROLES;
   const agents = new Map<string, Promise<Agent>>();
   let summaries: Promise<Agent[]> | undefined;
+  let workflows: Promise<Map<string, string>> | undefined;
   let phrases: Promise<Map<string, string>> | undefined;
 
   const readText = async (file: string): Promise<string> =>
@@ -96,6 +99,13 @@ export function createAgentCatalog(folder = new URL('./definitions/', import.met
     return new Map(files.flatMap((file) => Object.entries(file)));
   }
 
+  async function loadWorkflows(): Promise<Map<string, string>> {
+    const files = await readdir(new URL('workflows/', folder));
+    const read = async (file: string) =>
+      [file.replace('.yaml', ''), await readText(`workflows/${file}`)] as const;
+    return new Map(await Promise.all(files.map(read)));
+  }
+
   const templates = (): Promise<Map<string, string>> => (phrases ??= loadPhrases());
 
   function get(name: string): Promise<Agent> {
@@ -110,6 +120,7 @@ export function createAgentCatalog(folder = new URL('./definitions/', import.met
     get,
     phrases: async () => phrasebookOf(await templates()),
     templates,
+    workflows: () => (workflows ??= loadWorkflows()),
     sourceOf: async (name) => `---\n${await readText(`${name}.yaml`)}---\n${await readText(`${name}.md`)}`,
   };
 }

@@ -10,6 +10,7 @@ import type { Cap } from '../domain/usage.js';
 import { invalidInput, MusterError, type Problem } from '../errors.js';
 import { derivedId, sha256 } from '../hash.js';
 import { preparePlan } from '../learning/prepare-plan.js';
+import type { Setting } from '../learning/staffing.js';
 import { storeFile } from '../workspace/files.js';
 import { saveWorkspace, type RecordedChange } from '../workspace/workspace.js';
 import { cacheTerms } from './cache-terms.js';
@@ -22,6 +23,7 @@ import { requireSandbox } from './sandbox-requirement.js';
 import { storeSource } from './source.js';
 import { settingFor } from './staffing.js';
 import { probePlan } from './probe-plan.js';
+import type { Start } from './workflow-start.js';
 
 type Request = z.output<typeof taskRequestSchema>;
 export type Identity = Pick<TaskSpec, 'project' | 'task_id' | 'request_sha256'>;
@@ -55,26 +57,28 @@ export async function createOnce(
 }
 
 /** Nothing is stored until the whole request has been found good. */
-export function createTask(request: Request, caller: Caller): Promise<Task> {
-  return createOnce(request, caller, async (identity) => {
-    const { checks = [], parameters: { package: isPackaged = false, allow_unchecked = false } = {} } =
-      request;
-    const learning = await learningTerms(request, caller);
-    const plan = await checkRequest(request, { ...identity, learning, isChecked: checks.length > 0 }, caller);
+export function createTask(sent: Request, caller: Caller): Promise<Task> {
+  return createOnce(sent, caller, async (identity) => {
+    const { checks = [] } = sent;
+    const learning = await learningTerms(sent, caller);
+    const setting = settingFor({ ...identity, learning, isChecked: checks.length > 0 }, caller);
+    const start = await checkRequest(sent, setting, caller);
+    const request = { ...sent, goal: start.goal, parameters: { ...start.parameters, ...sent.parameters } };
+    const { package: isPackaged = false, allow_unchecked = false } = request.parameters;
     await requireBudgetable(
-      plan ?? [],
+      start.expected,
       { ...DEFAULT_CAP, ...request.budget },
       caller,
       checks.length > 0 || isPackaged,
     );
-    await requireSandbox({ checks, allow_unchecked }, plan ?? [], caller);
-    return newTask(request, { ...identity, learning }, plan, caller);
+    await requireSandbox({ checks, allow_unchecked }, start.expected, caller);
+    return newTask(request, { ...identity, learning, workflow: start.workflow }, await start.store(), caller);
   });
 }
 
 async function newTask(
-  request: Request,
-  identity: Identity & Pick<TaskSpec, 'learning'>,
+  request: Request & { goal: string },
+  identity: Identity & Pick<TaskSpec, 'learning' | 'workflow'>,
   plan: SubtaskSpec[] | undefined,
   caller: Caller,
 ): Promise<NewTask> {
@@ -135,11 +139,17 @@ function requireSameRequest(task: Task, requestSha256: string): Task {
   );
 }
 
-async function checkRequest(
-  { plan, source, files = [], stop_before = [] }: Request,
-  terms: Parameters<typeof settingFor>[0],
-  caller: Caller,
-): Promise<SubtaskSpec[] | undefined> {
+function choiceProblems({ goal, plan, workflow, inputs }: Request): Problem[] {
+  if (workflow !== undefined)
+    return plan ? [{ field: 'plan', message: 'cannot be given with a workflow; give one of them' }] : [];
+  if (inputs) return [{ field: 'inputs', message: 'are for a workflow; name one, or remove them' }];
+  return goal === undefined
+    ? [{ field: 'goal', message: 'is missing; say what should be done, or name a workflow' }]
+    : [];
+}
+
+async function checkRequest(request: Request, setting: Setting, caller: Caller): Promise<Start> {
+  const { goal = '', plan, workflow, source, files = [], stop_before = [] } = request;
   const paths = new PathSet();
   const problems = files.flatMap(({ path }, index): Problem[] => {
     const message = paths.add(path);
@@ -147,7 +157,8 @@ async function checkRequest(
   });
   if (source && files.length > 0)
     problems.push({ field: 'files', message: 'cannot be given with a source; put them in it' });
-  const checked = plan && (await preparePlan(plan.subtasks, settingFor(terms, caller)));
+  problems.push(...choiceProblems(request));
+  const checked = plan && (await preparePlan(plan.subtasks, setting));
   const planProblems = checked && 'problems' in checked ? checked.problems : [];
   const all = problems.concat(
     planProblems.map(({ field, message }) => ({ field: `plan.${field}`, message })),
@@ -155,7 +166,10 @@ async function checkRequest(
   const ids = new Set(plan?.subtasks.map(({ id }) => id));
   if (plan) all.push(...stopProblems(stop_before, ids, 'stop_before'));
   if (all.length > 0) throw invalidInput(all);
-  return checked && 'specs' in checked ? checked.specs : undefined;
+  if (workflow !== undefined)
+    return (await import('./workflow-start.js')).startOf({ ...request, workflow }, setting, caller);
+  const specs = checked && 'specs' in checked ? checked.specs : undefined;
+  return { goal, expected: specs ?? [], store: () => Promise.resolve(specs) };
 }
 
 async function storeFiles(

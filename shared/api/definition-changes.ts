@@ -1,12 +1,13 @@
 /** The requests that check or change definitions. Checking needs every tool, so this is loaded when first used. */
 import type { z } from 'zod';
 import { cleanText } from '../decode-text.js';
-import { draftOf, sourceOf } from '../definitions/drafts.js';
+import { draftOf, draftsOf, sourceOf, type Draft } from '../definitions/drafts.js';
 import {
   DEFINITION_LIMITS,
   describeChanges,
   idOf,
   KINDS,
+  type Content,
   type Named,
   type Source,
 } from '../definitions/entry.js';
@@ -16,25 +17,39 @@ import type { Snapshot } from '../definitions/snapshot.js';
 import { hashOf } from '../definitions/shelf.js';
 import type { Edit } from '../definitions/store.js';
 import { describeProblems, MusterError, type Problem } from '../errors.js';
-import type {
-  AgentView,
-  pushRequestSchema,
-  PushResultView,
-  RemovalView,
-  TemplateView,
-  ValidationView,
-} from './definition-schemas.js';
-import { definitionView } from './definition-views.js';
+import { finderOf } from '../workflows/find.js';
+import type { pushRequestSchema, PushResultView, RemovalView, ValidationView } from './definition-schemas.js';
+import { definitionView, type DefinitionView } from './definition-views.js';
 import { readText } from './parse.js';
 import type { Caller } from './route.js';
 
 const MAX_WARNINGS = 100;
 
 function check(
-  drafts: Parameters<typeof reviewAll>[0],
-  { definitions, models }: Caller,
+  sent: Parameters<typeof reviewAll>[0],
+  { definitions, agents, models }: Caller,
 ): Promise<Candidate[]> {
-  return reviewAll(drafts, { builtIns: definitions.builtIns, models });
+  // Only a workflow asks after the others, so they are read a second time only for one.
+  let drafts: Draft[] | undefined;
+  const others = (): Draft[] => (drafts ??= sent.flatMap((each) => ('path' in each ? draftsOf(each) : each)));
+  const skillsIn = ({ reading }: Draft): string[] =>
+    'fields' in reading && Array.isArray(reading.fields.skills) ? reading.fields.skills.map(String) : [];
+  return reviewAll(sent, {
+    builtIns: definitions.builtIns,
+    models,
+    findWorkflow: (reference) => finderOf(definitions, others())(reference),
+    skills: async () => [
+      ...(await agents.list()).flatMap(({ skills }) => skills),
+      ...others().flatMap(skillsIn),
+    ],
+  });
+}
+
+/** What would be stored of it. Throws as saving it would. */
+export async function acceptedContent(named: Named, source: Source, caller: Caller): Promise<Content> {
+  const candidates = await check([draftOf(named, source)], caller);
+  const { additions } = await acceptedEdit({ candidates, removals: [] }, await caller.definitions.current());
+  return additions[0]?.content ?? { ...source, fields: {} };
 }
 
 function warningsOf(candidates: readonly Candidate[]): Problem[] {
@@ -65,7 +80,7 @@ export async function putDefinition(
   source: Source,
   ifVersion: number | undefined,
   caller: Caller,
-): Promise<AgentView | TemplateView> {
+): Promise<DefinitionView> {
   const { definitions, key } = caller;
   const candidates = await check([draftOf(named, source)], caller);
   const [change] = await definitions.commit(async (snapshot) => {
@@ -85,7 +100,7 @@ export async function restoreDefinition(
   named: Named,
   version: number,
   caller: Caller,
-): Promise<AgentView | TemplateView> {
+): Promise<DefinitionView> {
   const { content } = await requireVersion(named, version, caller.definitions);
   return putDefinition(named, content, undefined, caller);
 }
@@ -131,7 +146,8 @@ export async function pushDefinitions(
   );
   const pushed = new Set(candidates.map(idOf));
   const decide = async (snapshot: Snapshot): Promise<Edit> => {
-    const live = prune ? (await Promise.all(KINDS.map((kind) => snapshot.list(kind)))).flat() : [];
+    const kinds = prune === true ? KINDS : [...new Set(prune || [])];
+    const live = (await Promise.all(kinds.map((kind) => snapshot.list(kind)))).flat();
     return acceptedEdit({ candidates, removals: live.filter((entry) => !pushed.has(idOf(entry))) }, snapshot);
   };
   const changes = dry_run

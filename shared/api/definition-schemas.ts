@@ -47,7 +47,10 @@ export const pushRequestSchema = z.strictObject({
     z.strictObject({
       path: z
         .string()
-        .regex(DEFINITION_PATH, 'give NAME.EXT or templates/NAME.EXT, where EXT is yaml, json, md or txt'),
+        .regex(
+          DEFINITION_PATH,
+          'give NAME.EXT or templates/NAME.EXT, where EXT is yaml, json, md or txt, or workflows/NAME.yaml',
+        ),
       text: z.string(),
     }),
     DEFINITION_LIMITS.filesAtOnce,
@@ -55,13 +58,13 @@ export const pushRequestSchema = z.strictObject({
     'send them in several requests',
   ),
   prune: z
-    .boolean()
+    .union([z.boolean(), z.array(z.enum(KINDS)).max(KINDS.length)])
     .default(false)
-    .describe("Also remove the project's own definitions that no file defines."),
+    .describe("Also remove the project's own definitions, of all kinds or of these, that no file defines."),
   dry_run: z.boolean().default(false).describe('Say what would change, and change nothing.'),
 });
 
-const stampSchema = z.object({
+export const stampSchema = z.object({
   id: z.string().describe('`NAME@VERSION`'),
   name: z.string(),
   version: z.int().describe('0 for a built-in.'),
@@ -69,7 +72,7 @@ const stampSchema = z.object({
   created_at: z.string().nullable(),
   created_by: z.object({ id: z.string(), name: z.string() }).nullable(),
 });
-const writtenSchema = stampSchema.extend({
+export const writtenSchema = stampSchema.extend({
   format: z.enum(FORMATS),
   source: z.string().describe('As it was written, comments and all.'),
   warnings: z.array(fieldProblemSchema).optional().describe('In the answer to a change.'),

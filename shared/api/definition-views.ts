@@ -1,13 +1,18 @@
 import type { z } from 'zod';
+import type { AgentSummary } from '../agents/catalog.js';
 import { agentSchema } from '../agents/definition.js';
 import { variablesOf } from '../agents/placeholders.js';
-import { byName, type Kind, type Version } from '../definitions/entry.js';
-import { builtInNames, type Found } from '../definitions/read.js';
+import { byName, type Entry, type Kind, type Named, type Version } from '../definitions/entry.js';
+import { builtInNames, findLive, type Found } from '../definitions/read.js';
 import type { Snapshot } from '../definitions/snapshot.js';
+import { workflowSchema } from '../workflows/schema.js';
 import type { AgentView, definitionQuerySchema, TemplateView, VersionView } from './definition-schemas.js';
 import type { Page } from './responses.js';
 import type { Caller } from './route.js';
 import { pageQueryOf, pageView } from './views.js';
+import type { WorkflowView } from './workflow-schemas.js';
+
+export type DefinitionView = AgentView | TemplateView | WorkflowView;
 
 export function versionView(name: string, stored: Version | undefined, isBuiltIn: boolean): VersionView {
   const { version = 0, created_at = null, created_by = null } = stored ?? {};
@@ -16,11 +21,16 @@ export function versionView(name: string, stored: Version | undefined, isBuiltIn
 }
 
 export async function definitionView(
-  { kind, name, stored, content: { fields, format, source } }: Found,
+  { kind, name, stored, content }: Found,
   { definitions: { builtIns } }: Caller,
-): Promise<AgentView | TemplateView> {
+): Promise<DefinitionView> {
+  const { fields, format, source } = content;
   const stamp = versionView(name, stored, (await builtInNames(kind, builtIns)).has(name));
   if (kind === 'agent') return { ...stamp, ...agentSchema.parse(fields), format, source };
+  if (kind === 'workflow') {
+    const { inputs } = (await import('../workflows/program.js')).workflowOf({ name, content });
+    return { ...stamp, ...workflowSchema.parse(fields), inputs, format, source };
+  }
   const variables = variablesOf((await builtIns.templates()).get(name) ?? '');
   return { ...stamp, text: fields.text as string, variables, format, source };
 }
@@ -32,6 +42,13 @@ export async function snapshotFor(task_id: string | undefined, caller: Caller): 
   return definitions.snapshotAt((await tasks.require({ project, task_id })).task.definitions);
 }
 
+async function builtInSummary(named: Named, { definitions }: Caller): Promise<Entry['summary']> {
+  if (named.kind === 'template') return undefined;
+  const found = await findLive(named, definitions.snapshotAt(null), definitions.builtIns);
+  const { role, description, skills } = (found?.content.fields ?? {}) as AgentSummary;
+  return { role, description, skills };
+}
+
 /** By name, with the built-ins among the project's own. */
 export async function listDefinitions(
   kind: Kind,
@@ -40,12 +57,12 @@ export async function listDefinitions(
 ): Promise<Page<VersionView>> {
   const { builtIns } = caller.definitions;
   const standard = await builtInNames(kind, builtIns);
-  const summaries = kind === 'agent' ? await builtIns.list() : [];
   const views = new Map<string, VersionView>();
-  for (const name of standard.keys()) {
-    const { role, description, skills } = summaries.find((agent) => agent.name === name) ?? {};
-    views.set(name, { ...versionView(name, undefined, true), ...(role && { role, description, skills }) });
-  }
+  for (const name of standard.keys())
+    views.set(name, {
+      ...versionView(name, undefined, true),
+      ...(await builtInSummary({ kind, name }, caller)),
+    });
   for (const entry of await (await snapshotFor(query.task_id, caller)).list(kind))
     views.set(entry.name, { ...versionView(entry.name, entry, standard.has(entry.name)), ...entry.summary });
 

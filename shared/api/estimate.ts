@@ -19,13 +19,19 @@ import { settingFor } from './staffing.js';
 
 export interface PlanToEstimate {
   /** They must make a graph with no cycle and no unknown dependency. */
-  readonly subtasks: readonly (Unstaffed & { readonly priority?: number | undefined })[];
+  readonly subtasks: readonly (Unstaffed & {
+    readonly priority?: number | undefined;
+    /** It only holds its place in the graph, as a workflow's skipped and control steps do. */
+    readonly is_free?: boolean;
+  })[];
   readonly max_parallel?: number | undefined;
   readonly workflow?: string | undefined;
   readonly checked?: boolean | undefined;
 }
 
 type Figures = NonNullable<Estimate['gate']>;
+
+const FREE: Figures = { seconds: 0, tokens: 0, cost_usd: 0, basis: 'prior', samples: 0 };
 
 const tidy = (value: number): number => Number(value.toPrecision(6));
 
@@ -68,7 +74,11 @@ export async function estimatePlan(
   const history = await historyFor(setting, items.some(namesSkill));
   const assigned = await assignAgents(items, history, setting);
   if ('problems' in assigned) throw invalidInput(assigned.problems);
-  const workload = await workloadOf(assigned.subtasks, history, setting);
+  const workload = await workloadOf(
+    assigned.subtasks.filter(({ is_free }) => !is_free),
+    history,
+    setting,
+  );
 
   async function price(
     { usd_per_token, seconds, basis, samples, ...counts }: Forecast,
@@ -83,17 +93,17 @@ export async function estimatePlan(
   const parts = await Promise.all(
     assigned.subtasks.map(async (subtask) => {
       const { id, agent, routing = null, priority = 0 } = subtask;
-      const figures = await price(
-        history.predictor.predict(workload.workOf(subtask)),
-        workload.modelOf(agent),
-      );
+      const figures = subtask.is_free
+        ? FREE
+        : await price(history.predictor.predict(workload.workOf(subtask)), workload.modelOf(agent));
       return { id, agent, routing, priority, depends_on: [...new Set(subtask.depends_on)], ...figures };
     }),
   );
   const gate = workload.gate
     ? await price(history.predictor.predict(workload.gate), modelFor(await agents.get('reviewer'), models))
     : null;
-  const all = gate ? [...parts, gate] : parts;
+  const paid = parts.filter((_, index) => !items[index]?.is_free);
+  const all = gate ? [...paid, gate] : paid;
   const { seconds, starts, criticalPath } = timelineOf(parts, max_parallel);
   const isPriced = all.every(({ cost_usd }) => cost_usd !== null);
   return {

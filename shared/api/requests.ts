@@ -8,6 +8,7 @@ import { boundedList, plannedSubtaskSchema, prioritySchema } from '../domain/pla
 import { TASK_STATUSES } from '../domain/task.js';
 import { repositorySchema, termsSchema } from '../domain/terms.js';
 import { onExhaustedSchema, projectCapSchema } from '../domain/usage.js';
+import { inputValuesSchema, referenceSchema } from '../workflows/schema.js';
 import { taskLearningSchema } from './learning-schemas.js';
 import { sourceSchema } from './source-schemas.js';
 
@@ -43,7 +44,16 @@ const fileSchema = z.strictObject({
 
 export const taskRequestSchema = z
   .strictObject({
-    goal: z.string().max(LIMITS.goalCharacters).regex(/\S/, 'is empty; say what should be done'),
+    goal: z
+      .string()
+      .max(LIMITS.goalCharacters)
+      .regex(/\S/, 'is empty; say what should be done')
+      .optional()
+      .describe('Required, unless a workflow is given.'),
+    workflow: referenceSchema
+      .optional()
+      .describe('`NAME` or `NAME@VERSION`. With one, the planner is not called.'),
+    inputs: inputValuesSchema.optional().describe('For the workflow.'),
     plan: z
       .strictObject({ subtasks: boundedList(plannedSubtaskSchema, LIMITS.subtasks, 'subtasks') })
       .optional()

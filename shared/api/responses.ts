@@ -44,6 +44,7 @@ export const subtaskSchema = z
     last_error: z.string().nullable(),
     waiting_for: z.string().nullable().describe('What it waits for, such as a budget, a child or mail.'),
     parent: z.string().nullable().describe('The subtask that delegated it, or whose question it answers.'),
+    group: z.string().nullable().describe("The workflow's fan-out, loop or nested workflow that added it."),
     claims: z.array(z.string()).describe('The paths that the plan or its agent claimed for it.'),
     routing: routingSchema.nullable().describe('If it names a skill: why it has this agent.'),
     predicted_seconds: z.number().nullable().describe('What history expected when it was planned.'),
@@ -178,6 +179,10 @@ export const taskSchema = taskSummarySchema
     priority: z.int(),
     stop_before: z.array(z.string()).describe('The stops that the task has yet to reach.'),
     forked_from: z.object({ task_id: z.string(), subtask_id: z.string() }).nullable(),
+    workflow: z
+      .object({ name: z.string(), version: z.int(), inputs: z.record(z.string(), z.unknown()) })
+      .nullable()
+      .describe('What it was started from. Version 0 is the built-in.'),
     revises: z.string().nullable().describe('The task that this one continues.'),
     seconds_to_finish: z.number().nullable().describe('Predicted from history, while it is running.'),
     models: z.array(z.string()).describe('The models that have run.'),

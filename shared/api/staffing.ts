@@ -7,8 +7,8 @@ export type Staffer = Pick<Caller, 'ports' | 'project' | 'agents'> & Partial<Pic
 
 type Terms = Pick<Setting, 'task_id' | 'learning' | 'workflow' | 'isChecked'>;
 
-export function termsOfTask({ task_id, learning, checks }: Task): Terms {
-  return { task_id, learning, isChecked: checks.length > 0 };
+export function termsOfTask({ task_id, learning, workflow, checks }: Task): Terms {
+  return { task_id, learning, workflow: workflow?.name, isChecked: checks.length > 0 };
 }
 
 export function settingFor(

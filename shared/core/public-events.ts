@@ -75,6 +75,8 @@ function dataOf(event: TaskEvent): object {
         wrote_files: event.wrote_files,
         ...(event.cache?.status === 'hit' && { cached: true }),
       };
+    case 'subtask.expanded':
+      return { subtask_id: event.subtask_id, ...someOf(event.subtasks.map(({ id }) => id)) };
     case 'subtask.delegated': {
       const { id, kind, agent, instructions } = event.child;
       return { subtask_id: event.subtask_id, child: { id, kind, agent, instructions: short(instructions) } };

@@ -1,8 +1,9 @@
-/** What checking an agent and checking a template have in common. */
+/** What checking each kind of definition has in common. */
 import type { z } from 'zod';
 import type { BuiltIns } from '../agents/catalog.js';
 import { placeholdersIn } from '../agents/placeholders.js';
 import type { Models } from '../ports/models.js';
+import type { Finder } from '../workflows/program.js';
 import type { Fault } from './document.js';
 import { DEFINITION_LIMITS, type Entry, type Named } from './entry.js';
 import { quoted, suggest } from './suggest.js';
@@ -11,6 +12,9 @@ import { quoted, suggest } from './suggest.js';
 export interface Standards {
   readonly builtIns: BuiltIns;
   readonly models: Pick<Models, 'resolve' | 'costUsd'>;
+  /** The project as it would be after the change. */
+  readonly findWorkflow: Finder;
+  readonly skills: () => Promise<readonly string[]>;
 }
 
 /** Another definition that must exist, and where it is named. */

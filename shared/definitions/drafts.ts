@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { Problem } from '../errors.js';
 import { formatOf, readDocument, type Reading } from './document.js';
-import { DEFINITION_LIMITS, type Format, type Kind, type Named, type Source } from './entry.js';
+import { DEFINITION_LIMITS, KINDS, type Format, type Kind, type Named, type Source } from './entry.js';
 import type { DefinitionFile } from './folder.js';
 
 export interface Draft extends Named, Source {
@@ -10,7 +10,11 @@ export interface Draft extends Named, Source {
   readonly reading: Reading;
 }
 
-const BODY_FIELDS: Readonly<Record<Kind, string>> = { agent: 'prompt', template: 'text' };
+const BODY_FIELDS: Readonly<Record<Kind, string>> = {
+  agent: 'prompt',
+  template: 'text',
+  workflow: 'subtasks',
+};
 
 function unreadable(message: string): { problem: Problem } {
   return { problem: { field: '', message, line: 1, column: 1 } };
@@ -27,6 +31,7 @@ export function draftOf(named: Named, { source, format }: Source, file?: string)
 
 /** `isProse` is for what is known to be Markdown or plain text. Anything else is told by how it begins. */
 export function sourceOf(kind: Kind, source: string, isProse: boolean): Source {
+  if (kind === 'workflow') return { source, format: formatOf(source) === 'json' ? 'json' : 'yaml' };
   const prose: Format = kind === 'agent' ? 'markdown' : 'text';
   return { source, format: isProse ? prose : formatOf(source) };
 }
@@ -50,11 +55,11 @@ function draftsOfPhrases(whole: Draft): Draft[] {
   }));
 }
 
-/** A file's path says what it defines: `NAME.EXT` an agent, `templates/NAME.EXT` a template, `templates/*phrases.yaml` several. */
+/** A file's path says what it defines: `NAME.EXT` an agent, `workflows/NAME.EXT` a workflow, and so on. `templates/*phrases.yaml` holds several. */
 export function draftsOf({ path, text }: DefinitionFile): Draft[] {
   const { dir, name, ext } = posix.parse(path);
   const isProse = /^\.(md|txt)$/i.test(ext);
-  const kind = dir === 'templates' ? 'template' : 'agent';
+  const kind = KINDS.find((each) => `${each}s` === dir) ?? 'agent';
   const isPhrases = kind === 'template' && !isProse && /(^|-)phrases$/.test(name);
   const format = /^\.json$/i.test(ext) ? 'json' : 'yaml';
   const draft = draftOf(

@@ -1,8 +1,8 @@
-/** What is stored of a project's own agents and templates. */
+/** What is stored of a project's own agents, templates and workflows. */
 import { z } from 'zod';
 import type { AgentSummary } from '../agents/catalog.js';
 
-export const KINDS = ['agent', 'template'] as const;
+export const KINDS = ['agent', 'template', 'workflow'] as const;
 export const FORMATS = ['yaml', 'json', 'markdown', 'text'] as const;
 
 export const OUTCOMES = ['created', 'updated', 'unchanged', 'removed'] as const;
@@ -14,7 +14,7 @@ export const DEFINITION_LIMITS = {
   sourceBytes: 256 * 1024,
   placeholders: 50,
   filesAtOnce: 1_000,
-  count: { agent: 10_000, template: 1_000 },
+  count: { agent: 10_000, template: 1_000, workflow: 1_000 },
 } as const;
 
 export const templateSchema = z.strictObject({
@@ -55,7 +55,7 @@ export interface Version {
 export interface Entry extends Named, Version {
   /** The ids of the definitions that it cannot do without. */
   readonly uses: readonly string[];
-  readonly summary?: Omit<AgentSummary, 'name'> | undefined;
+  readonly summary?: Omit<AgentSummary, 'name'> | Pick<AgentSummary, 'description'> | undefined;
 }
 
 export interface Change extends Named, Pick<Version, 'version' | 'hash'> {

@@ -11,7 +11,10 @@ export interface DefinitionFile {
   readonly text: string;
 }
 
-export const DEFINITION_PATH = /^(templates\/)?[^/\\]{1,200}\.(ya?ml|json|md|txt)$/i;
+export const DEFINITION_PATH =
+  /^((templates\/)?[^/\\]{1,200}\.(ya?ml|json|md|txt)|workflows\/[^/\\]{1,200}\.(ya?ml|json))$/i;
+
+export const SUBFOLDERS = ['templates', 'workflows'];
 
 /** Editors keep their locks and drafts beside the file. */
 const PASSED_OVER = /(^|\/)([.#~]|readme\.)/i;
@@ -24,10 +27,11 @@ export function scanFolder(folder: string): Map<string, string> | undefined {
   const isFolder = (path: string): boolean =>
     statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
   if (!isFolder(folder)) return undefined;
-  const templates = join(folder, 'templates');
   const paths = [
     ...readdirSync(folder),
-    ...(isFolder(templates) ? readdirSync(templates).map((name) => `templates/${name}`) : []),
+    ...SUBFOLDERS.filter((inner) => isFolder(join(folder, inner))).flatMap((inner) =>
+      readdirSync(join(folder, inner)).map((name) => `${inner}/${name}`),
+    ),
   ];
   const stamps = new Map<string, string>();
   for (const path of paths.filter((each) => DEFINITION_PATH.test(each) && !PASSED_OVER.test(each)).sort()) {

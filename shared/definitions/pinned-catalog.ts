@@ -39,7 +39,9 @@ export function pinnedCatalog(snapshot: Snapshot, builtIns: BuiltIns): AgentCata
   }
 
   const ownAgents = once(async () =>
-    (await snapshot.list('agent')).flatMap(({ name, summary }) => (summary ? [{ name, ...summary }] : [])),
+    (await snapshot.list('agent')).flatMap(({ name, summary }) =>
+      summary && 'role' in summary ? [{ name, ...summary }] : [],
+    ),
   );
 
   const templates = once(async () => {

@@ -1,8 +1,9 @@
 /** Reading one version of a definition, whether the project's own or a built-in, and comparing two. */
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { BUILT_IN_ROLES, type BuiltIns } from '../agents/catalog.js';
 import { agentSchema } from '../agents/definition.js';
 import { MusterError } from '../errors.js';
+import { workflowSchema } from '../workflows/schema.js';
 import { idOf, type Content, type Kind, type Named, type Version } from './entry.js';
 import type { Snapshot } from './snapshot.js';
 import type { ProjectDefinitions } from './store.js';
@@ -20,13 +21,19 @@ export function notFound(named: Named): MusterError {
 }
 
 export async function builtInNames(kind: Kind, builtIns: BuiltIns): Promise<ReadonlyMap<string, unknown>> {
-  return kind === 'agent' ? BUILT_IN_ROLES : builtIns.templates();
+  return kind === 'agent' ? BUILT_IN_ROLES : builtIns[`${kind}s`]();
 }
 
 async function builtInContent({ kind, name }: Named, builtIns: BuiltIns): Promise<Content | undefined> {
   if (kind === 'template') {
     const text = (await builtIns.templates()).get(name);
     return text === undefined ? undefined : { format: 'text', source: `${text}\n`, fields: { text } };
+  }
+  if (kind === 'workflow') {
+    const source = (await builtIns.workflows()).get(name);
+    return source === undefined
+      ? undefined
+      : { format: 'yaml', source, fields: parse(source) as Content['fields'] };
   }
   if (!BUILT_IN_ROLES.has(name)) return undefined;
   const { name: own, ...fields } = await builtIns.get(name);
@@ -78,6 +85,7 @@ function canonical(version: Found | undefined): string {
   if (!version) return '';
   const { fields } = version.content;
   if (version.kind === 'template') return `${fields.text as string}\n`;
+  if (version.kind === 'workflow') return stringify(workflowSchema.parse(fields), { lineWidth: 0 });
   const { prompt, ...definition } = agentSchema.parse(fields);
   return `---\n${stringify(definition, { lineWidth: 0 })}---\n${prompt}\n`;
 }

@@ -1,10 +1,12 @@
 /** Checks drafts: each by itself, and then all together, against the snapshot that they would change. */
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { BUILT_IN_ROLES } from '../agents/catalog.js';
 import { AGENT_NAME } from '../agents/definition.js';
 import { invalidInput, type Problem } from '../errors.js';
 import { checkAgent } from './check-agent.js';
 import type { Standards } from './check-fields.js';
 import { checkTemplate } from './check-template.js';
+import { checkWorkflow } from './check-workflow.js';
 import type { Fault } from './document.js';
 import { draftsOf, type Draft } from './drafts.js';
 import { DEFINITION_LIMITS, idOf, KINDS, type Named } from './entry.js';
@@ -33,6 +35,8 @@ const MAX_FAULTS = 50;
 const MAX_AT_ONCE = DEFINITION_LIMITS.filesAtOnce + DEFINITION_LIMITS.count.template;
 const NAME_RULE = 'use 1 to 64 letters, digits, "_" or "-", starting with a letter or digit';
 
+const CHECKS = { agent: checkAgent, template: checkTemplate, workflow: checkWorkflow };
+
 async function review(draft: Draft, standards: Standards): Promise<Candidate> {
   const { kind, name, file, source, format, reading } = draft;
   const base = { kind, name, file, warnings: [], references: [] };
@@ -50,14 +54,13 @@ async function review(draft: Draft, standards: Standards): Promise<Candidate> {
       problems: [locate({ path: [], message: `${quoted(name)} cannot be a name; ${NAME_RULE}` })],
     };
 
-  const check = kind === 'agent' ? checkAgent : checkTemplate;
   const {
     faults,
     warnings = [],
     references = [],
     fields,
     summary,
-  } = await check(name, reading.fields, standards);
+  } = await CHECKS[kind](name, reading.fields, standards);
   const uses = references.map(idOf);
   return {
     ...base,
@@ -123,7 +126,8 @@ export async function problemsWith(
   const ids = new Set(after.map(idOf));
   for (const reference of candidates.flatMap(({ references }) => references)) {
     if (ids.has(idOf(reference))) continue;
-    const meant = nearest(reference.name, namesOf(reference.kind));
+    const standard = reference.kind === 'agent' ? BUILT_IN_ROLES.keys() : [];
+    const meant = nearest(reference.name, [...namesOf(reference.kind), ...standard]);
     problems.push(
       reference.missing(
         `there is no ${idOf(reference)}; ${meant ? `did you mean "${meant}"?` : 'add it first'}`,

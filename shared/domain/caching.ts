@@ -5,7 +5,10 @@ import { lineageOf } from './children.js';
 import type { Escalation } from './escalation.js';
 import type { TaskEvent } from './events.js';
 import { assuranceSchema } from './evidence.js';
+import { approves } from './flow.js';
 import { evidenceOf } from './gate.js';
+import { findSubtask, sourcesOf } from './graph.js';
+import { familyOf } from './groups.js';
 import { isAuthor, isPlanned, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
 
@@ -29,7 +32,9 @@ const REUSES_RESPONSES: readonly Subtask['kind'][] = ['plan', 'work', 'delegate'
 /** Asking for every author's work to be cached is what asks for its approval to be. */
 function reusesApproval({ graph }: Task): boolean {
   const authors = graph.subtasks.filter(isAuthor);
-  return (authors.length > 0 ? authors : graph.subtasks.filter(isPlanned)).every(({ cache }) => cache);
+  return (authors.length > 0 ? authors : graph.subtasks.filter(isPlanned)).every(
+    ({ kind, cache, bypassed }) => kind === 'flow' || (cache ?? bypassed),
+  );
 }
 
 function isRepeat({ graph, forked_from }: Task, subtask: Subtask): boolean {
@@ -72,6 +77,20 @@ function wasRefused({ escalations }: Task, approval: Escalation['kind']): boolea
   );
 }
 
+/** What a person was shown in a workflow's approval step, and rejected. */
+function rejectedInSteps({ graph, escalations }: Task): Set<string> {
+  const steps = escalations.flatMap(({ kind, subtask_id, answer }) =>
+    kind === 'approval' && answer !== null && !approves(answer)
+      ? (findSubtask(graph, subtask_id ?? '') ?? [])
+      : [],
+  );
+  const shown = sourcesOf(
+    graph,
+    steps.flatMap(({ depends_on }) => depends_on),
+  );
+  return new Set(shown.flatMap((subtask) => familyOf(graph, subtask)).map(({ id }) => id));
+}
+
 function wasSentBack({ graph, escalations }: Task): boolean {
   return (
     graph.subtasks.some(({ kind }) => kind === 'mend') || escalations.some(({ kind }) => kind === 'gate')
@@ -95,12 +114,14 @@ export function verdictsOf(task: Task, events: readonly TaskEvent[]): Verdicts {
     wasRefused(task, 'package_approval') || task.ratings.some(({ score }) => score <= POOR_RATING);
   const byGate = wasSentBack(task);
   const isPlanRefused = wasRefused(task, 'plan_approval');
+  const inSteps = rejectedInSteps(task);
   const hasAuthors = subtasks.some(isAuthor);
 
-  for (const { status, wrote_files, kind, executions } of subtasks) {
+  for (const { id, status, wrote_files, kind, executions } of subtasks) {
     // With no author, what the gate judged is the outputs.
     const wasJudged = wrote_files || kind === 'review' || !hasAuthors;
-    const isRejected = byPerson || (byGate && wasJudged) || (isPlanRefused && kind === 'plan');
+    const isRejected =
+      byPerson || inSteps.has(id) || (byGate && wasJudged) || (isPlanRefused && kind === 'plan');
     for (const execution of executions) {
       const isUndone = status !== 'completed' || execution !== executions.at(-1);
       const entries = execution.cache?.entries ?? [];

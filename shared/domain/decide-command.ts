@@ -6,6 +6,7 @@ import type { Decision } from './decision.js';
 import { cancelSubtasks, endTask, reconcileSkips } from './endings.js';
 import type { Actor } from './escalation.js';
 import { subtaskOf } from './graph.js';
+import { familyOf } from './groups.js';
 import {
   requireAtRest,
   requireEscalation,
@@ -121,7 +122,11 @@ function steerSubtask(decision: Decision, subtask: Subtask, command: SubtaskComm
     case 'cancel_subtask':
       if (subtask.status === 'cancelled') return;
       requireOpen(subtask, 'cancelled');
-      cancelSubtasks(decision, [subtask], 'A person cancelled it.');
+      cancelSubtasks(
+        decision,
+        familyOf(decision.task.graph, subtask).filter(isOpen),
+        'A person cancelled it.',
+      );
       return reconcileSkips(decision);
     case 'prioritize_subtask':
       if (subtask.priority === command.priority) return;

@@ -3,6 +3,7 @@ import { resolve } from './answers.js';
 import { charge, decideStarved, easeThrottles } from './budget.js';
 import { decideTurnReport } from './chat-turns.js';
 import { asSubtask, findTurn } from './chat.js';
+import { expand } from './decide-flow.js';
 import type { Decision } from './decision.js';
 import { recordDenials } from './denial.js';
 import { failAttempt, revoke } from './endings.js';
@@ -11,7 +12,7 @@ import { isVerified } from './evidence.js';
 import { recordStage } from './gate.js';
 import { findSubtask } from './graph.js';
 import { grant, releaseLocks } from './locks.js';
-import { editPlan, revisionOf } from './plan-changes.js';
+import { asPlannerSees, editPlan, revisionOf } from './plan-changes.js';
 import type { SubtaskSpec } from './plan.js';
 import type { Completed, Outcome, Report } from './report.js';
 import { recordSandboxUse } from './sandbox-use.js';
@@ -95,7 +96,8 @@ export function decideReport(decision: Decision, report: Report): void {
 /** After any other outcome, a later generation may still have added calls to the same execution. */
 function isLastWord(report: Report): boolean {
   return (
-    report.type === 'ended' && ['stopped', 'completed', 'failed', 'declined'].includes(report.outcome.kind)
+    report.type === 'ended' &&
+    ['stopped', 'completed', 'failed', 'declined', 'skipped', 'expanded'].includes(report.outcome.kind)
   );
 }
 
@@ -107,6 +109,10 @@ function decideOutcome(decision: Decision, subtask: Subtask, outcome: Outcome): 
       return complete(decision, subtask, outcome);
     case 'failed':
       return failAttempt(decision, subtask, outcome.error, outcome.retryable);
+    case 'skipped':
+      return decision.record({ type: 'subtask.skipped', subtask_id, reason: outcome.reason });
+    case 'expanded':
+      return expand(decision, subtask, outcome.subtasks);
     case 'escalated':
       return escalate(decision, subtask, outcome);
     case 'waiting':
@@ -175,7 +181,11 @@ function settle(decision: Decision, subtaskId: string, { answer, output }: Compl
 
 function revise(decision: Decision, specs: readonly SubtaskSpec[]): void {
   try {
-    editPlan(decision, revisionOf(decision.task.graph.subtasks.filter(isPlanned), specs), 'planner');
+    editPlan(
+      decision,
+      revisionOf(decision.task.graph.subtasks.filter(isPlanned).map(asPlannerSees), specs),
+      'planner',
+    );
   } catch (error) {
     // A person has steered the task since the planner saw it, and their word stands.
     if (!(error instanceof MusterError)) throw error;

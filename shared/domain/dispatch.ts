@@ -5,11 +5,13 @@ import { chatBriefOf, chatBriefSchema } from './chat-brief.js';
 import { findTurn } from './chat.js';
 import { checkSchema } from './checks.js';
 import { overrideSchema, reviewSchema, validationSchema } from './evidence.js';
+import { flowBriefSchema } from './flow.js';
 import { evidenceOf, hasWork, titleOf } from './gate.js';
-import { openingStep, subtaskOf } from './graph.js';
+import { openingStep, sourcesOf, subtaskOf } from './graph.js';
+import { flowBriefOf } from './groups.js';
 import { handoffSchema } from './handoff.js';
 import { lockOf } from './locks.js';
-import { mayRevise } from './plan-changes.js';
+import { asPlannerSees, mayRevise } from './plan-changes.js';
 import { subtaskSpecSchema } from './plan.js';
 import { storedTextSchema } from './stored-text.js';
 import { isAuthor, isAuxiliary, isPlanned, specOf, SUBTASK_STATUSES, type Subtask } from './subtask.js';
@@ -41,6 +43,7 @@ export const dispatchSchema = z.object({
   answer: z.object({ request_id: z.int(), text: z.string().nullable() }).nullable(),
   model: z.string().nullable(),
   team: teamSchema,
+  flow: flowBriefSchema.optional(),
   caching: cachingSchema.optional(),
   /** For a turn of the chat, whose message is in `instructions`. */
   chat: chatBriefSchema.optional(),
@@ -101,7 +104,7 @@ export type Dispatch = z.infer<typeof dispatchSchema>;
 export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
   const { kind, agent, role, instructions, timeout_seconds, generation, manual, last_error, answer } =
     subtask;
-  const dependencies = subtask.depends_on.map((id) => subtaskOf(task.graph, id));
+  const dependencies = sourcesOf(task.graph, subtask.depends_on);
   // A subtask that stands alone has no plan around it to be wrong, and a weak model calls any tool on offer.
   const isLinked = dependencies.length + (task.graph.dependants.get(subtask.id)?.length ?? 0) > 0;
   const turn = findTurn(task, subtask.id);
@@ -128,6 +131,7 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
     answer,
     model: subtask.model,
     team: teamOf(task, subtask),
+    flow: flowBriefOf(task.graph, subtask),
     caching: cachingOf(task, subtask),
     ...(turn && { chat: chatBriefOf(task, turn) }),
     goal: task.goal,
@@ -184,7 +188,7 @@ function declinersOf({ graph }: Task): string[] {
 }
 
 function planOf({ graph }: Task): Dispatch['plan'] {
-  const work = graph.subtasks.filter(({ kind }) => kind === 'work');
+  const work = graph.subtasks.filter(({ kind }) => kind === 'work' || kind === 'flow').map(asPlannerSees);
   return work.map((subtask) => ({
     ...specOf(subtask),
     status: subtask.status,

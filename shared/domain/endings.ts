@@ -83,7 +83,9 @@ export function reconcileSkips(decision: Decision): void {
     broken.map(({ id }) => id),
     ({ status }) => status === 'pending' || status === 'skipped',
   );
-  const skipped = graph.subtasks.filter(({ status, retired }) => status === 'skipped' && !retired);
+  const skipped = graph.subtasks.filter(
+    ({ status, retired, bypassed }) => status === 'skipped' && !retired && !bypassed,
+  );
 
   const subtask_ids = skipped.map(({ id }) => id).filter((id) => !doomed.has(id));
   if (subtask_ids.length > 0) decision.record({ type: 'subtasks.reopened', subtask_ids });

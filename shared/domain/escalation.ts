@@ -9,6 +9,7 @@ export const ESCALATION_KINDS = [
   'gate',
   'plan_approval',
   'package_approval',
+  'approval',
   'permission',
   'unknown_outcome',
   'runner',
@@ -66,7 +67,7 @@ export interface Escalation extends Question {
 
 /** No agent may consent in a person's place, or say what happened in the world outside. */
 export function isForPersonOnly(kind: Question['kind']): boolean {
-  return kind === 'permission' || kind === 'unknown_outcome';
+  return kind === 'permission' || kind === 'approval' || kind === 'unknown_outcome';
 }
 
 export function taskIdOfEscalation(escalationId: string): string {

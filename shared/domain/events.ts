@@ -56,6 +56,8 @@ export type SubtaskEvent = { subtask_id: string } & (
       cache?: CacheUse;
     }
   | { type: 'subtask.failed'; error: string }
+  | { type: 'subtask.skipped'; reason: string }
+  | { type: 'subtask.expanded'; subtasks: SubtaskSpec[] }
   | { type: 'subtask.retrying'; error: string; not_before: string }
   | { type: 'subtask.retried'; hint: string | null; model: string | null }
   | { type: 'subtask.dead_lettered' | 'subtask.passed_over' }

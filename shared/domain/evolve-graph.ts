@@ -1,5 +1,14 @@
 import type { PlanEvent, SubtaskEvent, SubtasksEvent } from './events.js';
-import { appendChild, buildGraph, subtaskOf, updateSubtask, updateSubtasks, type Graph } from './graph.js';
+import {
+  appendChild,
+  buildGraph,
+  findSubtask,
+  subtaskOf,
+  updateSubtask,
+  updateSubtasks,
+  type Graph,
+} from './graph.js';
+import { rewired, withoutMembers } from './groups.js';
 import type { SubtaskSpec } from './plan.js';
 import { describeWait, type Wait } from './requests.js';
 import { newSubtask, openExecution, specOf, type Execution, type Stage, type Subtask } from './subtask.js';
@@ -66,7 +75,9 @@ export function editGraph(
     if (gone.has(subtask.id))
       return subtask.generation === 0 ? [] : [retire(subtask, 'It was removed from the plan.')];
     const spec = replacements.get(subtask.id);
-    return [spec ? afresh(subtask, spec) : subtask];
+    return [
+      spec ? afresh(subtask, { ...spec, member: subtask.member }) : withoutMembers(graph, subtask, gone),
+    ];
   });
   return buildGraph([
     ...staying,
@@ -75,16 +86,47 @@ export function editGraph(
 }
 
 export function rewindGraph(graph: Graph, reset: readonly string[], retired: readonly string[]): Graph {
-  const rewound = updateSubtasks(graph, reset, (subtask) => afresh(subtask));
-  return updateSubtasks(rewound, retired, (subtask) => retire(subtask, 'It was rolled back.'));
+  const gone = new Set(retired);
+  const undone = new Set(reset);
+  return buildGraph(
+    graph.subtasks.map((subtask) => {
+      if (gone.has(subtask.id)) return retire(subtask, 'It was rolled back.');
+      return rewired(graph, undone.has(subtask.id) ? afresh(subtask) : subtask, gone);
+    }),
+  );
+}
+
+/** The members come just before their group. One that was rolled back, and is now added again, keeps its executions. */
+function expandGroup(graph: Graph, id: string, specs: readonly SubtaskSpec[], at: string): Graph {
+  const ids = new Set(specs.map((spec) => spec.id));
+  const members = specs.map((spec) => {
+    const earlier = findSubtask(graph, spec.id);
+    return earlier ? afresh(earlier, spec) : newSubtask(spec, at);
+  });
+  const group = subtaskOf(graph, id);
+  const waiting: Subtask = {
+    ...group,
+    status: 'pending',
+    executions: changeExecution(group, { finished_at: at }),
+    depends_on: [...group.depends_on, ...ids],
+    last_error: null,
+  };
+  return buildGraph(
+    graph.subtasks.flatMap((each) =>
+      each === group ? [...members, waiting] : ids.has(each.id) ? [] : [each],
+    ),
+  );
 }
 
 export function evolveSubtask({ graph, completions }: Task, event: SubtaskEvent, at: string): Partial<Task> {
   if (event.type === 'subtask.delegated') return { graph: appendChild(graph, newSubtask(event.child, at)) };
+  if (event.type === 'subtask.expanded')
+    return { graph: expandGroup(graph, event.subtask_id, event.subtasks, at) };
   const change = { ...changeOf(subtaskOf(graph, event.subtask_id), event, at), ...holdAfter(event) };
   if (event.type === 'subtask.queued')
     return { graph: updateSubtask(graph, event.subtask_id, change), served_at: at };
-  if (event.type !== 'subtask.completed') return { graph: updateSubtask(graph, event.subtask_id, change) };
+  if (event.type !== 'subtask.completed' && event.type !== 'subtask.skipped')
+    return { graph: updateSubtask(graph, event.subtask_id, change) };
   const completion = completions + 1;
   return {
     completions: completion,
@@ -94,7 +136,7 @@ export function evolveSubtask({ graph, completions }: Task, event: SubtaskEvent,
 
 function changeOf(
   subtask: Subtask,
-  event: Exclude<SubtaskEvent, { type: 'subtask.delegated' }>,
+  event: Exclude<SubtaskEvent, { type: 'subtask.delegated' | 'subtask.expanded' }>,
   at: string,
 ): Partial<Subtask> {
   switch (event.type) {
@@ -129,6 +171,8 @@ function changeOf(
     }
     case 'subtask.failed':
       return { ...finish(subtask, at), status: 'failed', last_error: event.error };
+    case 'subtask.skipped':
+      return { ...finish(subtask, at), status: 'skipped', bypassed: true, last_error: event.reason };
     case 'subtask.retrying':
       return {
         status: 'pending',

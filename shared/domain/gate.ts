@@ -3,7 +3,7 @@ import type { Decision } from './decision.js';
 import { describeFinding, isVerified, objectionTo, type Evidence, type Validation } from './evidence.js';
 import { finalSubtasks, unusedId } from './graph.js';
 import { excerpt } from './stored-text.js';
-import { isAuthor, isChild, type Stage, type Subtask } from './subtask.js';
+import { isAuthor, isChild, isPlanned, type Stage, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
 
 const hadAHand = (subtask: Subtask): boolean =>
@@ -54,9 +54,9 @@ export function passGate(decision: Decision, last: Subtask): void {
   const hasFiles = task.package === true || hasWork(task);
   const evidence = evidenceOf(task);
   const { validation, override } = evidence;
-  const depends_on = last.kind === 'work' ? finalSubtasks(task.graph).map(({ id }) => id) : [last.id];
+  const depends_on = isPlanned(last) ? finalSubtasks(task.graph).map(({ id }) => id) : [last.id];
 
-  if (last.kind === 'work' || last.kind === 'mend') {
+  if (isPlanned(last) || last.kind === 'mend') {
     // A user's checks must pass even if nothing was written: "it already works" is a claim too.
     if (!hasFiles && task.checks.length === 0) return decision.record({ type: 'task.completed' });
     return decision.addSubtask({
@@ -128,6 +128,7 @@ export function sendBack(decision: Decision, judge: Subtask): void {
     role,
     instructions,
     depends_on: [judge.id],
+    ...(author?.flow && { flow: { ...author.flow, rule: null } }),
   });
 }
 

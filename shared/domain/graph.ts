@@ -1,6 +1,6 @@
 import { MusterError } from '../errors.js';
 import { dependantsOf, dependencyOrder } from './plan.js';
-import { isActive, isPlanned, isWaiting, type Subtask } from './subtask.js';
+import { isActive, isDone, isPlanned, isWaiting, type Subtask } from './subtask.js';
 
 /**
  * A task's subtasks, with the indexes that let one decision avoid a walk over the whole plan.
@@ -72,8 +72,7 @@ export function buildGraph(subtasks: readonly Subtask[]): Graph {
   for (const { id, origin } of subtasks) if (origin) lengths.set(id, lengths.get(origin.parent) ?? 1);
   const pathLengths = subtasks.map(({ id }) => lengths.get(id) ?? 1);
   const unmet = subtasks.map(
-    ({ depends_on }) =>
-      depends_on.filter((id) => at(subtasks, positions.get(id)).status !== 'completed').length,
+    ({ depends_on }) => depends_on.filter((id) => !isDone(at(subtasks, positions.get(id)))).length,
   );
   const ready = subtasks
     .flatMap(({ status }, position) => (status === 'pending' && unmet[position] === 0 ? [position] : []))
@@ -118,7 +117,7 @@ export function updateSubtask(graph: Graph, id: string, change: Partial<Subtask>
 
   const arrivals = after.status === 'pending' && graph.unmet[position] === 0 ? [position] : [];
   let { unmet, ready, waiting } = graph;
-  if (after.status === 'completed' && before.status !== 'completed') {
+  if (isDone(after) && !isDone(before)) {
     const lowered = [...unmet];
     for (const dependant of graph.dependants.get(id) ?? []) {
       const next = graph.positions.get(dependant) ?? -1;
@@ -171,11 +170,36 @@ export function descendantsOf(
   return found;
 }
 
+/** A step that was skipped, or that only asks for approval, hands on what it was given. */
+const isTransparent = ({ bypassed, flow }: Subtask): boolean => (bypassed ?? flow?.is_approval) === true;
+
+/** The subtasks whose outputs and files reach one that depends on these. */
+export function sourcesOf(graph: Graph, ids: readonly string[]): Subtask[] {
+  const reached = new Set(ids);
+  const sources: Subtask[] = [];
+  for (const id of reached) {
+    const subtask = subtaskOf(graph, id);
+    if (!subtask.bypassed) sources.push(subtask);
+    if (isTransparent(subtask)) for (const earlier of subtask.depends_on) reached.add(earlier);
+  }
+  return sources;
+}
+
+/** Those of the subtasks that made something, and on which no other of them built. */
+export function lastOf(graph: Graph, subtasks: readonly Subtask[]): Subtask[] {
+  const makers = subtasks.filter((subtask) => !isTransparent(subtask));
+  const used = new Set(
+    sourcesOf(
+      graph,
+      makers.flatMap(({ depends_on }) => depends_on),
+    ),
+  );
+  return makers.filter((subtask) => !used.has(subtask));
+}
+
 /** The plan's last subtasks, in plan order. Their outputs are the task's. */
 export function finalSubtasks(graph: Graph): Subtask[] {
-  const isFinal = ({ id }: Subtask): boolean =>
-    !graph.dependants.get(id)?.some((next) => isPlanned(subtaskOf(graph, next)));
-  return graph.subtasks.filter((subtask) => isPlanned(subtask) && isFinal(subtask));
+  return lastOf(graph, graph.subtasks.filter(isPlanned));
 }
 
 /** The steps that the core may put before a plan's subtasks. They are the first in the graph. */

@@ -9,7 +9,7 @@ import type { Escalation } from './escalation.js';
 import { findSubtask, subtaskOf } from './graph.js';
 import { overlap } from './path-patterns.js';
 import { answered, type Errand } from './requests.js';
-import { isOpen, type Subtask } from './subtask.js';
+import { isDone, isOpen, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
 
 /** How long a subtask waits for another task's lock before a person is told. */
@@ -51,9 +51,8 @@ export function rivalOf(task: Task, subtask: Subtask): Lock | undefined {
 
 /** For people: the subtask of its own task that a ready one waits for, if there is one. */
 export function describeRival(task: Task, subtask: Subtask): string | null {
-  const isDone = (id: string): boolean => subtaskOf(task.graph, id).status === 'completed';
   const rival = subtask.status === 'pending' && rivalOf(task, subtask);
-  if (!rival || !subtask.depends_on.every(isDone)) return null;
+  if (!rival || !subtask.depends_on.every((id) => isDone(subtaskOf(task.graph, id)))) return null;
   return `Waiting for "${rival.subtask_id}" to release ${rival.patterns.join(', ')}.`;
 }
 

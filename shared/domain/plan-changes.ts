@@ -3,10 +3,11 @@ import { invalidInput, type Problem } from '../errors.js';
 import type { Decision } from './decision.js';
 import { reconcileSkips } from './endings.js';
 import { findSubtask, openingStep } from './graph.js';
+import { withoutMembers } from './groups.js';
 import { wrongState } from './guards.js';
 import { DEFAULTS, LIMITS } from './limits.js';
 import { graphProblems, type SubtaskSpec } from './plan.js';
-import { isActive, isGateStep, isPlanned, openExecution, specOf, type Subtask } from './subtask.js';
+import { isActive, isDone, isGateStep, isPlanned, openExecution, specOf, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
 
 export interface PlanEdit {
@@ -16,11 +17,11 @@ export interface PlanEdit {
 }
 
 function requireEditable(subtask: Subtask): void {
-  if (subtask.kind !== 'work')
+  if (subtask.kind !== 'work' && subtask.kind !== 'flow')
     throw wrongState(`Subtask "${subtask.id}" is the core's own, so it cannot be edited.`);
   if (subtask.retired)
     throw wrongState(`Subtask "${subtask.id}" was removed after it had run. Use another id.`);
-  if (subtask.status === 'completed' || isActive(subtask) || openExecution(subtask)) {
+  if (isDone(subtask) || isActive(subtask) || openExecution(subtask)) {
     throw wrongState(
       `Subtask "${subtask.id}" has started and is ${subtask.status}. Cancel it, or roll back, before editing it.`,
     );
@@ -67,10 +68,14 @@ export function editPlan(decision: Decision, edit: PlanEdit, by: 'person' | 'pla
     const subtask = findSubtask(graph, id);
     if (subtask) requireEditable(subtask);
   }
+  const gone = new Set(removed);
   const both = edit.subtasks.find(({ id }) => edit.remove.includes(id));
   const problems = both
     ? [{ field: 'remove', message: `"${both.id}" is also in subtasks; give it in one place` }]
-    : editProblems(plan, edit);
+    : editProblems(
+        plan.map((subtask) => withoutMembers(graph, subtask, gone)),
+        edit,
+      );
   if (problems.length > 0) throw invalidInput(problems);
 
   if (status === 'failed') decision.record({ type: 'task.reopened' });
@@ -96,6 +101,11 @@ export function askPlanner(decision: Decision, reason: string, cause: string | n
     instructions: reason,
     max_attempts: 1,
   });
+}
+
+/** What a condition skipped is not work that is left. */
+export function asPlannerSees(subtask: Subtask): Subtask {
+  return subtask.bypassed ? { ...subtask, status: 'completed' } : subtask;
 }
 
 /** The planner gives all the work that is left. What has completed stays as it is. */

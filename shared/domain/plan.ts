@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Problem } from '../errors.js';
+import { flowSchema, memberSchema } from './flow.js';
 import { DEFAULTS, LIMITS, PRIORITY_LIMIT } from './limits.js';
 import { patternsSchema } from './path-patterns.js';
 import { ROLES, type Role } from './roles.js';
@@ -62,11 +63,12 @@ export type Origin = z.infer<typeof originSchema>;
 
 export const subtaskSpecSchema = z.object({
   id: z.string(),
-  /** `work` comes from a plan; the core adds the others. */
+  /** `work` comes from a plan, and `flow` is a workflow's step that no agent does. The core adds the others. */
   kind: z.enum([
     'baseline',
     'plan',
     'work',
+    'flow',
     'validate',
     'mend',
     'review',
@@ -88,6 +90,8 @@ export const subtaskSpecSchema = z.object({
   claims: z.array(z.string()).optional(),
   cache: z.literal(true).optional(),
   origin: originSchema.optional(),
+  flow: flowSchema.optional(),
+  member: memberSchema.optional(),
   routing: routingSchema.optional(),
   predicted: predictionSchema.optional(),
 });

@@ -34,10 +34,14 @@ export type Completed = z.infer<typeof completedSchema>;
 
 const outcomeSchema = z.discriminatedUnion('kind', [
   completedSchema,
+  /** Its condition is false. */
+  z.object({ kind: z.literal('skipped'), reason: z.string() }),
+  /** A group has these members to run before it can go on. */
+  z.object({ kind: z.literal('expanded'), subtasks: z.array(subtaskSpecSchema) }),
   z.object({ kind: z.literal('failed'), error: z.string(), retryable: z.boolean() }),
   z.object({
     kind: z.literal('escalated'),
-    reason: z.enum(['question', 'refusal', 'stalled', 'permission', 'unknown_outcome', 'runner']),
+    reason: z.enum(['question', 'refusal', 'stalled', 'permission', 'unknown_outcome', 'runner', 'approval']),
     request_id: z.int(),
     question: z.string(),
     options: z.array(z.string()).optional(),

@@ -4,9 +4,10 @@ import type { Decision } from './decision.js';
 import { cancelSubtasks, closeEscalations } from './endings.js';
 import { currentRound, recordStage } from './gate.js';
 import { findSubtask } from './graph.js';
+import { rewired, withdrawnMembers } from './groups.js';
 import { wrongState } from './guards.js';
 import { DEFAULTS } from './limits.js';
-import { isAuxiliary, isOpen, isPlanned, openExecution, specOf, type Subtask } from './subtask.js';
+import { isAuxiliary, isDone, isOpen, isPlanned, openExecution, specOf, type Subtask } from './subtask.js';
 import { isFinished, openEscalations, type Task } from './task.js';
 
 /** The subtasks that had completed by the time that this one did, in the order in which they did. */
@@ -19,10 +20,9 @@ function completedBy({ graph }: Task, point: Subtask): Subtask[] {
     throw wrongState(
       `Subtask "${point.id}" is part of "${point.origin.parent}". Choose that, or one before it.`,
     );
-  const isDone = ({ status, completion }: Subtask): boolean =>
-    status === 'completed' && completion <= point.completion;
+  const wasDone = (subtask: Subtask): boolean => isDone(subtask) && subtask.completion <= point.completion;
   return graph.subtasks
-    .filter((subtask) => lineageOf(graph, subtask).every(isDone))
+    .filter((subtask) => lineageOf(graph, subtask).every(wasDone))
     .sort((a, b) => a.completion - b.completion);
 }
 
@@ -33,8 +33,10 @@ export function rollBack(decision: Decision, point: Subtask): void {
   // A lock that stayed would keep the undone holders out, and hand on their files.
   const hasBegun = (subtask: Subtask): boolean =>
     subtask.status !== 'pending' || openExecution(subtask) !== undefined || subtask.lock_number !== null;
+  const withdrawn = withdrawnMembers(task.graph, kept);
+  const stays = (subtask: Subtask): boolean => isPlanned(subtask) && !withdrawn.has(subtask);
   const undone = task.graph.subtasks.filter(
-    (subtask) => !subtask.retired && !kept.has(subtask) && (subtask.kind !== 'work' || hasBegun(subtask)),
+    (subtask) => !subtask.retired && !kept.has(subtask) && (!stays(subtask) || hasBegun(subtask)),
   );
   const keepsPackage = point.kind === 'package';
   const undoesOverride = task.gate.override !== null && !keepsPackage;
@@ -48,8 +50,8 @@ export function rollBack(decision: Decision, point: Subtask): void {
   decision.record({
     type: 'task.rolled_back',
     subtask_id: point.id,
-    reset: idsOf(undone.filter(isPlanned)),
-    retired: idsOf(undone.filter((subtask) => !isPlanned(subtask))),
+    reset: idsOf(undone.filter(stays)),
+    retired: idsOf(undone.filter((subtask) => !stays(subtask))),
     last_round: currentRound(task) + DEFAULTS.gateRounds,
   });
   if (!point.validation && !point.review && !keepsPackage) recordStage(decision, 'implemented');
@@ -63,10 +65,18 @@ export function inherit(decision: Decision, source: Task, point: Subtask): void 
     (subtask) => !isAuxiliary(subtask) && subtask.kind !== 'package',
   );
   const kept = new Set(results);
-  const subtasks = source.graph.subtasks.filter((subtask) => isPlanned(subtask) || kept.has(subtask));
+  const gone = new Set([...withdrawnMembers(source.graph, kept)].map(({ id }) => id));
+  const subtasks = source.graph.subtasks
+    .filter((subtask) => (isPlanned(subtask) && !gone.has(subtask.id)) || kept.has(subtask))
+    .map((subtask) => rewired(source.graph, subtask, gone));
   decision.record({ type: 'subtasks.added', subtasks: subtasks.map(specOf) });
   decision.record({ type: 'work.designed', subtask_ids: subtasks.filter(isPlanned).map(({ id }) => id) });
-  for (const { id: subtask_id, output, workspace, wrote_files, handoff, validation, review } of results) {
+  for (const result of results) {
+    const { id: subtask_id, output, workspace, wrote_files, handoff, validation, review } = result;
+    if (result.bypassed) {
+      decision.record({ type: 'subtask.skipped', subtask_id, reason: result.last_error ?? '' });
+      continue;
+    }
     decision.record({
       type: 'subtask.completed',
       subtask_id,

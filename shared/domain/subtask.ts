@@ -92,6 +92,8 @@ export interface Subtask extends SubtaskSpec {
   readonly dead_lettered: boolean;
   /** It was removed from the plan or rolled back, and stays only as a record of its executions. */
   readonly retired: boolean;
+  /** It was skipped by its own condition, so its dependants run. */
+  readonly bypassed?: true;
   readonly created_at: string;
   readonly queued_at: string | null;
   readonly finished_at: string | null;
@@ -142,12 +144,17 @@ export function isActive({ status }: Pick<Subtask, 'status'>): boolean {
 }
 
 /** Whether the subtask has ended without a result, so that its dependants cannot run. */
-export function isDeadEnd({ status }: Subtask): boolean {
-  return status === 'failed' || status === 'cancelled' || status === 'skipped';
+export function isDeadEnd({ status, bypassed }: Subtask): boolean {
+  return status === 'failed' || status === 'cancelled' || (status === 'skipped' && !bypassed);
+}
+
+/** Whether its dependants need wait for it no longer. */
+export function isDone({ status, bypassed }: Subtask): boolean {
+  return status === 'completed' || bypassed === true;
 }
 
 export function isOpen(subtask: Subtask): boolean {
-  return subtask.status !== 'completed' && !isDeadEnd(subtask);
+  return !isDone(subtask) && !isDeadEnd(subtask);
 }
 
 /** Whether it waits for its own requests, rather than for a person. */
@@ -185,13 +192,15 @@ export function specOf(subtask: SubtaskSpec & Partial<Pick<Subtask, 'claimed_in'
     ...(claims && !claimed_in && { claims }),
     ...(subtask.cache && { cache: true }),
     ...(origin && { origin }),
+    ...(subtask.flow && { flow: subtask.flow }),
+    ...(subtask.member && { member: subtask.member }),
     ...staffingOf(subtask),
   };
 }
 
 /** Whether the subtask is part of the plan as it now stands. */
 export function isPlanned({ kind, retired }: Subtask): boolean {
-  return kind === 'work' && !retired;
+  return (kind === 'work' || kind === 'flow') && !retired;
 }
 
 export function isGateStep({ kind, retired }: Subtask): boolean {

@@ -2,6 +2,7 @@ import { openTurn, type Turn } from './chat.js';
 import type { Check } from './checks.js';
 import type { Escalation } from './escalation.js';
 import type { Override, Package } from './evidence.js';
+import type { WorkflowRun } from './flow.js';
 import type { Graph } from './graph.js';
 import type { Lock } from './locks.js';
 import type { Mailbag } from './mail.js';
@@ -46,6 +47,7 @@ export interface TaskSpec extends Readonly<Terms> {
   readonly approvals: readonly ('plan' | 'package')[];
   readonly escalation_policy: EscalationPolicy;
   readonly max_parallel: number;
+  readonly workflow?: WorkflowRun | undefined;
   /** `models` are those behind the work that a fork inherits. */
   readonly forked_from: {
     readonly task_id: string;

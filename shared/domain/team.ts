@@ -37,7 +37,9 @@ function matesOf({ graph }: Task, subtask: Subtask): Subtask[] {
   const position = graph.positions.get(subtask.id) ?? 0;
   return graph.subtasks
     .slice(Math.max(0, position - NEIGHBOURS), position + NEIGHBOURS + 1)
-    .filter((other) => other.id !== subtask.id && isPlanned(other));
+    .filter(
+      (other) => other.id !== subtask.id && isPlanned(other) && other.kind === 'work' && !other.bypassed,
+    );
 }
 
 /** The child in whose place a mender works, unless its agent wrote for a subtask of the plan too. */

@@ -27,6 +27,7 @@ import { choiceFor, runnerModel } from '../runners/choice.js';
 import { writeOffOpenHold } from '../runners/hold.js';
 import { withIds } from '../telemetry/ids.js';
 import type { WebSettings } from '../web/settings.js';
+import { runStep, type AgentDispatch } from '../workflows/run-step.js';
 import { Execution, Halt } from './execution.js';
 import { JOBS } from './jobs/index.js';
 import { MeteredModel } from './metered-model.js';
@@ -141,7 +142,7 @@ class Delivery {
     if (supervision.standing !== 'held') return undefined;
     await journal.writeOffOpenCall();
 
-    const outcome = await this.#work(journal, supervision).catch((error: unknown) =>
+    const outcome = await this.#follow(journal, supervision).catch((error: unknown) =>
       mindingEffects(outcomeOf(error, supervision.signal), journal.entries),
     );
     if (outcome.kind === 'stopped') return undefined;
@@ -154,9 +155,20 @@ class Delivery {
     return outcome;
   }
 
-  async #work(journal: Journal, supervision: Supervision): Promise<Outcome> {
-    const { ports, models, agents, checks, allowHosts, web = {} } = this.dependencies;
+  /** A workflow's step may be settled with no agent. */
+  async #follow(journal: Journal, supervision: Supervision): Promise<Outcome> {
     const { task, dispatch } = this;
+    const hasBegun = journal.entries.some(({ type }) => type !== 'end');
+    const step = await runStep(
+      { ...this.dependencies, task, dispatch, contents: this.store.of(task.project) },
+      hasBegun,
+    );
+    return 'outcome' in step ? step.outcome : this.#work(step.dispatch, journal, supervision);
+  }
+
+  async #work(dispatch: AgentDispatch, journal: Journal, supervision: Supervision): Promise<Outcome> {
+    const { ports, models, agents, checks, allowHosts, web = {} } = this.dependencies;
+    const { task } = this;
     const agent = await agents.get(dispatch.agent);
     const outside = choiceFor(agent, dispatch.kind);
     // These call no model, so they must not fail for want of one.

@@ -7,7 +7,12 @@ import { createModels } from '../../shared/models/index.js';
 import { parseSettings } from '../../shared/settings.js';
 
 const builtIns = createAgentCatalog();
-const standards = { builtIns, models: createModels(parseSettings({}).models) };
+const standards = {
+  builtIns,
+  models: createModels(parseSettings({}).models),
+  findWorkflow: async () => undefined,
+  skills: async () => [],
+};
 
 const check = (path: string, text: string) => reviewAll([{ path, text }], standards);
 const problemsIn = async (path: string, text: string) =>

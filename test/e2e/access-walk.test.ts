@@ -11,6 +11,8 @@ const BY_OWN_NAME = [
   'validateAgent',
   'putTemplate',
   'validateTemplate',
+  'putWorkflow',
+  'validateWorkflow',
   'setContext',
   'deleteContext',
   'dismissSuggestion',
@@ -64,6 +66,9 @@ const BODIES: Record<string, object> = {
   pushDefinitions: { files: [] },
   putAgent: { role: 'analysis', prompt: 'Mine.' },
   putTemplate: { text: 'Mine.' },
+  putWorkflow: { subtasks: [step('a')] },
+  restoreWorkflow: { version: 1 },
+  saveWorkflow: { task_id: 'task_none' },
   restoreAgent: { version: 1 },
   restoreTemplate: { version: 1 },
   reviseTask: { feedback: 'More.' },
@@ -128,6 +133,7 @@ async function startTwoProjects() {
     1,
     Date.now(),
   );
+  await muster.put('/workflows/own', { description: SECRET, subtasks: [step('a')] });
   await muster.put('/templates/own', { text: SECRET });
   const stranger = (await muster.post('/projects', { name: 'other' })).key.secret as string;
 

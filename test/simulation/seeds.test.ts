@@ -13,7 +13,7 @@ const COMMANDS = [
   ...['retry', 'cancel', 'prioritize', 'rollback', 'fork'].map((action) => `${action} subtask`),
 ];
 /** No simulated agent has permissions, outside effects or a runner. Only long runs meet a wait of 30 minutes for a lock. */
-const NOT_SOUGHT = ['permission', 'unknown_outcome', 'runner', 'lock'];
+const NOT_SOUGHT = ['permission', 'unknown_outcome', 'runner', 'lock', 'approval'];
 const WANTED = [
   ...FAULTS,
   ...TROUBLES,

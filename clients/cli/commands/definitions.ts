@@ -14,7 +14,7 @@ import { shorten } from '../output/format.js';
 import { printList, take } from '../output/list.js';
 import { print, printJson, say } from '../output/terminal.js';
 
-const NOUNS = { agent: 'Agent', template: 'Template' } as const;
+const NOUNS = { agent: 'Agent', template: 'Template', workflow: 'Workflow' } as const;
 const MAX_DESCRIPTION_SHOWN = 70;
 
 function filesAt(path: string): { folder: string; files: DefinitionFile[] } {

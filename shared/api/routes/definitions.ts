@@ -72,8 +72,8 @@ async function diff(
   return { from, to, diff: await compare(named.name, before, after) };
 }
 
-/** Agents and templates are managed alike. */
-function routesOf(
+/** Agents, templates and workflows are managed alike. */
+export function routesOf(
   kind: Kind,
   noun: string,
   schemas: Record<'written' | 'view' | 'summary', z.ZodType>,
@@ -203,7 +203,7 @@ export const definitionRoutes: readonly Route[] = [
     method: 'post',
     path: '/definitions',
     name: 'pushDefinitions',
-    summary: 'Store a folder of agents and templates: all of it, or nothing',
+    summary: 'Store a folder of agents, templates and workflows: all of it, or nothing',
     role: 'admin',
     body: pushRequestSchema,
     response: pushResultSchema,

@@ -24,6 +24,7 @@ import { subtaskRoutes } from './subtasks.js';
 import { taskRoutes } from './tasks.js';
 import { teamRoutes } from './team.js';
 import { uploadRoutes } from './uploads.js';
+import { workflowRoutes } from './workflows.js';
 
 /** Every route that needs a key. */
 export const ROUTES: readonly Route[] = [
@@ -46,6 +47,7 @@ export const ROUTES: readonly Route[] = [
   ...learningRoutes,
   ...lessonRoutes,
   ...definitionRoutes,
+  ...workflowRoutes,
   ...projectRoutes,
   ...mcpServerRoutes,
   ...keyRoutes,

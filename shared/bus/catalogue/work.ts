@@ -19,6 +19,14 @@ export const WORK_EVENTS = {
     cached: z.literal(true).optional(),
   }),
   'subtask.failed': entry('It failed, and will not be tried again unasked.', { ...ofSubtask, error: text }),
+  'subtask.skipped': entry('Its condition is false, and its dependants run without it.', {
+    ...ofSubtask,
+    reason: text,
+  }),
+  'subtask.expanded': entry('A fan-out, loop or nested workflow added these, and waits for them.', {
+    ...ofSubtask,
+    ...ofSubtasks,
+  }),
   'subtask.retrying': entry('An attempt failed, and another will follow.', {
     ...ofSubtask,
     error: text,

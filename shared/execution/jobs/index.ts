@@ -13,7 +13,7 @@ import { work } from './work.js';
 /** Its parsers take a while to load, and only the validator needs them. */
 const validate: Job = async (context) => (await import('./validate.js')).validate(context);
 
-export const JOBS: Readonly<Record<SubtaskSpec['kind'], Job>> = {
+export const JOBS: Readonly<Record<Exclude<SubtaskSpec['kind'], 'flow'>, Job>> = {
   baseline,
   plan,
   work,

@@ -22,8 +22,8 @@ export interface Sources {
   readonly outputs: ReadonlyMap<string, string>;
 }
 
-const workflowOf = (_task: Task): string | null => null;
-const stepOf = ({ id }: Subtask): string => id;
+const workflowOf = ({ workflow }: Task): string | null => workflow?.name ?? null;
+const stepOf = ({ id, member }: Subtask): string => member?.step ?? id;
 
 /** How history knows a task's plan, and each subtask of it. */
 export function seriesOfTask(task: Task): { series: string; workOf: (subtask: Subtask) => Work } {

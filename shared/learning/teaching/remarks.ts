@@ -4,6 +4,7 @@ import type { Escalation } from '../../domain/escalation.js';
 import { evidenceOf } from '../../domain/gate.js';
 import type { LearningTerms } from '../../domain/learning.js';
 import type { Rating } from '../../domain/rating.js';
+import { approves } from '../../domain/flow.js';
 import { isPlanned, isWorker } from '../../domain/subtask.js';
 import type { Task } from '../../domain/task.js';
 import type { LessonSource, Teaching } from '../lessons/lesson.js';
@@ -55,6 +56,7 @@ export function approvalsOf({ escalations }: Task): Escalation[] {
 /** A bare verdict is put in Muster's words, which name only agents: the plan's own words are a model's. */
 function ofApproval(task: LearningTask, { id, kind, answer }: Escalation): Remark[] {
   const text = answer ?? '';
+  if (kind === 'approval' && approves(text)) return [];
   const said = { origin: [id], key_id: task.learning.key_id };
   const isPlan = kind === 'plan_approval';
   const source = says(text, 'approve') ? 'approval' : says(text, 'reject') ? 'rejection' : 'correction';

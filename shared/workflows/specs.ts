@@ -1,0 +1,158 @@
+/** Makes the ledger's subtasks of a workflow's steps. */
+import { inputProblems } from '../agents/contract.js';
+import { forEachAtOnce } from '../concurrency.js';
+import type { Contents } from '../core/contents.js';
+import { encodeRecord } from '../core/versions.js';
+import { DEFAULTS } from '../domain/limits.js';
+import { plannedSubtaskSchema, specsOf, type PlannedSubtask, type SubtaskSpec } from '../domain/plan.js';
+import { excerpt, type StoredText } from '../domain/stored-text.js';
+import { invalidInput, type Problem } from '../errors.js';
+import { staff, type Setting } from '../learning/staffing.js';
+import {
+  filler,
+  namer,
+  refusal,
+  required,
+  requireInstructions,
+  workflowAt,
+  type Frame,
+  type Placed,
+  type Program,
+} from './frame.js';
+import { isGroup, WORKFLOW_LIMITS, type Step } from './schema.js';
+import { render, textOf } from './text.js';
+
+function describeGroup({ for_each, repeat, workflow }: Step): string {
+  const body = workflow === undefined ? 'its subtasks' : `the workflow ${workflow}`;
+  if (for_each !== undefined) return `Runs ${body} for each of ${excerpt(textOf(for_each), 500)}.`;
+  if (!repeat) return `Runs ${body}.`;
+  return repeat.until
+    ? `Repeats ${body} until ${repeat.until}, at most ${repeat.max} times.`
+    : `Repeats ${body} ${repeat.max} times.`;
+}
+
+/** A step with its text filled in, which has yet to be given its agent. */
+export interface Draft extends PlannedSubtask {
+  readonly depends_on: string[];
+  readonly step: string;
+  readonly is_control: boolean;
+  /** Its instructions are not yet all there. */
+  readonly is_partial: boolean;
+  readonly flow?: SubtaskSpec['flow'];
+}
+
+/** Programs and frames are texts in its drafts, until `storeRules` has seen them. */
+export class Drafter {
+  readonly #frames = new WeakMap<Frame, string>();
+  #characters = 0;
+
+  constructor(
+    private readonly program: Program,
+    private readonly stored: StoredText = encodeRecord({ workflows: [...program] }),
+  ) {}
+
+  draftOf({ id, step, frame, depends_on }: Placed): Draft {
+    const idOf = namer(workflowAt(this.program, frame), frame);
+    const { text: instructions, quotes } = isGroup(step)
+      ? { text: describeGroup(step), quotes: [] }
+      : render(step.instructions ?? step.approval ?? '', filler(frame, idOf));
+    this.#count(requireInstructions(id, instructions));
+
+    const is_control = isGroup(step) || step.approval !== undefined;
+    const hasRule = is_control || step.when !== undefined;
+    const flow = {
+      reads: hasRule ? step.reads.map(idOf) : [...new Set(quotes.map(({ subtask_id }) => subtask_id))],
+      quotes,
+      rule: hasRule ? { program: this.stored, frame: this.#textOf(frame), step: step.id } : null,
+      ...(step.approval !== undefined && ({ is_approval: true } as const)),
+    };
+    return {
+      // Every field that a plan's subtask may have goes through, whatever it is.
+      ...Object.fromEntries(
+        Object.entries(step).filter(([field]) => Object.hasOwn(plannedSubtaskSchema.shape, field)),
+      ),
+      ...{ id, instructions, depends_on, step: step.id, is_control },
+      is_partial: quotes.length > 0 || frame.is_vague === true,
+      ...((hasRule || quotes.length > 0) && { flow }),
+    };
+  }
+
+  #textOf(frame: Frame): string {
+    const text = this.#frames.get(frame) ?? this.#count(JSON.stringify(frame));
+    this.#frames.set(frame, text);
+    return text;
+  }
+
+  #count(text: string): string {
+    const { roundCharacters: limit } = WORKFLOW_LIMITS;
+    if ((this.#characters += text.length) <= limit) return text;
+    throw refusal(`Its subtasks would hold more than ${limit} characters. Supply long texts as files.`);
+  }
+}
+
+export const CONTROL_AGENT = 'coordinator';
+
+function controlSpec({
+  id,
+  instructions,
+  depends_on,
+  priority = 0,
+}: PlannedSubtask & Pick<SubtaskSpec, 'depends_on'>): SubtaskSpec {
+  const core = { kind: 'flow', agent: CONTROL_AGENT, role: 'analysis' } as const;
+  return {
+    id,
+    ...core,
+    instructions,
+    depends_on,
+    priority,
+    max_attempts: DEFAULTS.maxAttempts,
+    timeout_seconds: null,
+  };
+}
+
+/** Gives each step that names a skill its agent. `group` waits for all of these, if they are its members. */
+export async function specsFor(
+  drafts: readonly Draft[],
+  setting: Setting,
+  group?: string,
+): Promise<SubtaskSpec[]> {
+  const refuse = (among: readonly { id: string }[], problems: readonly Problem[]): never => {
+    const named = (field: string): string =>
+      field.replace(
+        /^subtasks\[(\d+)\]/,
+        (_, index: string) => `subtask "${among[Number(index)]?.id ?? ''}"`,
+      );
+    throw invalidInput(problems.map(({ field, message }) => ({ field: named(field), message })));
+  };
+  const work = drafts.filter(({ is_control }) => !is_control);
+  const controls = drafts.filter(({ is_control }) => is_control).map(controlSpec);
+  const depends_on = drafts.map(({ id }) => id);
+  const current = group === undefined ? controls : [controlSpec({ id: group, instructions: '', depends_on })];
+
+  const staffed = await staff(work, { ...setting, current });
+  const checked = 'problems' in staffed ? staffed : specsOf(staffed.subtasks, await setting.agents.roles());
+  if ('problems' in checked) return refuse(work, checked.problems);
+  const whole = checked.specs.filter((_, index) => !work[index]?.is_partial);
+  const unfit = await inputProblems(whole, setting.agents);
+  if (unfit.length > 0) return refuse(whole, unfit);
+
+  const specs = new Map([...checked.specs, ...controls].map((spec) => [spec.id, spec]));
+  return drafts.map(({ id, flow }) => ({ ...required(specs.get(id)), ...(flow && { flow }) }));
+}
+
+const STORED_AT_ONCE = 32;
+
+/** Puts each long program and frame into a blob, once. The ledger names them all, so they last as long as the task. */
+export async function storeRules(specs: readonly SubtaskSpec[], contents: Contents): Promise<SubtaskSpec[]> {
+  const texts = specs.flatMap(({ flow }) => (flow?.rule ? [flow.rule.program, flow.rule.frame] : []));
+  const stored = new Map<StoredText, StoredText>();
+  await forEachAtOnce(new Set(texts), STORED_AT_ONCE, async (text) =>
+    stored.set(text, typeof text === 'string' ? await contents.putText(text) : text),
+  );
+  return specs.map((spec) => {
+    if (!spec.flow?.rule) return spec;
+    const { program, frame, step } = spec.flow.rule;
+    const rule = { program: required(stored.get(program)), frame: required(stored.get(frame)), step };
+    return { ...spec, flow: { ...spec.flow, rule } };
+  });
+}
