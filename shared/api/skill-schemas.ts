@@ -6,10 +6,7 @@ const time = z.iso.datetime();
 
 const standingSchema = z.object({
   agent: z.string(),
-  success: z
-    .number()
-    .nullable()
-    .describe('The estimated chance that its work stands. Recent work counts for more.'),
+  success: z.number().nullable().describe('The share of its work that stood. Recent work counts for more.'),
   trials: z.int().describe('Its work under this skill, and under none.'),
   stood: z.int().describe('Passed the gate as delivered.'),
   unchecked: z.int().describe('Delivered, and judged by nothing.'),

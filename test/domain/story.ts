@@ -20,6 +20,23 @@ export const node = (id: string, depends_on: string[] = [], more: Partial<Planne
   ...more,
 });
 
+export const A_SPEC: TaskSpec = {
+  project: 'p',
+  task_id: 't',
+  request_sha256: '',
+  goal: 'g',
+  supplied: null,
+  checks: [],
+  package: null,
+  allow_unchecked: false,
+  revise_plan: null,
+  approvals: [],
+  escalation_policy: { coordinator: false, deadline_seconds: null, default_action: 'dismiss' } as const,
+  max_parallel: 16,
+  forked_from: null,
+  ...DEFAULT_TERMS,
+};
+
 function deepFreeze<Value>(value: Value): Value {
   if (typeof value === 'object' && value !== null && !Object.isFrozen(value))
     Object.values(Object.freeze(value)).forEach(deepFreeze);
@@ -34,26 +51,10 @@ export class Story {
   constructor(subtasks: PlannedSubtask[], spec: Partial<TaskSpec> = {}) {
     const checked = checkPlan(subtasks, new Map([['code', 'code']]));
     if ('problems' in checked) throw new Error(JSON.stringify(checked.problems));
-    const defaults = {
-      project: 'p',
-      task_id: 't',
-      request_sha256: '',
-      goal: 'g',
-      supplied: null,
-      checks: [],
-      package: null,
-      allow_unchecked: false,
-      revise_plan: null,
-      approvals: [],
-      escalation_policy: { coordinator: false, deadline_seconds: null, default_action: 'dismiss' } as const,
-      max_parallel: 16,
-      forked_from: null,
-      ...DEFAULT_TERMS,
-    };
     this.#record(
       decideCreation(
         {
-          spec: { ...defaults, ...spec },
+          spec: { ...A_SPEC, ...spec },
           cap: { max_tokens: 1_000, max_usd: null, on_exhausted: 'block', agents: {} },
           priority: 0,
           stop_before: [],
@@ -96,7 +97,7 @@ export class Story {
     };
   }
 
-  #record(events: TaskEvent[]) {
+  #record(events: readonly TaskEvent[]) {
     for (const event of events)
       this.task = deepFreeze(evolve(this.task, event, new Date(this.nowMs).toISOString()));
   }

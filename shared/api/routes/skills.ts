@@ -56,12 +56,11 @@ function skillView(
     reason: choice?.routing.reason ?? '',
     reset_at: resets.findLast(({ skill }) => skill === name)?.at ?? null,
     agents: standings.map((standing) => {
-      const { doubt, success, seconds, cost_usd, ...counts } = standing;
-      const trials = trialsOf(standing);
+      const { estimate, doubt, success, seconds, cost_usd, ...counts } = standing;
       return {
         ...counts,
-        trials,
-        success: trials > 0 ? tidy(success) : null,
+        trials: trialsOf(standing),
+        success: tidy(success),
         seconds: tidy(seconds),
         cost_usd: tidy(cost_usd),
       };

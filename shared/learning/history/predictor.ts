@@ -1,7 +1,7 @@
 /**
- * Predicts time and tokens with a linear model of their logarithms, fitted one execution at a time. Each weight has a
- * variance, and takes a share of each error in proportion to it: a Kalman filter with no covariances. So a new step
- * is learned from one run, and falls back on what is known of its agent, model and words.
+ * Predicts time and tokens from their logarithms, and learns one execution at a time. A linear model covers any work, by
+ * its agent, model and words. A step that has run before has a moving mean of its own, and the linear model then adds
+ * only what is different this time.
  */
 import { wordsOf, type Effort, type Run, type Wording } from './run.js';
 
@@ -33,11 +33,13 @@ export const PRIOR: Readonly<Figures> = { seconds: 30, input_tokens: 4_000, outp
 
 const FLOOR: Readonly<Figures> = { seconds: 0.01, input_tokens: 1, output_tokens: 1 };
 
-/** How far each kind of feature may move a logarithm, as a variance. */
-const VARIANCE = { project: 9, agent: 0.5, model: 0.5, length: 0.1, word: 0.05, text: 0.5, step: 1.5 };
-const NOISE = 0.1;
-/** The share of its first variance that a weight regains at each use, so that it can follow a change. */
-const DRIFT = { shared: 0.00002, own: 0.005 };
+/** How far each kind of feature may move a logarithm, as a variance, and how much no feature explains. */
+const VARIANCE = { project: 9, agent: 1, model: 0.5, length: 0.1, word: 0.05, text: 0.3 };
+const NOISE = 0.5;
+/** What an agent's or a model's variance regains at each use, so that its weight can follow a change. */
+const DRIFT = 0.0005;
+/** A step's mean is a plain one at first, and then gives this much weight to the latest run. */
+const LEAST_GAIN = 0.2;
 const MAX_WORDS = 24;
 
 interface Weight extends Figures {
@@ -47,7 +49,15 @@ interface Weight extends Figures {
 
 type Feature = readonly [kind: keyof typeof VARIANCE, name: string];
 
+/** `logs` is the step's mean for work with these features, which are those of its latest run. */
+interface Step {
+  readonly logs: Figures;
+  readonly features: readonly Feature[];
+  readonly samples: number;
+}
+
 const keyOf = ([kind, name]: Feature): string => `${kind} ${name}`;
+const stepKeyOf = ({ series, step, agent }: Work): string => `${series} ${step} ${agent}`;
 const figures = (of: (target: keyof Figures) => number): Figures => ({
   seconds: of('seconds'),
   input_tokens: of('input_tokens'),
@@ -68,6 +78,7 @@ export function gateOf(series: string): Work {
 
 export class Predictor {
   readonly #weights = new Map<string, Weight>();
+  readonly #steps = new Map<string, Step>();
   readonly #agents = new Map<string, { model: string | null; tokens: number; cost_usd: number }>();
 
   constructor(runs: readonly Run[] = []) {
@@ -93,39 +104,40 @@ export class Predictor {
       cost_usd: cost_usd + effort.cost_usd,
     });
 
-    const weights = this.#featuresOf(work).map((feature) => this.#loosen(feature));
-    const expected = logsOf(weights);
-    const errors = figures((target) => Math.log(Math.max(effort[target], FLOOR[target])) - expected[target]);
-    const total = weights.reduce((sum, { variance }) => sum + variance, NOISE);
-    for (const weight of weights) {
-      const share = weight.variance / total;
-      for (const target of TARGETS) weight[target] += share * errors[target];
-      weight.variance *= 1 - share;
-      weight.samples += 1;
-    }
+    const features = this.#featuresOf(work);
+    const actual = figures((target) => Math.log(Math.max(effort[target], FLOOR[target])));
+    this.#fit(features, actual);
+    const step = this.#steps.get(stepKeyOf(work));
+    const samples = (step?.samples ?? 0) + 1;
+    const expected = this.#logsOf(features, step);
+    const gain = Math.max(1 / samples, LEAST_GAIN);
+    const logs = figures((target) => expected[target] + gain * (actual[target] - expected[target]));
+    this.#steps.set(stepKeyOf(work), { logs, features, samples });
   }
 
   /** The figures are typical ones: about half of the executions take more. */
   predict(work: Work): Forecast {
-    const features = this.#featuresOf(work);
-    const logs = logsOf(features.flatMap((feature) => this.#weights.get(keyOf(feature)) ?? []));
-    const samplesOf = (kind: Feature[0]): number => {
-      const feature = features.find(([other]) => other === kind);
-      return (feature && this.#weights.get(keyOf(feature))?.samples) ?? 0;
+    const step = this.#steps.get(stepKeyOf(work));
+    const logs = this.#logsOf(this.#featuresOf(work), step);
+    const samples = {
+      step: step?.samples ?? 0,
+      agent: this.#weights.get(keyOf(['agent', work.agent]))?.samples ?? 0,
+      project: this.#weights.get(keyOf(['project', '']))?.samples ?? 0,
+      prior: 0,
     };
-    const basis = (['step', 'agent', 'project'] as const).find((kind) => samplesOf(kind) > 0);
+    const basis = BASES.find((kind) => samples[kind] > 0) ?? 'prior';
     const { tokens = 0, cost_usd = 0 } = this.#agents.get(work.agent) ?? {};
     return {
       seconds: Number(Math.exp(logs.seconds).toPrecision(4)),
       input_tokens: Math.round(Math.exp(logs.input_tokens)),
       output_tokens: Math.round(Math.exp(logs.output_tokens)),
       usd_per_token: cost_usd > 0 && tokens > 0 ? cost_usd / tokens : null,
-      basis: basis ?? 'prior',
-      samples: basis ? samplesOf(basis) : 0,
+      basis,
+      samples: samples[basis],
     };
   }
 
-  #featuresOf({ series, step, agent, model, wording }: Work): Feature[] {
+  #featuresOf({ agent, model, wording }: Work): Feature[] {
     const words = wordsOf(wording.start).slice(0, MAX_WORDS);
     return [
       ['project', ''],
@@ -133,24 +145,41 @@ export class Predictor {
       ['model', model ?? this.#agents.get(agent)?.model ?? ''],
       ['length', String(Math.round(Math.log2(wording.characters + 1)))],
       ['text', wording.hash],
-      ['step', `${series} ${step}`],
+
       ...words.map((word): Feature => ['word', word]),
     ];
   }
 
-  #loosen(feature: Feature): Weight {
-    const [kind] = feature;
-    const weight = this.#weights.get(keyOf(feature)) ?? {
-      ...figures(() => 0),
-      variance: VARIANCE[kind],
-      samples: 0,
-    };
-    this.#weights.set(keyOf(feature), weight);
-    weight.variance += VARIANCE[kind] * (kind === 'step' || kind === 'text' ? DRIFT.own : DRIFT.shared);
-    return weight;
+  /** Each weight takes a share of the error in proportion to its variance: a Kalman filter with no covariances. */
+  #fit(features: readonly Feature[], actual: Figures): void {
+    const expected = this.#logsOf(features);
+    const weights = features.map((feature) => {
+      const [kind] = feature;
+      const weight = this.#weights.get(keyOf(feature)) ?? {
+        ...figures(() => 0),
+        variance: VARIANCE[kind],
+        samples: 0,
+      };
+      this.#weights.set(keyOf(feature), weight);
+      if (kind === 'agent' || kind === 'model') weight.variance += DRIFT;
+      return weight;
+    });
+    const total = weights.reduce((sum, { variance }) => sum + variance, NOISE);
+    for (const weight of weights) {
+      const share = weight.variance / total;
+      for (const target of TARGETS) weight[target] += share * (actual[target] - expected[target]);
+      weight.variance *= 1 - share;
+      weight.samples += 1;
+    }
   }
-}
 
-function logsOf(weights: readonly Weight[]): Figures {
-  return figures((target) => weights.reduce((sum, weight) => sum + weight[target], Math.log(PRIOR[target])));
+  #logsOf(features: readonly Feature[], step?: Step): Figures {
+    const weights = features.flatMap((feature) => this.#weights.get(keyOf(feature)) ?? []);
+    const linear = figures((target) =>
+      weights.reduce((sum, weight) => sum + weight[target], Math.log(PRIOR[target])),
+    );
+    if (!step) return linear;
+    const before = this.#logsOf(step.features);
+    return figures((target) => step.logs[target] + linear[target] - before[target]);
+  }
 }

@@ -1,6 +1,6 @@
 /** Which of a skill's agents gets a subtask. The same record and seed always give the same choice. */
 import type { Routing } from '../../domain/staffing.js';
-import { derivedId } from '../../hash.js';
+import { normalFrom } from './chance.js';
 import { trialsOf, type Standing } from './record.js';
 
 export interface Choice {
@@ -16,25 +16,22 @@ export interface Policy {
 }
 
 /** Thompson sampling would have 1. Less gives more work to the leader, and is slower to notice a better agent. */
-const BOLDNESS = 0.8;
+const BOLDNESS = 0.4;
 
-/** A standard normal number, by the Box-Muller transform of a hash. */
-function normalFrom(...parts: readonly string[]): number {
-  const hash = derivedId(...parts);
-  const uniform = (start: number): number => (parseInt(hash.slice(start, start + 12), 16) + 0.5) / 16 ** 12;
-  return Math.sqrt(-2 * Math.log(uniform(0))) * Math.cos(2 * Math.PI * uniform(12));
-}
-
-const percent = ({ success }: Standing): number => Math.round(success * 100);
+/** Without exploration, an untried agent ranks only above those whose work mostly fails. */
+const rankOf = ({ success, estimate }: Standing): number =>
+  Math.round(100 * (success === null ? 0.5 : estimate));
 
 /** Between agents that are level to the percent, the cheaper comes first, then the faster. */
 export const byRecord = (a: Standing, b: Standing): number =>
-  percent(b) - percent(a) || (a.cost_usd ?? 0) - (b.cost_usd ?? 0) || (a.seconds ?? 0) - (b.seconds ?? 0);
+  rankOf(b) - rankOf(a) || (a.cost_usd ?? 0) - (b.cost_usd ?? 0) || (a.seconds ?? 0) - (b.seconds ?? 0);
 
 function describe(standing: Standing): string {
   const trials = trialsOf(standing);
   const record =
-    trials === 0 ? 'untried' : `${percent(standing)}% from ${trials} ${trials === 1 ? 'trial' : 'trials'}`;
+    standing.success === null
+      ? 'untried'
+      : `${Math.round(100 * standing.success)}% in ${trials} ${trials === 1 ? 'trial' : 'trials'}`;
   return `${standing.agent} (${record})`;
 }
 
@@ -57,7 +54,7 @@ export function choose(
   if (seed !== null) {
     const draws = standings.map((standing) => ({
       standing,
-      hope: standing.success + BOLDNESS * standing.doubt * normalFrom(seed, standing.agent),
+      hope: standing.estimate + BOLDNESS * standing.doubt * normalFrom(seed, standing.agent),
     }));
     const { standing: drawn } = draws.reduce((a, b) => (b.hope > a.hope ? b : a));
     if (drawn !== best)

@@ -4,8 +4,10 @@ import type { Run, Trial } from '../history/run.js';
 
 export interface Standing {
   readonly agent: string;
-  /** The estimated chance that its work stands, and the standard deviation of that estimate. */
-  readonly success: number;
+  /** The share of its work that stood, with recent work counting for more. Null if it has done none. */
+  readonly success: number | null;
+  /** The same, drawn towards the prior where trials are few, and the standard deviation of that estimate. */
+  readonly estimate: number;
   readonly doubt: number;
   readonly stood: number;
   readonly unchecked: number;
@@ -21,9 +23,9 @@ export interface Evidence {
 }
 
 /** What a trial's weight is multiplied by at each later trial of the skill: by the same agent, and by another. */
-const FADING = { own: 0.95, other: 0.995 };
-/** An agent that is new to a skill starts as if it had had this many trials, half of them good. */
-const PRIOR_TRIALS = 2;
+const FADING = { own: 0.96, other: 0.995 };
+/** An agent starts as if it had this record. It is hopeful, so that one early failure does not shut a good agent out. */
+const PRIOR = { trials: 3, success: 0.7 };
 /** Its recent work under no skill's name is worth at most this many more. */
 const OTHER_WORK = { trials: 2, latest: 20 };
 
@@ -96,15 +98,16 @@ export class SkillRecord {
       }),
       ...others.map((trial) => ({ trial, weight: Math.min(1, OTHER_WORK.trials / others.length) })),
     ];
-    const weight = weighed.reduce((sum, one) => sum + one.weight, PRIOR_TRIALS);
-    const success =
-      weighed.reduce((sum, one) => sum + one.weight * this.#score(one.trial), PRIOR_TRIALS / 2) / weight;
+    const weight = weighed.reduce((sum, one) => sum + one.weight, 0);
+    const score = weighed.reduce((sum, one) => sum + one.weight * this.#score(one.trial), 0);
+    const estimate = (score + PRIOR.trials * PRIOR.success) / (weight + PRIOR.trials);
     const trials = [...named.map(({ trial }) => trial), ...unnamed];
     const efforts = trials.flatMap(({ effort }) => effort ?? []);
     return {
       agent,
-      success,
-      doubt: Math.sqrt((success * (1 - success)) / (weight + 1)),
+      success: weight > 0 ? score / weight : null,
+      estimate,
+      doubt: Math.sqrt((estimate * (1 - estimate)) / (weight + PRIOR.trials + 1)),
       stood: count(trials, 'stood'),
       unchecked: count(trials, 'unchecked'),
       failed: count(trials, 'failed'),
