@@ -26,9 +26,16 @@ export async function recall(book: LessonBook, reader: Reader, text: string): Pr
     status === 'active' &&
     (agent === null ? reader.isAuthor : agent === reader.agent) &&
     (key_id === null || key_id === reader.key_id);
-  const own = book.lessons.filter(isForReader);
-  const pinned = own.filter((lesson) => lesson.pinned);
-  if (own.length === pinned.length) return pinned;
+  const pinned: Lesson[] = [];
+  const standing: Lesson[] = [];
+  let hasOthers = false;
+  for (const { lesson } of book.kept.values()) {
+    if (!isForReader(lesson)) continue;
+    hasOthers ||= !lesson.pinned;
+    if (lesson.pinned) pinned.push(lesson);
+    else if (isStanding(lesson)) standing.push(lesson);
+  }
+  if (!hasOthers) return pinned;
 
   const loose = (id: string): Lesson | undefined => {
     const lesson = book.kept.get(id)?.lesson;
@@ -38,8 +45,7 @@ export async function recall(book: LessonBook, reader: Reader, text: string): Pr
     .relevantTo(text, (id) => loose(id) !== undefined)
     .slice(0, MAX_RELEVANT)
     .flatMap((id) => loose(id) ?? []);
-  const standing = own.filter((lesson) => isStanding(lesson) && !lesson.pinned).slice(-MAX_STANDING);
-  return [...new Set([...pinned, ...relevant, ...standing.reverse()])];
+  return [...new Set([...pinned, ...relevant, ...standing.slice(-MAX_STANDING).reverse()])];
 }
 
 /** Practice gets none, so that what it measures is not moved by them. */
