@@ -45,6 +45,18 @@ export class LessonIndex {
 
   /** For a person's few words: every lesson that has one of them, or a word that begins so. The best come first. */
   search(words: string): string[] {
+    return this.#index.search(termsIn(words).join(' '), { prefix: true }).map(({ id }) => id as string);
+  }
+
+  /** For a text of any length, in bounded time. The best come first. */
+  relevantTo(text: string, isWanted: (id: string) => boolean): string[] {
+    let postings = 0;
+    const terms = [...new Set(termsIn(text))]
+      .map((term) => ({ term, frequency: this.#frequencies.get(term) ?? 0 }))
+      .filter(({ frequency }) => frequency > 0)
+      .sort((a, b) => a.frequency - b.frequency)
+      .slice(0, MAX_TERMS)
+      .filter(({ frequency }) => (postings += frequency) <= MAX_POSTINGS);
     // MiniSearch multiplies a score by the number of terms that matched, which puts two common words above a rare one.
     return this.#index
       .search(terms.map(({ term }) => term).join(' '), {
