@@ -12,6 +12,8 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export interface Settings {
   readonly apiKey: string | undefined;
   readonly url: string | undefined;
+  /** The saved profile that a command takes in place of the current one. */
+  readonly profile: string | undefined;
   readonly dataDir: string | undefined;
   readonly localMode: boolean;
   readonly allowHosts: readonly string[];
@@ -37,6 +39,7 @@ const settingsSchema = z.object({
     .regex(/^[\x21-\x7e]+$/, 'use only ASCII letters, digits and punctuation')
     .optional(),
   MUSTER_URL: z.url({ protocol: /^https?$/, error: 'give a URL such as http://127.0.0.1:7411' }).optional(),
+  MUSTER_PROFILE: z.string().optional(),
   MUSTER_DATA: z.string().optional(),
   MUSTER_ALLOW_HOSTS: z.string().default(''),
   MUSTER_MAX_RUNNING: count.optional(),
@@ -64,6 +67,7 @@ export function parseSettings(environment: Environment): Settings {
   return {
     apiKey: own.data.MUSTER_API_KEY,
     url: own.data.MUSTER_URL,
+    profile: own.data.MUSTER_PROFILE,
     dataDir: own.data.MUSTER_DATA,
     localMode: own.data.LOCAL_MODE,
     allowHosts: own.data.MUSTER_ALLOW_HOSTS.split(',').flatMap((host) => host.trim().toLowerCase() || []),

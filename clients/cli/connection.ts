@@ -9,15 +9,16 @@ import type { Host, RunningServer, Server } from './host.js';
 import { dataDirOf, logger, spareFolder, startAnnounced } from './local-server.js';
 import { requireModel } from './model-setup.js';
 import { say } from './output/terminal.js';
-import { isSameUrl, readProfile } from './profile.js';
+import { currentProfileName, isSameUrl, readProfile } from './profile.js';
 
 export interface ClientFlags {
   readonly data?: string;
+  readonly profile?: string;
   readonly json?: boolean;
 }
 
-/** What a command will do: read or record something, set a known task moving, or start a new one. */
-export type Purpose = 'look' | 'move' | 'start';
+/** What a command will do: read or record something, set a known task moving, start a new one, or start one and leave. */
+export type Purpose = 'look' | 'move' | 'start' | 'detach';
 
 export interface Connection {
   readonly client: MusterClient;
@@ -33,7 +34,7 @@ export interface Connection {
 const MAX_SPARE_FOLDERS = 16;
 const ISSUED_KEY = /^muster_[a-z0-9-]+_(key|session)_[0-9a-f]+_/;
 
-/** Tries MUSTER_URL, the saved profile, a running local server and then this process, and says which it took. */
+/** Tries `--profile`, MUSTER_URL, the saved profile, a running local server and then this process, and says which it took. */
 export async function withConnection<Result>(
   host: Host,
   flags: ClientFlags,
@@ -43,7 +44,7 @@ export async function withConnection<Result>(
   const settings = readSettings();
   const connection =
     (await findConnection(host, settings, flags, purpose)) ??
-    (await toOwnProcess(host, settings, flags.data, purpose));
+    withProfileFlag(await toOwnProcess(host, settings, flags.data, purpose), flags.profile);
   return using(connection, use);
 }
 
@@ -53,14 +54,23 @@ export const readSettings = (): Settings => parseSettings(readEnvironment());
 export async function findConnection(
   host: Host,
   settings: Settings,
-  { data }: ClientFlags,
+  { data, profile }: ClientFlags,
   purpose: Purpose,
 ): Promise<Connection | undefined> {
-  const isLocal = settings.localMode || data !== undefined;
-  return (
+  const named = profile === undefined ? undefined : toProfile(profile, settings);
+  const isLocal = settings.localMode || (data ?? profile) !== undefined;
+  const connection =
+    named ??
     (isLocal ? undefined : await toRemote(host, settings)) ??
-    (await toRunningServer(host, settings, data, purpose))
-  );
+    (await toRunningServer(host, settings, data, purpose));
+  return connection && withProfileFlag(connection, profile);
+}
+
+function withProfileFlag(connection: Connection, profile: string | undefined): Connection {
+  // A spare folder is named by --data, which says all that --profile local would.
+  return profile === undefined || connection.flags.length > 0
+    ? connection
+    : { ...connection, flags: ['--profile', profile] };
 }
 
 /** Stops this process's server afterwards, and gives up as soon as that server's store fails. */
@@ -81,8 +91,17 @@ export function connectionTo(own: Server, settings: Settings, flags: readonly st
   return { client: new MusterClient({ url: own.url, apiKey: own.adminKey }), settings, own, flags };
 }
 
+/** A profile that the command line names goes with its own key, whatever the environment holds. */
+function toProfile(name: string, settings: Settings): Connection | undefined {
+  const { url, key } = readProfile(name) ?? {};
+  if (url === undefined) return undefined;
+  say(`Using ${url}, from the saved profile "${name}".`, 'dim');
+  return { client: new MusterClient({ url, apiKey: key }), settings, flags: [] };
+}
+
 async function toRemote(host: Host, settings: Settings): Promise<Connection | undefined> {
-  const profile = settings.url && settings.apiKey ? undefined : readProfile();
+  const name = settings.profile ?? currentProfileName();
+  const profile = settings.url && settings.apiKey ? undefined : readProfile(name);
   const url = settings.url ?? profile?.url;
   if (url === undefined) return undefined;
 
@@ -94,7 +113,7 @@ async function toRemote(host: Host, settings: Settings): Promise<Connection | un
   if (!client) {
     throw new MusterError('bad_settings', `MUSTER_URL is ${url}, but there is no key. Set MUSTER_API_KEY.`);
   }
-  say(`Using ${url}, from ${settings.url ? 'MUSTER_URL' : 'the saved profile'}.`, 'dim');
+  say(`Using ${url}, from ${settings.url ? 'MUSTER_URL' : `the saved profile "${name}"`}.`, 'dim');
   return { client, settings, flags: [] };
 }
 
@@ -145,6 +164,11 @@ async function toOwnProcess(
   data: string | undefined,
   purpose: Purpose,
 ): Promise<Connection> {
+  if (purpose === 'detach')
+    throw new MusterError(
+      'invalid_input',
+      '--detach needs a server to leave the task to. Start one with: muster serve',
+    );
   const idle = purpose === 'look';
   // MUSTER_API_KEY may be another deployment's, and this server's key is written into its note.
   const settings = { ...(idle ? given : await requireModel(given)), apiKey: randomUUID() };

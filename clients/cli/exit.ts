@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 
-export const EXIT = { ok: 0, failed: 1, badInput: 2, waiting: 3 } as const;
+export const EXIT = { ok: 0, failed: 1, badInput: 2, waiting: 3, refused: 4 } as const;
 
 /** How long a command may take to stop in good order. Nothing acknowledged is lost if it is cut short. */
 const GRACE_MS = 10_000;

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
 import { messageOf } from '../../shared/errors.js';
 import { EXIT } from './exit.js';
@@ -12,7 +13,9 @@ export async function main(args: readonly string[], host: Host): Promise<number>
 
   let exitCode: number = EXIT.ok;
   try {
-    await createProgram(host, (code) => (exitCode = code)).parseAsync(args, { from: 'user' });
+    await createProgram(host, (code) => (exitCode = code)).parseAsync(args.length > 0 ? args : ['--help'], {
+      from: 'user',
+    });
   } catch (error) {
     exitCode = report(error);
   }
@@ -27,7 +30,8 @@ function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
 
   say(`error: ${oneLine(messageOf(error))}`);
-  if (process.env.MUSTER_DEBUG) console.error(error);
+  if (process.env.MUSTER_DEBUG) say(inspect(error));
   const code = error instanceof Error && 'code' in error ? error.code : undefined;
+  if (code === 'unauthorized' || code === 'forbidden') return EXIT.refused;
   return code === 'invalid_input' || code === 'bad_settings' ? EXIT.badInput : EXIT.failed;
 }

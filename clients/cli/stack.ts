@@ -2,9 +2,11 @@
 import { MusterError } from '../../shared/errors.js';
 import type { Settings } from '../../shared/settings.js';
 import type { Host, Stack, StackAddress } from './host.js';
-import { isSameUrl, readProfile } from './profile.js';
+import { currentProfileName, isSameUrl, readProfile } from './profile.js';
 
 export interface StackFlags {
+  readonly json?: boolean;
+  readonly profile?: string;
   readonly stage?: string;
   readonly stack?: string;
   readonly construct?: string;
@@ -25,8 +27,10 @@ export function describeStack({ name, construct, region }: StackAddress): string
 export async function chooseStack(host: Host, flags: StackFlags, settings: Settings): Promise<Stack> {
   if ((flags.stack ?? flags.stage) !== undefined) return host.openStack(addressOf(flags));
 
-  const profile = settings.localMode ? undefined : readProfile();
-  const isInUse = profile && (settings.url === undefined || isSameUrl(settings.url, profile.url));
+  const isNamed = flags.profile !== undefined;
+  const name = flags.profile ?? settings.profile ?? currentProfileName();
+  const profile = settings.localMode && !isNamed ? undefined : readProfile(name);
+  const isInUse = profile && (isNamed || settings.url === undefined || isSameUrl(settings.url, profile.url));
   const saved = isInUse ? profile.stack : undefined;
   if ((flags.region ?? flags.construct) !== undefined) {
     return host.openStack({

@@ -80,7 +80,7 @@ describe('choosing a deployment', () => {
     const args = ['run', 'Go', ...user.plan(step('a'))];
     const byUrl = { MUSTER_URL: named.url, MUSTER_API_KEY: named.key };
 
-    expect((await user.muster(['login', '--url', saved.url], { MUSTER_API_KEY: 'wrong' })).code).toBe(1);
+    expect((await user.muster(['login', '--url', saved.url], { MUSTER_API_KEY: 'wrong' })).code).toBe(4);
     expect((await user.muster(['login', '--url', saved.url], { MUSTER_API_KEY: saved.key })).code).toBe(0);
     const runs = await Promise.all(
       [byUrl, {}, { ...byUrl, LOCAL_MODE: '1' }, { MUSTER_URL: named.url }].map((env) =>
@@ -94,9 +94,9 @@ describe('choosing a deployment', () => {
       { stdout: 'local', stderr: expect.stringContaining('own process') },
       { stdout: '', stderr: expect.stringContaining('there is no key') },
     ]);
-    expect(modeOf(join(user.home, '.muster/profile.json'))).toBe(0o600);
+    expect(modeOf(join(user.home, '.muster/profiles/default.json'))).toBe(0o600);
     await user.muster(['logout']);
-    expect(readdirSync(join(user.home, '.muster'))).not.toContain('profile.json');
+    expect(readdirSync(join(user.home, '.muster/profiles'))).toEqual([]);
   });
 
   it('says in one line that a deployment cannot be reached', async () => {

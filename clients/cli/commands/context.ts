@@ -2,7 +2,6 @@
 import { contextKeySchema } from '../../../shared/context/entry.js';
 import { invalidInput, problemsOf } from '../../../shared/errors.js';
 import type { MusterClient } from '../../sdk/index.js';
-import { itemsOf } from '../../sdk/methods.js';
 import { withConnection, type ClientFlags } from '../connection.js';
 import { EXIT } from '../exit.js';
 import type { Host } from '../host.js';
@@ -29,9 +28,10 @@ function withKey(
 export function list(host: Host, flags: ContextFlags): Promise<number> {
   const { task } = flags;
   return withConnection(host, flags, 'look', async ({ client }) => {
-    const pageAt = (cursor: string | undefined) =>
-      task ? client.listTaskContext(task, { cursor }) : client.listContext({ cursor });
-    await printList(flags, await take(Infinity, () => itemsOf(pageAt, undefined)), {
+    const entries = await take(Infinity, (page) =>
+      task ? client.iterateTaskContext(task, page) : client.iterateContext(page),
+    );
+    await printList(flags, entries, {
       headings: ['KEY', 'VERSION', 'UPDATED', 'BY', 'VALUE'],
       rowOf: ({ key, version, updated_at, updated_by: by, value }) => [
         key,

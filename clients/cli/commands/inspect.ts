@@ -1,5 +1,5 @@
 /** The commands that only read. With no server they open the data folder, and run no agents. */
-import type { Execution, Task, TaskQuery } from '../../sdk/index.js';
+import type { Task, TaskQuery } from '../../sdk/index.js';
 import { withConnection, type ClientFlags } from '../connection.js';
 import { EXIT } from '../exit.js';
 import { explainStop, type FollowFlags } from '../follow/finish.js';
@@ -8,10 +8,10 @@ import { describeRouting, describeTimeLeft } from '../output/estimate.js';
 import { ASSURANCES } from '../output/evidence.js';
 import { columns, describeUsage, shorten, toSeconds } from '../output/format.js';
 import { printList, take } from '../output/list.js';
+import { edgesOf, toMermaid } from '../output/mermaid.js';
 import { requireWritable, savePackage } from '../output/package-file.js';
 import { describeSaved } from '../output/saved.js';
 import { print, printJson, printOutput, say } from '../output/terminal.js';
-import { describeExecution } from '../output/transcript.js';
 
 interface ListFlags extends ClientFlags, Pick<TaskQuery, 'status'> {
   readonly limit: number;
@@ -81,21 +81,11 @@ function describeTask(task: Task): string {
   ].join('\n');
 }
 
-export function logs(host: Host, flags: ClientFlags, taskId: string, subtaskId?: string): Promise<number> {
+export function graph(host: Host, flags: ClientFlags, taskId: string): Promise<number> {
   return withConnection(host, flags, 'look', async ({ client }) => {
-    const ids =
-      subtaskId === undefined
-        ? (await client.getTask(taskId)).subtasks.flatMap(({ id, execution_id }) => (execution_id ? id : []))
-        : [subtaskId];
-    const executions: Execution[] = [];
-    for (const id of ids) {
-      for (const execution of (await client.getSubtask(taskId, id)).executions) {
-        executions.push(await client.getExecution(taskId, execution.id));
-      }
-    }
-    if (flags.json) await printJson(executions);
-    else if (executions.length > 0) await print(executions.map(describeExecution).join('\n\n'));
-    else say('Nothing has run yet.');
+    const task = await client.getTask(taskId);
+    const nodes = task.subtasks.map(({ id, agent, status }) => ({ id, agent, status }));
+    await (flags.json ? printJson({ nodes, edges: edgesOf(task) }) : print(toMermaid(task)));
     return EXIT.ok;
   });
 }

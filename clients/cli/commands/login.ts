@@ -1,26 +1,48 @@
 import { MusterError } from '../../../shared/errors.js';
-import { readEnvironment } from '../../../shared/env-file.js';
-import { parseSettings, type Settings } from '../../../shared/settings.js';
+import type { Settings } from '../../../shared/settings.js';
 import { MusterClient } from '../../sdk/index.js';
+import { readSettings, type ClientFlags } from '../connection.js';
 import { EXIT, interruption } from '../exit.js';
 import { describeHolder, holderOf } from '../holder.js';
 import type { Host } from '../host.js';
 import { ask, canAsk } from '../input/prompt.js';
-import { say } from '../output/terminal.js';
-import { isSameUrl, profilePath, removeProfile, saveProfile, type Profile } from '../profile.js';
+import { confirm, say } from '../output/terminal.js';
+import {
+  currentProfileName,
+  isSameUrl,
+  LOCAL_PROFILE,
+  profilePath,
+  removeProfile,
+  saveProfile,
+  type Profile,
+} from '../profile.js';
 import { addressOf, describeStack, type StackFlags } from '../stack.js';
 
 export async function login(host: Host, flags: StackFlags & { readonly url?: string }): Promise<number> {
-  const settings = parseSettings(readEnvironment());
+  const settings = readSettings();
+  const name = flags.profile ?? settings.profile ?? 'default';
+  const path = profilePath(name);
+  if (name === LOCAL_PROFILE)
+    throw new MusterError(
+      'invalid_input',
+      `"${name}" stands for this machine. Give another name, with --profile.`,
+    );
   const profile = flags.url === undefined ? await fromStack(host, flags) : await fromUrl(flags.url, settings);
   const { url, key, stack } = profile;
 
   const holder = await holderOf(new MusterClient({ url, apiKey: key }));
-  saveProfile(profile);
-  say(`Logged in to ${url}${stack ? `, ${describeStack(stack)}` : ''}, as ${describeHolder(holder)}.`);
-  say(`The key is saved in ${profilePath()}`, 'dim');
-  for (const name of settingsOver(profile, settings)) {
-    say(`${name} is set, and comes before the profile. Remove it from the environment and .env.`, 'yellow');
+  saveProfile(name, profile);
+  await confirm(
+    flags,
+    { profile: name, url, key: holder },
+    `Logged in to ${url}${stack ? `, ${describeStack(stack)}` : ''}, as ${describeHolder(holder)}.`,
+  );
+  say(`The key is saved in ${path}, and commands now use the profile "${name}".`, 'dim');
+  for (const variable of settingsOver(name, profile, settings)) {
+    say(
+      `${variable} is set, and comes before the profile. Remove it from the environment and .env.`,
+      'yellow',
+    );
   }
   return EXIT.ok;
 }
@@ -37,15 +59,24 @@ async function fromUrl(url: string, { apiKey }: Settings): Promise<Profile> {
   return { url, key };
 }
 
-function settingsOver(profile: Profile, { localMode, url, apiKey }: Settings): string[] {
+function settingsOver(name: string, profile: Profile, settings: Settings): string[] {
+  const { localMode, url, apiKey } = settings;
   return [
+    ...((settings.profile ?? name) === name ? [] : ['MUSTER_PROFILE']),
     ...(localMode ? ['LOCAL_MODE'] : []),
     ...(url && !isSameUrl(url, profile.url) ? ['MUSTER_URL'] : []),
     ...(apiKey && apiKey !== profile.key ? ['MUSTER_API_KEY'] : []),
   ];
 }
 
-export function logout(): Promise<number> {
-  say(removeProfile() ? 'Logged out.' : 'No profile is saved.');
-  return Promise.resolve(EXIT.ok);
+export async function logout(_: Host, flags: ClientFlags): Promise<number> {
+  const name = flags.profile ?? readSettings().profile ?? currentProfileName();
+  const removed = name === LOCAL_PROFILE ? null : name;
+  if (removed) removeProfile(removed);
+  await confirm(
+    flags,
+    { removed },
+    removed ? `Logged out of the profile "${name}".` : 'No saved profile is in use.',
+  );
+  return EXIT.ok;
 }

@@ -4,7 +4,7 @@ import { taskRequestSchema } from '../../../shared/api/requests.js';
 import { MusterError } from '../../../shared/errors.js';
 import { MusterClientError, type Task, type TaskRequest } from '../../sdk/index.js';
 import { withConnection, type Connection } from '../connection.js';
-import { interruption } from '../exit.js';
+import { EXIT, interruption } from '../exit.js';
 import { finish, type FollowFlags } from '../follow/finish.js';
 import { Follower } from '../follow/follower.js';
 import type { Host } from '../host.js';
@@ -12,7 +12,7 @@ import { parseCheck, parseCommand } from '../input/check.js';
 import { readSuppliedFile } from '../input/files.js';
 import { ollamaOffer } from '../model-setup.js';
 import { requireWritable } from '../output/package-file.js';
-import { say } from '../output/terminal.js';
+import { print, printJson, say } from '../output/terminal.js';
 import type { Project, ProjectFlags } from '../project/project.js';
 
 interface RunFlags extends FollowFlags, ProjectFlags {
@@ -33,6 +33,11 @@ interface RunFlags extends FollowFlags, ProjectFlags {
   readonly setup?: string;
   readonly image?: string;
   readonly repoName?: string;
+  readonly detach?: boolean;
+  readonly paused?: boolean;
+  readonly priority?: number;
+  readonly stopBefore?: readonly string[];
+  readonly approve?: readonly string[];
 }
 
 const loadProjects = () => import('../project/project.js');
@@ -43,13 +48,17 @@ export async function run(host: Host, flags: RunFlags, goal: string): Promise<nu
   requireWritable(flags.out);
   const project = await projectOf(flags);
 
-  return withConnection(host, flags, 'start', async (connection) => {
+  return withConnection(host, flags, flags.detach ? 'detach' : 'start', async (connection) => {
     // From here on a task may exist, so Ctrl-C must wait until we can say which.
     const signal = interruption();
     const source = project && (await (await loadProjects()).sendProject(connection.client, project, signal));
-    const { id } = await createTask(connection, { ...request, source });
-    say(`Started ${id}`);
-    return finish(new Follower(connection, id), flags);
+    const task = await createTask(connection, { ...request, source });
+    if (flags.detach) {
+      await (flags.json ? printJson(task) : print(task.id));
+      return EXIT.ok;
+    }
+    say(`Started ${task.id}`);
+    return finish(new Follower(connection, task.id), flags);
   });
 }
 
@@ -86,6 +95,10 @@ async function requestOf(goal: string, flags: RunFlags): Promise<TaskRequest> {
     budget: { max_tokens: flags.maxTokens, max_usd: flags.maxUsd },
     max_parallel: flags.maxParallel,
     cache: flags.cache === false ? false : undefined,
+    paused: flags.paused,
+    priority: flags.priority,
+    stop_before: flags.stopBefore,
+    approvals: flags.approve,
   });
 }
 

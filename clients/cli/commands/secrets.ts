@@ -4,15 +4,15 @@ import { parseSettings } from '../../../shared/settings.js';
 import { EXIT } from '../exit.js';
 import type { Host, Stack } from '../host.js';
 import { isKeyName, parseKeyName, readKeyValue } from '../input/model-key.js';
-import { print, printJson, say } from '../output/terminal.js';
+import { confirm, print, printJson, say } from '../output/terminal.js';
 import { chooseStack, describeStack, type StackFlags } from '../stack.js';
 
 const DELAY = 'Functions see the change within two minutes.';
 
 function stackOf(host: Host, flags: StackFlags): Promise<Stack> {
   // A bad key in `.env` must not stand in the way of storing a good one.
-  const { MUSTER_URL, LOCAL_MODE } = readEnvironment();
-  return chooseStack(host, flags, parseSettings({ MUSTER_URL, LOCAL_MODE }));
+  const { MUSTER_URL, MUSTER_PROFILE, LOCAL_MODE } = readEnvironment();
+  return chooseStack(host, flags, parseSettings({ MUSTER_URL, MUSTER_PROFILE, LOCAL_MODE }));
 }
 
 export async function set(
@@ -26,7 +26,9 @@ export async function set(
 
   const where = describeStack(stack.address);
   const isChanged = await stack.changeModelKey({ name, value });
-  say(
+  await confirm(
+    flags,
+    { name, changed: isChanged },
     isChanged
       ? `Stored ${name}, from ${source}, in ${where}. ${DELAY}`
       : `${name} in ${where} already has the value from ${source}.`,
@@ -34,7 +36,7 @@ export async function set(
   return EXIT.ok;
 }
 
-export async function list(host: Host, flags: StackFlags & { readonly json?: boolean }): Promise<number> {
+export async function list(host: Host, flags: StackFlags): Promise<number> {
   const stack = await stackOf(host, flags);
   const stored = await stack.listModelKeys();
   const names = stored.filter(isKeyName).sort();
@@ -54,6 +56,10 @@ export async function remove(host: Host, flags: StackFlags, given: string): Prom
 
   const where = describeStack(stack.address);
   const isChanged = await stack.changeModelKey({ name, value: undefined });
-  say(isChanged ? `Removed ${name} from ${where}. ${DELAY}` : `${name} is not stored in ${where}.`);
+  await confirm(
+    flags,
+    { name, changed: isChanged },
+    isChanged ? `Removed ${name} from ${where}. ${DELAY}` : `${name} is not stored in ${where}.`,
+  );
   return EXIT.ok;
 }

@@ -1,18 +1,24 @@
 /** The commands that change a task, and `watch`, which with no server has to run the task that it follows. */
 import { taskIdOfEscalation } from '../../../shared/domain/escalation.js';
 import { isEssential } from '../../../shared/domain/subtask.js';
-import { MusterError } from '../../../shared/errors.js';
+import { messageOf, MusterError } from '../../../shared/errors.js';
 import type { MusterClient } from '../../sdk/index.js';
-import { withConnection, type ClientFlags } from '../connection.js';
-import { EXIT } from '../exit.js';
+import { withConnection, type ClientFlags, type Connection } from '../connection.js';
+import { EXIT, interruption } from '../exit.js';
 import { finish, type FollowFlags } from '../follow/finish.js';
 import { Follower } from '../follow/follower.js';
 import type { Host } from '../host.js';
+import { priority } from '../input/flags.js';
 import { requireWritable } from '../output/package-file.js';
-import { print, printJson } from '../output/terminal.js';
+import { print, printJson, say } from '../output/terminal.js';
 
 interface MoveFlags extends FollowFlags {
   readonly follow?: boolean;
+}
+
+interface CapFlags extends MoveFlags {
+  readonly maxTokens?: number;
+  readonly maxUsd?: number;
 }
 
 type Act = (client: MusterClient) => Promise<unknown>;
@@ -22,6 +28,9 @@ async function printStatus(client: MusterClient, taskId: string, { json }: Clien
   await (json ? printJson(task) : print(`${task.id} is ${task.status}.`));
   return EXIT.ok;
 }
+
+const isFollowed = ({ own }: Connection, { follow, out }: MoveFlags): boolean =>
+  Boolean(own ?? follow ?? out);
 
 /** For a command that needs no agent to take effect. */
 function record(host: Host, flags: ClientFlags, taskId: string, act: Act): Promise<number> {
@@ -35,8 +44,7 @@ function record(host: Host, flags: ClientFlags, taskId: string, act: Act): Promi
 function move(host: Host, flags: MoveFlags, taskId: string, act: Act, expected?: 'paused'): Promise<number> {
   requireWritable(flags.out);
   return withConnection(host, flags, 'move', async (connection) => {
-    const isFollowed = connection.own ?? flags.follow ?? flags.out;
-    const follower = isFollowed ? new Follower(connection, taskId) : undefined;
+    const follower = isFollowed(connection, flags) ? new Follower(connection, taskId) : undefined;
     await follower?.skipHistory();
     await act(connection.client);
     return follower ? finish(follower, flags, expected) : printStatus(connection.client, taskId, flags);
@@ -73,14 +81,29 @@ async function soleEscalation(client: MusterClient, taskId: string): Promise<str
   return ids[0];
 }
 
+export function dismiss(host: Host, flags: MoveFlags, id: string): Promise<number> {
+  return move(host, flags, taskIdOfEscalation(id), (client) => client.dismissEscalation(id));
+}
+
 export function budget(
   host: Host,
-  flags: MoveFlags & { readonly maxTokens?: number; readonly maxUsd?: number },
+  flags: CapFlags & { readonly agent?: string },
   taskId: string,
 ): Promise<number> {
-  const { maxTokens: max_tokens, maxUsd: max_usd } = flags;
-  if (!max_tokens && !max_usd) throw new MusterError('invalid_input', 'Give --max-tokens or --max-usd.');
-  return move(host, flags, taskId, (client) => client.changeBudget(taskId, { max_tokens, max_usd }));
+  const { agent } = flags;
+  const cap = capOf(flags);
+  if (!cap) throw new MusterError('invalid_input', 'Give --max-tokens or --max-usd.');
+  return move(host, flags, taskId, async (client) => {
+    if (agent === undefined) return client.changeBudget(taskId, cap);
+    // The API replaces all the shares at once.
+    const { agents } = (await client.getTask(taskId)).budget;
+    return client.changeBudget(taskId, { agents: { ...agents, [agent]: { ...agents[agent], ...cap } } });
+  });
+}
+
+function capOf({ maxTokens, maxUsd }: CapFlags): { max_tokens?: number; max_usd?: number } | undefined {
+  if (!maxTokens && !maxUsd) return undefined;
+  return { ...(maxTokens && { max_tokens: maxTokens }), ...(maxUsd && { max_usd: maxUsd }) };
 }
 
 export function retry(
@@ -130,8 +153,67 @@ export function prioritize(
   host: Host,
   flags: ClientFlags,
   taskId: string,
-  subtaskId: string,
-  priority: number,
+  first: string,
+  second?: string,
 ): Promise<number> {
-  return record(host, flags, taskId, (client) => client.prioritizeSubtask(taskId, subtaskId, { priority }));
+  const body = { priority: priorityOf(second ?? first) };
+  return record(host, flags, taskId, (client) =>
+    second === undefined
+      ? client.prioritizeTask(taskId, body)
+      : client.prioritizeSubtask(taskId, first, body),
+  );
+}
+
+function priorityOf(word: string): number {
+  try {
+    return priority(word);
+  } catch (error) {
+    throw new MusterError('invalid_input', `"${word}" is not a priority. ${messageOf(error)}`);
+  }
+}
+
+export function redrive(host: Host, flags: MoveFlags, taskId: string): Promise<number> {
+  return move(host, flags, taskId, (client) => client.redriveTask(taskId));
+}
+
+export function stopBefore(
+  host: Host,
+  flags: ClientFlags,
+  taskId: string,
+  subtask_ids: string[],
+): Promise<number> {
+  return record(host, flags, taskId, (client) => client.stopBefore(taskId, { subtask_ids }));
+}
+
+export async function edit(
+  host: Host,
+  flags: ClientFlags & { readonly plan?: string; readonly remove?: string[] },
+  taskId: string,
+): Promise<number> {
+  const { plan, remove } = flags;
+  if (!plan && !remove) throw new MusterError('invalid_input', 'Give --plan or --remove.');
+  const subtasks = plan ? (await import('../input/plan-file.js')).readPlanFile(plan).subtasks : undefined;
+  return record(host, flags, taskId, (client) => client.editPlan(taskId, { subtasks, remove }));
+}
+
+export function rollBack(host: Host, flags: ClientFlags, taskId: string, subtaskId: string): Promise<number> {
+  return record(host, flags, taskId, (client) => client.rollBackTask(taskId, subtaskId));
+}
+
+export function fork(
+  host: Host,
+  flags: CapFlags & { readonly paused?: boolean },
+  taskId: string,
+  subtaskId: string,
+): Promise<number> {
+  const { paused } = flags;
+  requireWritable(flags.out);
+  return withConnection(host, flags, paused ? 'look' : 'move', async (connection) => {
+    // From here on a task may exist, so Ctrl-C must wait until we can say which.
+    interruption();
+    const { id } = await connection.client.forkTask(taskId, subtaskId, { paused, budget: capOf(flags) });
+    if (paused || !isFollowed(connection, flags)) return printStatus(connection.client, id, flags);
+    say(`Started ${id}, from ${taskId}`);
+    return finish(new Follower(connection, id), flags);
+  });
 }

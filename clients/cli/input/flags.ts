@@ -10,6 +10,8 @@ export function integer(min: number, max = Number.MAX_SAFE_INTEGER): (value: str
   };
 }
 
+export const priority = integer(-1_000_000, 1_000_000);
+
 export function dollars(value: string): number {
   const amount = Number(/^\$?(\d*\.?\d+)$/.exec(value)?.[1]);
   if (amount > 0) return amount;
@@ -32,12 +34,15 @@ export const moment = (value: string): string => timeOf(value, 1);
 /** Likewise, with a span going back from now. */
 export const pastMoment = (value: string): string => timeOf(value, -1);
 
+/** As for `pastMoment`, but only the day, in UTC. */
+export const date = (value: string): string => pastMoment(value).slice(0, 10);
+
 function timeOf(value: string, direction: 1 | -1): string {
   const [, amount, unit = ''] = /^(\d{1,5})([mhd])$/.exec(value) ?? [];
   if (amount) return new Date(Date.now() + direction * Number(amount) * (UNIT_MS[unit] ?? 0)).toISOString();
-  const date = ISO_TIME.exec(value)?.[1];
+  const day = ISO_TIME.exec(value)?.[1];
   // JavaScript would take the 30th of February for a day in March.
-  const isReal = date && !Number.isNaN(Date.parse(value)) && new Date(date).toISOString().startsWith(date);
+  const isReal = day && !Number.isNaN(Date.parse(value)) && new Date(day).toISOString().startsWith(day);
   if (isReal) return new Date(value).toISOString();
   throw new InvalidArgumentError('Give a span such as 90d, 12h or 30m, or a date such as 2030-01-31.');
 }

@@ -7,11 +7,18 @@ export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
+export function describeDollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 1 ? 4 : 2)}`;
+}
+
 /** A model with no known price is not shown as free. */
-export function describeUsage({ input_tokens, output_tokens, cost_usd, unpriced_calls }: Usage): string {
-  const dollars = `$${cost_usd.toFixed(cost_usd > 0 && cost_usd < 1 ? 4 : 2)}`;
-  const cost = unpriced_calls === 0 ? dollars : cost_usd > 0 ? `at least ${dollars}` : 'price unknown';
-  return `${count(input_tokens + output_tokens, 'token')}, ${cost}`;
+export function describeCost({ cost_usd, unpriced_calls }: Usage): string {
+  const dollars = describeDollars(cost_usd);
+  return unpriced_calls === 0 ? dollars : cost_usd > 0 ? `at least ${dollars}` : 'price unknown';
+}
+
+export function describeUsage(usage: Usage): string {
+  return `${count(usage.input_tokens + usage.output_tokens, 'token')}, ${describeCost(usage)}`;
 }
 
 export function shorten(text: string, maxCharacters: number): string {

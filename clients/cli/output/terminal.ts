@@ -1,5 +1,6 @@
 /** All that the command line writes goes through here, so that no model or file can control the terminal. */
 import { stripVTControlCharacters, styleText } from 'node:util';
+import { MusterError } from '../../../shared/errors.js';
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
@@ -17,6 +18,7 @@ const ERASE_BELOW = '\x1b[J';
 const linesUp = (count: number): string => (count > 0 ? `\x1b[${count}F` : '');
 
 let pinned: readonly Line[] = [];
+let hasReaderLeft = false;
 
 export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(UNSAFE, '');
@@ -67,15 +69,38 @@ export function printOutput(text: string): Promise<void> {
   return process.stdout.isTTY ? print(text) : write(text);
 }
 
-export function printJson(value: unknown): Promise<void> {
-  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return write(`${JSON.stringify(value, null, 2).replace(UNSAFE, escape)}\n`);
+/** Prints a file that is not text, which no terminal may be sent. */
+export function printBytes(bytes: Uint8Array): Promise<void> {
+  if (process.stdout.isTTY)
+    throw new MusterError('invalid_input', 'It is not text. Send it to a file, with >.');
+  return write(bytes);
 }
 
-function write(text: string): Promise<void> {
+export const printJson = (value: unknown): Promise<void> => writeJson(JSON.stringify(value, null, 2));
+export const printJsonLine = (value: unknown): Promise<void> => writeJson(JSON.stringify(value));
+
+/** Says that a change was made. With `--json` it also prints what a script needs. */
+export async function confirm(
+  { json }: { readonly json?: boolean },
+  value: object,
+  text: string,
+): Promise<void> {
+  say(text);
+  if (json) await printJson(value);
+}
+
+function writeJson(json: string): Promise<void> {
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return write(`${json.replace(UNSAFE, escape)}\n`);
+}
+
+/** False once a write has found that stdout's reader has left, as `head` does. */
+export const hasReader = (): boolean => !hasReaderLeft;
+
+function write(content: string | Uint8Array): Promise<void> {
   return new Promise((resolve, reject) => {
-    process.stdout.write(text, (error?: NodeJS.ErrnoException | null) => {
-      const hasReaderLeft = error?.code === 'EPIPE' || error?.code === 'ERR_STREAM_DESTROYED';
+    process.stdout.write(content, (error?: NodeJS.ErrnoException | null) => {
+      hasReaderLeft ||= error?.code === 'EPIPE' || error?.code === 'ERR_STREAM_DESTROYED';
       if (error && !hasReaderLeft) reject(error);
       else resolve();
     });

@@ -4,7 +4,7 @@ import { describeUsage, indent } from './format.js';
 const section = (title: string, text: string): string[] =>
   text ? [`[${title}]`, indent(text)] : [`[${title}]`];
 
-function describeStep(step: Execution['steps'][number]): string[] {
+export function describeStep(step: Execution['steps'][number]): string[] {
   switch (step.type) {
     case 'prompt':
       return [...section('system', step.system), ...section('prompt', step.text)];
@@ -23,6 +23,8 @@ function describeStep(step: Execution['steps'][number]): string[] {
   }
 }
 
-export function describeExecution({ id, subtask_id, steps }: Execution): string {
-  return [`== ${subtask_id} (${id})`, ...steps.flatMap(describeStep)].join('\n');
+export const headingOf = ({ id, subtask_id }: Execution): string => `== ${subtask_id} (${id})`;
+
+export function describeExecution(execution: Execution): string {
+  return [headingOf(execution), ...execution.steps.flatMap(describeStep)].join('\n');
 }

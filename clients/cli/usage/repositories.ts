@@ -1,7 +1,7 @@
 /** The commands that take a task's work back to a project, and the flags that give `run` one. */
 import { Option, type Command } from 'commander';
 import { repeated, text } from '../input/flags.js';
-import type { Definer } from './define.js';
+import { withExamples, type Definer } from './define.js';
 
 const load = {
   apply: () => import('../commands/apply.js'),
@@ -45,21 +45,37 @@ function waived(value: string, earlier: true | readonly string[] | undefined): t
 }
 
 export function defineRepositories({ defineClient, group }: Definer): void {
-  defineClient(
-    'apply <task|file.zip>',
-    "put a package's change on a new branch",
-    async () => (await load.apply()).apply,
-  )
-    .option(...FOLDER)
-    .option('-b, --branch <name>', 'name the branch (default: muster/ and words of the goal)', text);
+  withExamples(
+    defineClient(
+      'apply <task|file.zip>',
+      "put a package's change on a new branch",
+      async () => (await load.apply()).apply,
+    )
+      .option(...FOLDER)
+      .option('-b, --branch <name>', 'name the branch (default: muster/ and words of the goal)', text),
+    'muster apply fix.zip',
+    'muster apply TASK --repo ~/app --branch fix-dates',
+  );
 
   const hook = group('hook', 'block commits that no approved package covers');
   const handler = (name: 'install' | 'uninstall' | 'allow' | 'check') => async () =>
     (await load.hook())[name];
-  hook.define('install', 'add the pre-commit hook', handler('install')).option(...FOLDER);
-  hook.define('uninstall', 'remove it', handler('uninstall')).option(...FOLDER);
-  hook
-    .defineClient('allow <task|file.zip>', "let a package's files be committed by hand", handler('allow'))
-    .option(...FOLDER);
-  hook.define('check', 'check the staged files, as the hook does', handler('check')).option(...FOLDER);
+  withExamples(
+    hook.define('install', 'add the pre-commit hook', handler('install')).option(...FOLDER),
+    'muster hook install',
+  );
+  withExamples(
+    hook.define('uninstall', 'remove it', handler('uninstall')).option(...FOLDER),
+    'muster hook uninstall --repo ~/app',
+  );
+  withExamples(
+    hook
+      .defineClient('allow <task|file.zip>', "let a package's files be committed by hand", handler('allow'))
+      .option(...FOLDER),
+    'muster hook allow fix.zip',
+  );
+  withExamples(
+    hook.define('check', 'check the staged files, as the hook does', handler('check')).option(...FOLDER),
+    'muster hook check',
+  );
 }

@@ -1,14 +1,18 @@
 /** The commands that lend this machine to a deployment. */
 import { Option } from 'commander';
 import { integer, repeated, text } from '../input/flags.js';
-import type { Definer } from './define.js';
+import { withDeploymentFlags, withExamples, type Definer } from './define.js';
 
 const load = () => import('../commands/runner.js');
 
 const PROFILE_FLAGS = ['program', 'allowCommands', 'checks', 'unconfined', 'timeout'];
 
 export function defineRunners({ define, defineClient }: Definer): void {
-  define('runner', 'do work here with Claude Code, Codex or OpenCode', async () => (await load()).runner)
+  const runner = define(
+    'runner',
+    'do work here with Claude Code, Codex or OpenCode',
+    async () => (await load()).runner,
+  )
     .option('--name <name>', "what the deployment calls it (default: the machine's name)", text)
     .option(
       '--program <name>',
@@ -25,11 +29,18 @@ export function defineRunners({ define, defineClient }: Definer): void {
         .conflicts(PROFILE_FLAGS),
     )
     .option('--slots <n>', 'how many runs at once', integer(1, 32), 1)
-    .option('--work-dir <dir>', "where the runs' folders go (default: ~/.muster/runner)", text)
-    .option('--data <dir>', 'serve the local server of this data folder', text);
-  defineClient(
-    'runners',
-    'list the runners, and what they are doing',
-    async () => (await load()).listRunners,
+    .option('--work-dir <dir>', "where the runs' folders go (default: ~/.muster/runner)", text);
+  withExamples(
+    withDeploymentFlags(runner),
+    'muster runner --program codex --slots 2',
+    'muster runner --checks postgres --unconfined',
+  );
+  withExamples(
+    defineClient(
+      'runners',
+      'list the runners, and what they are doing',
+      async () => (await load()).listRunners,
+    ),
+    'muster runners',
   );
 }

@@ -1,18 +1,28 @@
-/** The commands that start, show and steer tasks. */
-import { dollars, integer, repeated, text } from '../input/flags.js';
-import type { Define } from './define.js';
+/** The commands that start and show tasks. */
+import { Option } from 'commander';
+import { TASK_STATUSES } from '../../../shared/domain/task.js';
+import { dollars, integer, priority, repeated, text } from '../input/flags.js';
+import { limitFlag, withExamples, type Define } from './define.js';
 import { withProjectFlags } from './repositories.js';
 
 const load = {
+  files: () => import('../commands/files.js'),
+  logs: () => import('../commands/logs.js'),
   inspect: () => import('../commands/inspect.js'),
   revise: () => import('../commands/revise.js'),
   run: () => import('../commands/run.js'),
   steer: () => import('../commands/steer.js'),
 };
 
-const OUT = ['-o, --out <file.zip>', 'where to save the package (default: a fresh name here)', text] as const;
-const MAX_TOKENS = ['--max-tokens <n>', 'spend at most this many tokens', integer(1)] as const;
-const MAX_USD = ['--max-usd <dollars>', 'spend at most this many dollars', dollars] as const;
+export const OUT = [
+  '-o, --out <file.zip>',
+  'where to save the package (default: a fresh name here)',
+  text,
+] as const;
+export const MAX_TOKENS = ['--max-tokens <n>', 'spend at most this many tokens', integer(1)] as const;
+export const MAX_USD = ['--max-usd <dollars>', 'spend at most this many dollars', dollars] as const;
+
+const AFTER = ['--after <subtask>', 'as this subtask left it (default: the last to complete)', text] as const;
 
 export function defineRun(define: Define): void {
   const run = define('run <goal>', 'do one task, and print its output', async () => (await load.run()).run)
@@ -27,54 +37,78 @@ export function defineRun(define: Define): void {
     .option('--package', 'make a package even of a result that is only text')
     .option('--runs-on <label>', 'run the checks on a runner that offers this label', text)
     .option('--allow-unchecked', 'release code that has no checks, on review alone');
-  withProjectFlags(run);
-  define(
-    'revise <task> <feedback>',
-    "continue from a finished task's files",
-    async () => (await load.revise()).revise,
-  )
-    .option(...OUT)
-    .option(...MAX_TOKENS)
-    .option(...MAX_USD);
+  run
+    .optionsGroup('Steering:')
+    .addOption(new Option('-d, --detach', 'print its id, and leave it to the server').conflicts('out'))
+    .option('--paused', 'start it paused')
+    .option('--priority <n>', 'higher goes first, among tasks that wait', priority)
+    .option('--stop-before <subtask>', 'pause before this subtask (repeatable)', repeated)
+    .option('--approve <what>', 'ask a person to approve the plan, or the package (repeatable)', repeated);
+  withExamples(
+    withProjectFlags(run),
+    'muster run "Compare SQLite and Postgres for a small team"',
+    'muster run "Write slugify.mjs" --file slugify.test.mjs --check "node --test"',
+    'muster run "Fix the date parsing bug" --repo . --check "npm test" --max-usd 2',
+    'TASK=$(muster run "Survey our dependencies" --approve plan --detach)',
+  );
+  withExamples(
+    define(
+      'revise <task> <feedback>',
+      "continue from a finished task's files",
+      async () => (await load.revise()).revise,
+    )
+      .option(...OUT)
+      .option(...MAX_TOKENS)
+      .option(...MAX_USD),
+    'muster revise TASK "Keep the old function name too."',
+  );
 }
 
 export function defineInspection(define: Define): void {
-  const handler = (name: 'list' | 'show' | 'logs' | 'download') => async () => (await load.inspect())[name];
+  const handler = (name: 'list' | 'show' | 'graph' | 'download') => async () => (await load.inspect())[name];
 
-  define('list', 'list tasks, newest first', handler('list'))
-    .option('--status <status>', 'only those with this status, such as blocked')
-    .option('--limit <n>', 'at most this many', integer(1), 20);
-  define('show <task> [subtask]', "show a task, or a subtask's whole output", handler('show'));
-  define('logs <task> [subtask]', 'print the prompts, replies and tool calls', handler('logs'));
-  define('download <task>', "save a task's package", handler('download')).option(...OUT);
-  define('watch <task>', 'follow a task to its end', async () => (await load.steer()).watch).option(...OUT);
-}
-
-export function defineSteering(define: Define): void {
-  const handler = (name: keyof Awaited<ReturnType<typeof load.steer>>) => async () =>
-    (await load.steer())[name];
-  const defineMover: Define = (...definition) =>
-    define(...definition)
-      .option('--follow', 'follow the task to its end (always so with no server)')
-      .option(...OUT);
-
-  defineMover('answer <task|escalation> <text>', 'answer an open question', handler('answer')).option(
-    '--override',
-    'release the files although the gate is shut; the text is the reason',
+  withExamples(
+    define('list', 'list tasks, newest first', handler('list'))
+      .addOption(new Option('--status <status>', 'only those with this status').choices(TASK_STATUSES))
+      .option(...limitFlag(20)),
+    'muster list --status blocked',
+    'muster list --limit 100 --json',
   );
-  defineMover('budget <task>', "change a task's budget", handler('budget'))
-    .option(...MAX_TOKENS)
-    .option(...MAX_USD);
-  defineMover('retry <task> [subtask]', 'retry a subtask, or all that failed', handler('retry'))
-    .option('--hint <text>', 'advice for the agent')
-    .option('--model <name>', 'run it on this model', text);
-  define('pause <task>', 'start no more subtasks', handler('pause'));
-  defineMover('step <task>', 'run one subtask of a paused task', handler('step'));
-  defineMover('resume <task>', 'continue a paused or interrupted task', handler('resume'));
-  define('cancel <task> [subtask]', 'cancel a task, or one subtask', handler('cancel'));
-  define('prioritize <task> <subtask>', "change a subtask's priority", handler('prioritize')).argument(
-    '<priority>',
-    'higher runs first',
-    integer(-1_000_000, 1_000_000),
+  withExamples(
+    define('show <task> [subtask]', "show a task, or a subtask's whole output", handler('show')),
+    'muster show TASK',
+    'muster show TASK research > notes.md',
+  );
+  withExamples(
+    define(
+      'logs <task> [subtask]',
+      'print the prompts, replies and tool calls',
+      async () => (await load.logs()).logs,
+    ).option('-f, --follow', 'print each step as it is taken; with --json, one a line'),
+    'muster logs TASK --follow',
+    'muster logs TASK write | less',
+  );
+  withExamples(
+    define('graph <task>', "print a task's graph, as Mermaid", handler('graph')),
+    'muster graph TASK > plan.mmd',
+  );
+  withExamples(
+    define('files <task>', "list a task's files", async () => (await load.files()).files).option(...AFTER),
+    'muster files TASK',
+    'muster files TASK --after write',
+  );
+  withExamples(
+    define('cat <task> <path>', 'print one of those files', async () => (await load.files()).cat).option(
+      ...AFTER,
+    ),
+    'muster cat TASK src/slugify.mjs',
+  );
+  withExamples(
+    define('download <task>', "save a task's package", handler('download')).option(...OUT),
+    'muster download TASK --out fix.zip',
+  );
+  withExamples(
+    define('watch <task>', 'follow a task to its end', async () => (await load.steer()).watch).option(...OUT),
+    'muster watch TASK',
   );
 }

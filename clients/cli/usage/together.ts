@@ -1,19 +1,23 @@
 /** The commands by which a person works with the agents. */
 import { InvalidArgumentError } from 'commander';
 import { integer, pastMoment, text } from '../input/flags.js';
-import type { Define, Definer } from './define.js';
+import { limitFlag, withExamples, type Define, type Definer } from './define.js';
 
 export function defineActivity(define: Define): void {
-  define(
-    'activity',
-    "list all tasks' work, mail and escalations, newest first",
-    async () => (await import('../commands/activity.js')).activity,
-  )
-    .option('--task <task>', "only this task's", text)
-    .option('--agent <name>', "only this agent's", text)
-    .option('--type <types>', 'only these types or families, such as message,escalation', text)
-    .option('--since <time>', 'only since a time, or in the last 30m, 12h or 7d', pastMoment)
-    .option('--limit <n>', 'at most this many', integer(1), 30);
+  withExamples(
+    define(
+      'activity',
+      'list what all tasks have done, newest first',
+      async () => (await import('../commands/activity.js')).activity,
+    )
+      .option('--task <task>', "only this task's", text)
+      .option('--agent <name>', "only this agent's", text)
+      .option('--type <types>', 'only these types or families, such as message,escalation', text)
+      .option('--since <time>', 'only since a time, or in the last 30m, 12h or 7d', pastMoment)
+      .option(...limitFlag(30)),
+    'muster activity --since 2h --type escalation',
+    'muster activity --task TASK --agent reviewer',
+  );
 }
 
 function actionNumber(value: string): [number, number] {
@@ -23,11 +27,15 @@ function actionNumber(value: string): [number, number] {
 }
 
 export function defineChat(define: Define): void {
-  define(
-    'chat <task> [message]',
-    'talk with the coordinator about a task',
-    async () => (await import('../commands/chat.js')).chat,
-  ).option('--confirm <turn.action>', 'do what the coordinator proposed', actionNumber);
+  withExamples(
+    define(
+      'chat <task> [message]',
+      'talk with the coordinator about a task',
+      async () => (await import('../commands/chat.js')).chat,
+    ).option('--confirm <turn.action>', 'do what the coordinator proposed', actionNumber),
+    'muster chat TASK "Why did the tests fail?"',
+    'muster chat TASK --confirm 2.1',
+  );
 }
 
 export function defineContext({ group }: Definer): void {
@@ -44,8 +52,14 @@ export function defineContext({ group }: Definer): void {
     integer(0),
   ] as const;
 
-  define('list', 'list the keys', 'list');
-  define('get <key>', 'print a value', 'get');
-  define('set <key> <value>', 'write a value', 'set').option(...ifVersion);
-  define('delete <key>', 'delete a key', 'remove').option(...ifVersion);
+  withExamples(define('list', 'list the keys', 'list'), 'muster context list --task TASK');
+  withExamples(define('get <key>', 'print a value', 'get'), 'muster context get style-guide');
+  withExamples(
+    define('set <key> <value>', 'write a value', 'set').option(...ifVersion),
+    'muster context set database "Postgres 16" --if-version 0',
+  );
+  withExamples(
+    define('delete <key>', 'delete a key', 'remove').option(...ifVersion),
+    'muster context delete database',
+  );
 }
