@@ -217,7 +217,7 @@ function changeOf(
     case 'subtask.woken':
       return { woken: true };
     case 'subtask.claimed':
-      return { claims: event.patterns, claimed_in: openExecution(subtask)?.id ?? null };
+      return { claims: event.patterns, claimed_in: openExecution(subtask)?.id ?? 'inherited' };
     case 'subtask.declined':
       return {
         status: 'pending',

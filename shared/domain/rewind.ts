@@ -77,6 +77,8 @@ export function inherit(decision: Decision, source: Task, point: Subtask): void 
       decision.record({ type: 'subtask.skipped', subtask_id, reason: result.last_error ?? '' });
       continue;
     }
+    if (result.claims && result.claimed_in)
+      decision.record({ type: 'subtask.claimed', subtask_id, patterns: result.claims });
     decision.record({
       type: 'subtask.completed',
       subtask_id,

@@ -71,7 +71,7 @@ export interface Subtask extends SubtaskSpec {
   readonly declined_by: readonly string[];
   /** The skill for which each of them had been chosen. Absent if none declined. */
   readonly declined_skills?: readonly (string | null)[];
-  /** The execution whose agent made the claim, if the plan did not. */
+  /** The execution whose agent made the claim, if the plan did not. In a fork it may be "inherited". */
   readonly claimed_in: string | null;
   readonly lock_number: number | null;
   readonly handoff: Handoff | null;

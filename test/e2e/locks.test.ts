@@ -47,6 +47,25 @@ describe('a claim on paths', () => {
     expect((await download(await muster.settled(id))).files).toEqual({ 'docs/a.md': 'From a and b.' });
   });
 
+  it('that an agent made still hands its work to the next holder in a fork', async () => {
+    const muster = await startMuster((request) => {
+      if (request.agent === 'reviewer') return APPROVE;
+      const turns =
+        request.subtask === 'a'
+          ? [call('claim_paths', { patterns: ['docs'] }), write({ 'docs/a.md': 'From a.' })]
+          : [call('edit_file', { path: 'docs/a.md', old_text: 'a.', new_text: 'a and b.' })];
+      return turns[turnOf(request)] ?? 'Done.';
+    });
+    const subtasks = [step('a', [], { agent: 'code' }), step('b', [], { agent: 'code', claims: ['docs'] })];
+    const { id } = await muster.post('/tasks', planned(subtasks, { paused: true }));
+    await muster.post(`/tasks/${id}/step`);
+    await muster.until(id, (task) => subtask(task, 'a').status === 'completed');
+
+    const fork = await muster.settled((await muster.post(`/tasks/${id}/subtasks/a/fork`, {})).id);
+
+    expect((await download(fork)).files).toEqual({ 'docs/a.md': 'From a and b.' });
+  });
+
   it('that is made in the same turn as a delegation holds the child back until it is granted', async () => {
     const holderMayEnd = deferred<string>();
     const claim = { name: 'claim_paths', arguments: { patterns: ['src/a.ts'] } };

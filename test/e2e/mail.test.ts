@@ -153,6 +153,25 @@ describe('a question to another agent', () => {
     expect(task.subtasks).toHaveLength(2);
   });
 
+  it('holds to its schema a reply that is sent before the question was read', async () => {
+    const [hasBegun, wasAsked] = [deferred<void>(), deferred<void>()];
+    const muster = await startMuster(async (request) => {
+      if (turnOf(request) > 0) return lastMessage(request);
+      if (request.subtask === 'a')
+        return hasBegun.promise.then(() => call('ask', { to: 'b', question: 'Port?', schema }));
+      hasBegun.resolve();
+      await wasAsked.promise;
+      return { toolCalls: [send('a', 'Any.', { reply_to: 1 }), send('a', '{"port": 80}', { reply_to: 1 })] };
+    });
+    const { id } = await muster.post('/tasks', planned([step('a'), step('b')]));
+    await muster.until(id, (task) => subtask(task, 'a').waiting_for !== null);
+
+    wasAsked.resolve();
+    await muster.finished(id);
+
+    expect(lastMessage(muster.callsOf('a')[1])).toBe('"b" answers.\n\n{"port":80}');
+  });
+
   it('calls back the agent of a subtask that has finished, or starts one that is named', async () => {
     const ask = (to: string, more = {}) => ({
       name: 'ask',

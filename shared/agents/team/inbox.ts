@@ -56,6 +56,14 @@ export class Inbox {
     );
   }
 
+  /** A question to it that it has not read, though it may reply to it by its number. */
+  async unreadQuestion(number: number): Promise<Mail | undefined> {
+    if (this.#read.has(number)) return undefined;
+    const mail = number > this.#known ? await this.fetch(number - 1) : this.#arrived;
+    const { subtask_id } = this.execution.dispatch;
+    return mail.find((one) => one.number === number && one.asks && one.to === subtask_id);
+  }
+
   /** New mail, the most urgent first. At the start, the dispatch has brought all that there is. */
   async collect(isStart: boolean): Promise<Mail[]> {
     const { dispatch } = this.execution;

@@ -17,9 +17,9 @@ export const sendMessage = defineTool({
   }),
   async run({ to, body, priority = 'normal', reply_to }, { inbox, phrase }) {
     // A message to one who waits for an answer is that answer, whether or not the model says so.
-    const question = inbox.questions.find(({ number, from }) =>
-      reply_to ? number === reply_to : from === to,
-    );
+    const question =
+      inbox.questions.find(({ number, from }) => (reply_to ? number === reply_to : from === to)) ??
+      (reply_to ? await inbox.unreadQuestion(reply_to) : undefined);
     const answer = await readAnswer(body, question?.asks?.schema ?? null);
     if (!answer.ok) throw new ToolError(`The reply must fit the asker's schema. ${answer.problem}`);
     const message = {
