@@ -57,8 +57,12 @@ export async function openingMessages(
   ];
 }
 
+export function goalShown({ goal, omits_goal }: Dispatch): string {
+  return omits_goal ? '' : goal;
+}
+
 export function goalSection({ execution, phrase }: AgentContext): Section {
-  return { title: phrase('title_goal'), text: execution.dispatch.goal };
+  return { title: phrase('title_goal'), text: goalShown(execution.dispatch) };
 }
 
 export function noteSections({ phrase }: AgentContext, notes: readonly Note[]): Section[] {

@@ -1,4 +1,5 @@
 /** All that a subtask's result depends on, and the signs that it came to depend on more. */
+import { goalShown } from '../agents/brief.js';
 import type { AgentContext } from '../agents/context.js';
 import { fingerprintOf } from '../agents/fingerprint.js';
 import { readNotes } from '../agents/notes.js';
@@ -20,11 +21,11 @@ function inputsOf({ kind, inputs, baseline, caching }: Dispatch): unknown {
 export async function resultKeyOf(context: AgentContext): Promise<string> {
   const { execution, agent, agents, model, copy } = context;
   const { dispatch } = execution;
-  const { kind, goal, instructions, checks, allow_unchecked } = dispatch;
+  const { kind, instructions, checks, allow_unchecked } = dispatch;
   const { waive, allow_edit, change, benchmark, environment } = dispatch;
   return cacheKeyOf({
     kind,
-    goal,
+    goal: goalShown(dispatch),
     instructions,
     agent: [agent.version, await fingerprintOf(agent, agents), systemPrompt(context)],
     model: [model.name, model.drafts],

@@ -77,16 +77,23 @@ function wasRefused({ escalations }: Task, approval: Escalation['kind']): boolea
   );
 }
 
-/** What a person was shown in a workflow's approval step, and rejected. */
+/** What a workflow's steps were given and turned down: a person at an approval, or a rule that could not use it. */
 function rejectedInSteps({ graph, escalations }: Task): Set<string> {
   const steps = escalations.flatMap(({ kind, subtask_id, answer }) =>
     kind === 'approval' && answer !== null && !approves(answer)
       ? (findSubtask(graph, subtask_id ?? '') ?? [])
       : [],
   );
+  const baffled = graph.subtasks.filter(
+    ({ status, flow, executions }) => status === 'failed' && flow && executions.at(-1)?.started_at === null,
+  );
+  const given = [...steps, ...baffled].flatMap(({ depends_on, flow }) => [
+    ...depends_on,
+    ...(flow?.reads ?? []),
+  ]);
   const shown = sourcesOf(
     graph,
-    steps.flatMap(({ depends_on }) => depends_on),
+    given.filter((id) => graph.positions.has(id)),
   );
   return new Set(shown.flatMap((subtask) => familyOf(graph, subtask)).map(({ id }) => id));
 }
@@ -97,18 +104,24 @@ function wasSentBack({ graph, escalations }: Task): boolean {
   );
 }
 
+const VERDICT_EVENTS: ReadonlySet<TaskEvent['type']> = new Set([
+  'task.completed',
+  'task.failed',
+  'task.rolled_back',
+  'task.rated',
+  'subtask.failed',
+  'escalation.resolved',
+]);
+
 function mayChangeVerdicts(event: TaskEvent): boolean {
   if (event.type === 'subtasks.added') return event.subtasks.some(({ kind }) => kind === 'mend');
-  if (event.type === 'escalation.opened') return event.kind === 'gate';
-  return ['task.completed', 'task.failed', 'task.rolled_back', 'task.rated', 'escalation.resolved'].includes(
-    event.type,
-  );
+  return event.type === 'escalation.opened' ? event.kind === 'gate' : VERDICT_EVENTS.has(event.type);
 }
 
 /** They follow from the task as it stands, so that a late or repeated commit cannot bring back what was rejected. */
 export function verdictsOf(task: Task, events: readonly TaskEvent[]): Verdicts {
   const verdicts = { accepted: [] as CacheRef[], rejected: [] as CacheRef[] };
-  if (!events.some(mayChangeVerdicts)) return verdicts;
+  if (!events.some(mayChangeVerdicts) || cacheUsesOf(task).length === 0) return verdicts;
   const { subtasks } = task.graph;
   const byPerson =
     wasRefused(task, 'package_approval') || task.ratings.some(({ score }) => score <= POOR_RATING);

@@ -49,6 +49,8 @@ export const dispatchSchema = z.object({
   chat: chatBriefSchema.optional(),
 
   goal: z.string(),
+  /** A workflow's goal may quote every input, so a cached step is not shown it, and does not depend on it. */
+  omits_goal: z.literal(true).optional(),
   task_priority: z.int(),
   /** Whether the planner would revise the plan if this subtask found it wrong. */
   revisable: z.boolean(),
@@ -135,6 +137,7 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
     caching: cachingOf(task, subtask),
     ...(turn && { chat: chatBriefOf(task, turn) }),
     goal: task.goal,
+    ...(task.workflow && subtask.cache && { omits_goal: true }),
     task_priority: task.priority,
     revisable: kind === 'work' && isLinked && mayRevise(task),
     plan: isAuxiliary(subtask) && !turn ? planOf(task) : null,

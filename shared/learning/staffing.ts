@@ -20,6 +20,7 @@ export interface Unstaffed {
   readonly agent?: string | undefined;
   readonly skill?: string | undefined;
   readonly instructions: string;
+  readonly cache?: boolean | undefined;
   readonly depends_on?: readonly string[] | undefined;
   /** The workflow's step, if that is not its id. */
   readonly step?: string | undefined;
@@ -79,9 +80,10 @@ export async function assignAgents<Item extends Unstaffed>(
       if (agent === undefined) report('agent', 'is missing; name an agent, or a skill');
       else subtasks.push({ ...item, agent });
     } else if (agent === undefined || !able) {
+      // Trying another agent would only miss the cache.
       const choice =
         choiceMade(earlier.get(id), skill, instructions) ??
-        (await router.route(skill, instructions, `${task_id} ${id}`, agents));
+        (await router.route(skill, instructions, item.cache ? null : `${task_id} ${id}`, agents));
       if (choice) subtasks.push({ ...item, ...choice });
       else report('skill', unknownSkill(skill, router.bySkill.keys()));
     } else if (able.some(({ name }) => name === agent)) {

@@ -1,4 +1,12 @@
-import { appendFileSync, existsSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { MusterError } from '../../../shared/errors.js';
 import type { MusterClient, TrainingQuery } from '../../sdk/index.js';
 import { withConnection, type ClientFlags } from '../connection.js';
@@ -43,11 +51,12 @@ async function copyPages(
 
 /** A file takes its name only when it is whole, so an export that is cut off cannot pass for one, or spoil the last. */
 async function intoFile(out: string, fill: (write: Write) => Promise<string>): Promise<string> {
-  const partial = `${out}.${process.pid}.partial`;
+  const target = existsSync(out) ? realpathSync(out) : out;
+  const partial = `${target}.${process.pid}.partial`;
   writeFileSync(partial, '', { mode: 0o600 });
   try {
     const summary = await fill((text) => appendFileSync(partial, text));
-    renameSync(partial, out);
+    renameSync(partial, target);
     return summary;
   } finally {
     rmSync(partial, { force: true });
@@ -57,7 +66,10 @@ async function intoFile(out: string, fill: (write: Write) => Promise<string>): P
 export function exportTraining(host: Host, flags: ExportFlags, task_id?: string): Promise<number> {
   const { out, agent, since, released, metadata } = flags;
   if (out !== undefined && existsSync(out) && !statSync(out).isFile())
-    throw new MusterError('invalid_input', `--out ${out} is not a file. Name one, or leave --out away.`);
+    throw new MusterError(
+      'invalid_input',
+      `--out ${out} is not a file. Name one, or drop --out to use stdout.`,
+    );
   requireWritable(out);
   return withConnection(host, flags, 'look', async ({ client }) => {
     const fill = (write: Write) => copyPages(client, { task_id, agent, since, released }, metadata, write);

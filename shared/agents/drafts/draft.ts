@@ -9,7 +9,7 @@ import type { Message } from '../../ports/models.js';
 import { loadFiles } from '../../workspace/files.js';
 import { changedPaths } from '../../workspace/workspace.js';
 import { Asker } from '../asker.js';
-import { openingMessages, type Section } from '../brief.js';
+import { goalShown, openingMessages, type Section } from '../brief.js';
 import type { AgentContext } from '../context.js';
 import { judgeFinish } from '../finishing.js';
 import { checksFor } from '../project-checks.js';
@@ -135,7 +135,7 @@ export function mayDraft({ agent, model }: AgentContext): boolean {
 export async function writeByDrafts(context: AgentContext, brief: () => Promise<Section[]>): Promise<string> {
   const { execution, agent, copy, model, phrase } = context;
   const sources = await readTexts(context, [...copy.files]);
-  const lead = leadFor(await execution.contents.getText(execution.dispatch.goal), sources);
+  const lead = leadFor(goalShown(execution.dispatch), sources);
   const covered = lead?.covers && phrase('title_file', { path: lead.covers });
   const opening = await openingMessages(
     { ...context, agent: { ...agent, prompt: phrase('draft_prompt') } },
