@@ -78,6 +78,11 @@ async function time(
   return { median_ms: at(0.5), p95_ms: at(0.95), target: `under ${TARGET_MS} ms` };
 }
 
+function heapBytes(): number {
+  gc?.();
+  return process.memoryUsage().heapUsed;
+}
+
 await inScratchFolder(async (dataDir) => {
   const { records, close } = openStore(dataDir);
   // A book is kept warm for each set of adapters, so a copy of them stands for another process.
@@ -87,9 +92,11 @@ await inScratchFolder(async (dataDir) => {
   for (let index = PAIRS.length; index < LESSONS; index++) await store(writer, String(index), prose(25));
 
   const worker = aProcess();
+  const heapBefore = heapBytes();
   const processor = process.cpuUsage();
   const cold = await retrieve(worker, prose(30));
   const { user, system } = process.cpuUsage(processor);
+  const megabytes = Math.round((heapBytes() - heapBefore) / 1e6);
   const ranks: number[] = [];
   for (const [index, { goal }] of PAIRS.entries())
     ranks.push((await retrieve(worker, goal)).ids.indexOf(`wanted-${index}`));
@@ -102,7 +109,7 @@ await inScratchFolder(async (dataDir) => {
     ),
   });
   console.log(
-    `Cold, with ${LESSONS} lessons: ${Math.round(cold.ms)} ms (${Math.round((user + system) / 1_000)} ms of processor time).`,
+    `Cold, with ${LESSONS} lessons: ${Math.round(cold.ms)} ms (${Math.round((user + system) / 1_000)} ms of processor time), and ${megabytes} MB of heap.`,
   );
   const [first, given] = [
     ranks.filter((rank) => rank === 0).length,

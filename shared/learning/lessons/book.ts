@@ -3,6 +3,7 @@
  * caps and merges hold across writers, and a warm process keeps up by reading only the tail.
  */
 import { setImmediate } from 'node:timers/promises';
+import { getHeapStatistics } from 'node:v8';
 import { LRUCache } from 'lru-cache';
 import { keys } from '../../core/keys.js';
 import { eachRecord } from '../../core/pages.js';
@@ -37,7 +38,9 @@ const HOUR_MS = 3_600_000;
 const GRAVE_MS = 30 * 24 * HOUR_MS;
 /** Far less than a grave lasts, so that no process can miss a deletion. */
 const WARM_MS = 24 * HOUR_MS;
-const WARM_PROJECTS = 8;
+const WARM_PROJECTS = 64;
+/** An indexed lesson takes about 4 KB, and the warm books may have a quarter of the heap. */
+const WARM_LESSONS = getHeapStatistics().heap_size_limit / 4 / 4_000;
 const INDEXED_AT_ONCE = 250;
 
 const warm = new WeakMap<Records, LRUCache<string, LessonBook>>();
@@ -72,6 +75,8 @@ export class LessonBook {
     const book = isFresh ? known : new LessonBook(storage, project);
     warm.set(storage.records, books.set(project, book));
     await book.#inTurn(() => book.#catchUp());
+    const total = (): number => [...books.values()].reduce((sum, { kept }) => sum + kept.size, 0);
+    while (books.size > 1 && total() > WARM_LESSONS) books.pop();
     return book;
   }
 

@@ -34,12 +34,17 @@ const INSIDE_TOOLS = [
   'send_message',
   'wait_for_mail',
 ];
-const INSIDE_STEPS = ['prompt', 'answer', 'permission', 'wait', 'mail'];
+const INSIDE_STEPS = ['prompt', 'cache', 'answer', 'permission', 'wait', 'mail'];
 
 /** Outputs, mail and questions carry text anywhere in a task, so what one of its agents saw counts for them all. */
 function exposureOf(task: Task): string | null {
   if (task.supplied !== null || task.checks.length > 0) return 'The task had files or checks.';
   if (task.earlier ?? task.forked_from) return "The task began from another task's work.";
+  if ('trigger' in task) return "A schedule began the task, and may have quoted another's output.";
+  const isReused = task.graph.subtasks.some(({ executions }) =>
+    executions.some(({ cache }) => cache?.status === 'hit'),
+  );
+  if (isReused) return "The task took another's work from the cache.";
   return null;
 }
 
