@@ -24,7 +24,7 @@ function dataOf(name: BundleName): (keyof typeof DATA)[] {
   if (name === 'sandbox') return ['runtime'];
   if (name === 'installer') return ['runtime', 'python'];
   if (name === 'code' || name === 'reviewer') return ['definitions', RUFF];
-  return name === 'api' || FUNCTIONS[name].callsModels ? ['definitions'] : [];
+  return FUNCTIONS[name].admitsTasks || FUNCTIONS[name].callsModels ? ['definitions'] : [];
 }
 
 function layoutOf({ outputs }: Metafile): Layout {

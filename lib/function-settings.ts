@@ -52,7 +52,7 @@ export class FunctionSettings {
       .map(([name]) => name);
   }
 
-  /** An agent gets no other role's model, so that changing one updates only its own function and the API. */
+  /** An agent gets no other role's model, so that changing one updates only its own function and those that admit tasks. */
   variablesOf(name: FunctionName): Record<string, string> {
     const role = ROLES.find((one) => one === name);
     return {
@@ -60,8 +60,8 @@ export class FunctionSettings {
         ...this.#modelSettings([role]),
         ...this.#select(['MUSTER_ALLOW_HOSTS', ...WEB_SETTING_NAMES]),
       }),
-      ...(name === 'api' && { ...this.#modelSettings(ROLES), ...this.#select(['MUSTER_RATE_LIMIT']) }),
-      ...(name === 'orchestrator' && this.#select(['MUSTER_RATE_LIMIT'])),
+      ...(FUNCTIONS[name].admitsTasks && this.#modelSettings(ROLES)),
+      ...((name === 'api' || name === 'orchestrator') && this.#select(['MUSTER_RATE_LIMIT'])),
       ...(FUNCTIONS[name].appends && name !== 'janitor' && this.#select(['MUSTER_MAX_RUNNING'])),
     };
   }

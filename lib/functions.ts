@@ -75,10 +75,8 @@ function grant(
   if (spec.runsChecks) sandbox.grantRunChecks(to);
   // This action has no resource.
   if (spec.readsQuota) to.allow(['lambda:GetAccountSettings'], '*');
-  if (spec.diagnoses) {
-    messaging.grantInspect(to);
-    sandbox.grantProbe(to);
-  }
+  if (spec.admitsTasks) sandbox.grantProbe(to);
+  if (spec.diagnoses) messaging.grantInspect(to);
   for (const queue of spec.sendsTo) messaging.grantSend(to, queue);
 }
 

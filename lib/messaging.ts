@@ -1,5 +1,5 @@
 import { Duration, Names } from 'aws-cdk-lib';
-import { EventBus, Rule, RuleTargetInput } from 'aws-cdk-lib/aws-events';
+import { EventBus, Rule, RuleTargetInput, type IRuleTarget } from 'aws-cdk-lib/aws-events';
 import { SqsQueue } from 'aws-cdk-lib/aws-events-targets';
 import {
   DeduplicationScope,
@@ -77,6 +77,20 @@ export class Messaging extends Construct {
     retentionPeriod: Duration.days(DELIVERY.keptDays),
   });
 
+  /** A rule that invoked the function itself would let a burst of events take all of an account's functions. */
+  readonly #inboxes = byName(SUBSCRIBER_NAMES, (name) => {
+    const deadLetterQueue = { queue: this.undelivered, maxReceiveCount: DELIVERY.maxReceives };
+    return new Queue(this, constructIdOf(name), { ...queueFor(name), deadLetterQueue });
+  });
+
+  /** Where a rule sends a subscriber its events. */
+  targetOf(name: SubscriberName, message?: RuleTargetInput): IRuleTarget {
+    return new SqsQueue(this.#inboxes[name], {
+      deadLetterQueue: this.undelivered,
+      ...(message && { message }),
+    });
+  }
+
   grantSend(grantee: MusterFunction, name: QueueName): void {
     grantee.addEnvironment(VARIABLES.queueUrl(name), this.queues[name].queueUrl);
     grantee.allow(['sqs:SendMessage'], this.queues[name].queueArn);
@@ -108,20 +122,14 @@ export class Messaging extends Construct {
     deliver(this.#delayQueue, functions.timer, MAX_BATCH_SIZE);
   }
 
-  /** A rule that invoked the function itself would let a burst of events take all of an account's functions. */
   #subscribe(name: SubscriberName, subscriber: MusterFunction): void {
     const { types, batchSize } = SUBSCRIBERS[name];
-    const queue = new Queue(this, constructIdOf(name), {
-      ...queueFor(name),
-      deadLetterQueue: { queue: this.undelivered, maxReceiveCount: DELIVERY.maxReceives },
-    });
-    const message = RuleTargetInput.fromEventPath('$.detail');
     new Rule(this, `${constructIdOf(name)}Rule`, {
       eventBus: this.bus,
       eventPattern: { source: [EVENT_SOURCE], detailType: [...types], resources: [addressOf(name)] },
-      targets: [new SqsQueue(queue, { message, deadLetterQueue: this.undelivered })],
+      targets: [this.targetOf(name, RuleTargetInput.fromEventPath('$.detail'))],
     });
-    deliverWithRetries(queue, subscriber, batchSize, DELIVERY.concurrency);
+    deliverWithRetries(this.#inboxes[name], subscriber, batchSize, DELIVERY.concurrency);
   }
 }
 

@@ -3,6 +3,8 @@ import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { createAgentCatalog } from '../shared/agents/catalog.js';
 import { createApi } from '../shared/api/app.js';
+import type { TaskServices } from '../shared/api/route.js';
+import type { Subscriber } from '../shared/bus/subscriber.js';
 import { createDeadLetterHandler } from '../shared/core/dead-letters.js';
 import { createOrchestrator } from '../shared/core/orchestrator.js';
 import { createRelay } from '../shared/core/relay.js';
@@ -22,6 +24,7 @@ import type { Models } from '../shared/ports/models.js';
 import { createJanitor } from '../shared/retention/janitor.js';
 import type { Settings } from '../shared/settings.js';
 import { JANITOR_INTERVAL_SECONDS, SWEEP_INTERVAL_SECONDS } from '../shared/topology.js';
+import { announceDue } from '../shared/triggers/timetable.js';
 import { createLocalBus } from './adapters/bus.js';
 import { openStore, type LocalStore } from './adapters/index.js';
 import { createQueuePumps } from './adapters/queues.js';
@@ -59,6 +62,7 @@ export interface Deployment extends Pick<LocalStore, 'failed' | 'failure'> {
 }
 
 const LEASE_POLL_MS = 400;
+const TIMETABLE_MS = 10_000;
 const RELAY_GATHER_MS = 20;
 /** Soon enough for a process that runs one task, and late enough to leave recovery the disk. */
 const FIRST_TIDY_MS = 30_000;
@@ -75,6 +79,17 @@ function lazySandbox({ sandbox, installs }: Settings, cacheFolder: string, logge
     lock: async (request, signal) => (await load()).lock(request, signal),
     lookUp: async (request, signal) => (await load()).lookUp(request, signal),
     probe: async () => (await load()).probe(),
+  };
+}
+
+/** Only a folder that has schedules pays for loading what fires them. */
+function lazyScheduler(services: TaskServices): Subscriber {
+  let loading: Promise<Subscriber> | undefined;
+  return async (envelope, signal) => {
+    loading ??= import('../shared/triggers/scheduler.js').then(({ createScheduler }) =>
+      createScheduler(services),
+    );
+    return (await loading)(envelope, signal);
   };
 }
 
@@ -167,7 +182,10 @@ export function openDeployment({
     reports: countingFailures(metrics, createOrchestrator(tasks, ports, rateLimit)),
     ...forEachRole((role) => countingFailures(metrics, timing(metrics, role, runAgents))),
   };
-  const subscribers = { learner: createLearner({ ports, tasks }) };
+  const subscribers = {
+    learner: createLearner({ ports, tasks }),
+    scheduler: lazyScheduler({ ports, tasks, models, agents, sandbox: checks }),
+  };
   const logFailureOf = (what: string) => (error: unknown) =>
     logger.error(`The ${what} failed`, { error: messageOf(error) });
   const janitor = createJanitor(tasks, ports);
@@ -192,7 +210,10 @@ export function openDeployment({
       await bus.start(subscribers);
       startRelay();
       const [sweepMs, tidyMs] = [SWEEP_INTERVAL_SECONDS * 1_000, JANITOR_INTERVAL_SECONDS * 1_000];
+      const lookAtTimetable = (): Promise<void> => announceDue(ports).catch(logFailureOf('timetable'));
+      await lookAtTimetable();
       schedules.push(
+        repeat(lookAtTimetable, TIMETABLE_MS, TIMETABLE_MS, shutdown.signal),
         repeat(() => sweep().catch(logFailureOf('sweeper')), sweepMs, sweepMs, shutdown.signal),
         repeat(() => tidy().catch(logFailureOf('janitor')), FIRST_TIDY_MS, tidyMs, shutdown.signal),
       );

@@ -11,7 +11,11 @@ export async function forEachAtOnce<Item>(
   const workers = Array.from({ length: limit }, async () => {
     for (const item of waiting) await work(item);
   });
-  // Lambda freezes whatever is still running when a handler returns, so nothing may be left behind.
-  await Promise.allSettled(workers);
-  await Promise.all(workers);
+  await allOf(workers);
+}
+
+/** Throws only once all have ended. Lambda freezes whatever is still running when a handler returns. */
+export async function allOf(running: readonly Promise<unknown>[]): Promise<void> {
+  await Promise.allSettled(running);
+  await Promise.all(running);
 }

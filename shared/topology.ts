@@ -2,7 +2,7 @@
 import { forEachRole, ROLES, type Role } from './domain/roles.js';
 
 export type QueueName = Role | 'reports';
-export type SubscriberName = 'learner';
+export type SubscriberName = 'learner' | 'scheduler';
 export type FunctionName =
   Role | SubscriberName | 'api' | 'orchestrator' | 'relay' | 'sweeper' | 'janitor' | 'timer' | 'dead-letters';
 
@@ -45,7 +45,9 @@ export interface FunctionSpec {
   readonly runsChecks?: true;
   /** Asks how many functions the account may run at once. */
   readonly readsQuota?: true;
-  /** Looks at the queues and their mappings, and probes the sandbox. */
+  /** Checks a request for a task as `POST /tasks` does: it knows the agents and the models, and probes the sandbox. */
+  readonly admitsTasks?: true;
+  /** Looks at the queues and their mappings. */
   readonly diagnoses?: true;
 }
 
@@ -59,12 +61,20 @@ export const QUEUES: Readonly<Record<QueueName, QueueSpec>> = {
 
 export const QUEUE_NAMES = Object.keys(QUEUES) as readonly QueueName[];
 
+/** The events that can fire a schedule. None of them comes with every subtask. */
+export const TRIGGER_TYPES: readonly string[] = [
+  ...['task.completed', 'task.failed', 'task.cancelled', 'task.blocked', 'task.rated', 'subtask.failed'],
+  ...['gate.validated', 'gate.reviewed', 'gate.overridden', 'package.released', 'budget.warning'],
+  ...['escalation.opened', 'escalation.resolved', 'escalation.dismissed', 'message.sent', 'schedule.failed'],
+];
+
 export const SUBSCRIBERS: Readonly<Record<SubscriberName, SubscriberSpec>> = {
   learner: {
     types: ['task.completed', 'task.failed', 'task.cancelled', 'task.rated', 'escalation.resolved'],
     optIn: true,
     batchSize: 1,
   },
+  scheduler: { types: ['schedule.due', ...TRIGGER_TYPES], optIn: true, batchSize: 10 },
 };
 
 export const SUBSCRIBER_NAMES = Object.keys(SUBSCRIBERS) as readonly SubscriberName[];
@@ -98,13 +108,22 @@ const AGENT = {
 } as const;
 
 export const FUNCTIONS: Readonly<Record<FunctionName, FunctionSpec>> = {
-  api: { ...WRITER, readsQuota: true, diagnoses: true, timeoutSeconds: 29, memoryMb: 1024 },
+  api: {
+    ...WRITER,
+    admitsTasks: true,
+    publishes: true,
+    readsQuota: true,
+    diagnoses: true,
+    timeoutSeconds: 29,
+    memoryMb: 1024,
+  },
   // Its queue's visibility timeout follows from this, and is how long a crash stalls a task.
   orchestrator: { ...WRITER, timeoutSeconds: 10, memoryMb: 1024 },
   relay: { ...EFFECTS, publishes: true, timeoutSeconds: 60, memoryMb: 512 },
   sweeper: {
     ...WRITER,
     readsQuota: true,
+    publishes: true,
     everySeconds: SWEEP_INTERVAL_SECONDS,
     timeoutSeconds: 55,
     memoryMb: 512,
@@ -127,6 +146,7 @@ export const FUNCTIONS: Readonly<Record<FunctionName, FunctionSpec>> = {
     timeoutSeconds: 300,
     memoryMb: 512,
   },
+  scheduler: { ...WRITER, admitsTasks: true, publishes: true, timeoutSeconds: 60, memoryMb: 512 },
   timer: { sendsTo: ['reports'], setsTimers: true, timeoutSeconds: 10, memoryMb: 256 },
   'dead-letters': {
     sendsTo: ['reports'],

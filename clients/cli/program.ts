@@ -14,6 +14,7 @@ import { defineMcp } from './usage/mcp.js';
 import { defineEscalations, defineOverview, defineProjectBudget } from './usage/overview.js';
 import { defineRepositories } from './usage/repositories.js';
 import { defineRunners } from './usage/runners.js';
+import { defineSchedules } from './usage/schedules.js';
 import { defineBackups, defineConsole, defineLogin, defineSecrets, defineStart } from './usage/setup.js';
 import { defineCompletion, defineProfiles } from './usage/shell.js';
 import { defineSteering } from './usage/steering.js';
@@ -87,6 +88,7 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   defineLearning(definer);
   program.commandsGroup('Operate:');
   defineDefinitions(definer);
+  defineSchedules(definer);
   defineSkills(definer);
   defineHistory(definer);
   defineDoctor(defineClient);

@@ -15,6 +15,7 @@ import { Methods } from './methods.js';
 import { OverviewMethods } from './overview.js';
 import { ProjectMethods } from './projects.js';
 import { RunnerMethods } from './runners.js';
+import { ScheduleMethods } from './schedules.js';
 import { SessionMethods } from './sessions.js';
 import { SourceMethods } from './sources.js';
 import { SteeringMethods } from './steering.js';
@@ -45,6 +46,7 @@ export interface MusterClient
     ProjectMethods,
     LearningMethods,
     HistoryMethods,
+    ScheduleMethods,
     McpServerMethods,
     KeyMethods,
     SessionMethods,
@@ -69,6 +71,7 @@ for (const group of [
   ProjectMethods,
   LearningMethods,
   HistoryMethods,
+  ScheduleMethods,
   McpServerMethods,
   KeyMethods,
   SessionMethods,

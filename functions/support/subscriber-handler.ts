@@ -1,4 +1,4 @@
-import { decodeEnvelope } from '../../shared/bus/envelope.js';
+import { decodeEnvelope, type Envelope } from '../../shared/bus/envelope.js';
 import type { Subscriber } from '../../shared/bus/subscriber.js';
 import { createSqsHandler, type SqsHandler } from './sqs-handler.js';
 
@@ -6,9 +6,12 @@ import { createSqsHandler, type SqsHandler } from './sqs-handler.js';
 const WIND_DOWN_MS = 3_000;
 
 /** Serves the queue that a subscriber's rule fills with envelopes. */
-export function createSubscriberHandler(subscriber: Subscriber): SqsHandler {
+export function createSubscriberHandler(
+  subscriber: Subscriber,
+  decode: (body: string) => Envelope = decodeEnvelope,
+): SqsHandler {
   return createSqsHandler(async ({ bodies, context }) => {
     const signal = AbortSignal.timeout(Math.max(0, context.getRemainingTimeInMillis() - WIND_DOWN_MS));
-    for (const body of bodies) await subscriber(decodeEnvelope(body), signal);
+    for (const body of bodies) await subscriber(decode(body), signal);
   });
 }

@@ -1,8 +1,10 @@
 import { noteAccountConcurrency } from '../../shared/aws/capacity.js';
 import { createAwsPorts } from '../../shared/aws/ports.js';
+import { allOf } from '../../shared/concurrency.js';
 import { createSweeper } from '../../shared/core/sweeper.js';
 import { TaskStore } from '../../shared/core/task-store.js';
 import { messageOf } from '../../shared/errors.js';
+import { announceDue } from '../../shared/triggers/timetable.js';
 import { createHandler, type Handler } from '../support/handler.js';
 import { logger } from '../support/telemetry.js';
 
@@ -14,5 +16,5 @@ export const handler: Handler<unknown, void> = createHandler(async () => {
   await noteAccountConcurrency(ports).catch((error: unknown) =>
     logger.error("Could not read the account's concurrency", { error: messageOf(error) }),
   );
-  await sweep();
+  await allOf([announceDue(ports), sweep()]);
 });

@@ -4,12 +4,11 @@ import { createAuthenticator } from '../access/authenticate.js';
 import { countRequestOf } from '../access/rate-limit.js';
 import { suffices } from '../access/roles.js';
 import { Sessions } from '../access/sessions.js';
-import { Library } from '../definitions/library.js';
-import { ProjectDefinitions } from '../definitions/store.js';
 import { MusterError } from '../errors.js';
 import type { Ids } from '../telemetry/ids.js';
+import { callersOf } from './callers.js';
 import { problemResponse } from './problems.js';
-import type { Caller, Services } from './route.js';
+import type { Services, Visitor } from './route.js';
 import { ROUTES } from './routes/index.js';
 import { serveRoute } from './serve-route.js';
 
@@ -36,7 +35,7 @@ export function createApi({
   const { ports } = services;
   const sessions = new Sessions(ports, adminKey);
   const authenticate = createAuthenticator(ports, adminKey, sessions);
-  const library = new Library(ports.blobs, services.agents);
+  const callerOf = callersOf(services);
   const app: Api = new Hono();
   let document: Promise<object> | undefined;
 
@@ -94,19 +93,7 @@ export function createApi({
   for (const route of ROUTES) {
     app.on(route.method, route.path.replace(/\{(\w+)\}/g, ':$1'), async (context) => {
       const { req } = context;
-      const key = context.get('key');
-      const { project } = key;
-      const definitions = new ProjectDefinitions(library, ports, project);
-      const caller: Caller = {
-        ...services,
-        key,
-        project,
-        request: req.raw,
-        sessions,
-        definitions,
-        agents: definitions.agents,
-        agentsOf: (task) => library.catalog(project, task.definitions),
-      };
+      const caller: Visitor = { ...services, sessions, ...callerOf(context.get('key'), req.raw) };
       const result = await serveRoute(route, req.param(), req.query(), caller);
       // Reads wait too: a client must never be shown what a crash could still take back.
       await ports.flush();

@@ -31,6 +31,9 @@ export type Identity = Pick<TaskSpec, 'project' | 'task_id' | 'request_sha256'>;
 const FILES_STORED_AT_ONCE = 32;
 const DEFAULT_CAP: Cap = { max_tokens: DEFAULTS.maxTokens, max_usd: null, on_exhausted: 'block', agents: {} };
 
+export const taskIdFor = (project: string, requestKey: string): string =>
+  `task_${derivedId(project, requestKey)}`;
+
 /** The key derives the task's id, so that the first commit's put is the whole check. */
 export async function createOnce(
   request: object,
@@ -41,7 +44,7 @@ export async function createOnce(
   const key = requestKeyOf(caller);
   const identity = {
     project,
-    task_id: `task_${derivedId(project, key ?? randomUUID())}`,
+    task_id: taskIdFor(project, key ?? randomUUID()),
     request_sha256: sha256(JSON.stringify(request)),
   };
   const earlier = key === undefined ? undefined : await tasks.log.loadRemains(identity);
@@ -56,24 +59,26 @@ export async function createOnce(
   );
 }
 
-/** Nothing is stored until the whole request has been found good. */
 export function createTask(sent: Request, caller: Caller): Promise<Task> {
-  return createOnce(sent, caller, async (identity) => {
-    const { checks = [] } = sent;
-    const learning = await learningTerms(sent, caller);
-    const setting = settingFor({ ...identity, learning, isChecked: checks.length > 0 }, caller);
-    const start = await checkRequest(sent, setting, caller);
-    const request = { ...sent, goal: start.goal, parameters: { ...start.parameters, ...sent.parameters } };
-    const { package: isPackaged = false, allow_unchecked = false } = request.parameters;
-    await requireBudgetable(
-      start.expected,
-      { ...DEFAULT_CAP, ...request.budget },
-      caller,
-      checks.length > 0 || isPackaged,
-    );
-    await requireSandbox({ checks, allow_unchecked }, start.expected, caller);
-    return newTask(request, { ...identity, learning, workflow: start.workflow }, await start.store(), caller);
-  });
+  return createOnce(sent, caller, (identity) => prepareTask(sent, identity, caller));
+}
+
+/** Nothing is stored until the whole request has been found good, and then only blobs. */
+export async function prepareTask(sent: Request, identity: Identity, caller: Caller): Promise<NewTask> {
+  const { checks = [] } = sent;
+  const learning = await learningTerms(sent, caller);
+  const setting = settingFor({ ...identity, learning, isChecked: checks.length > 0 }, caller);
+  const start = await checkRequest(sent, setting, caller);
+  const request = { ...sent, goal: start.goal, parameters: { ...start.parameters, ...sent.parameters } };
+  const { package: isPackaged = false, allow_unchecked = false } = request.parameters;
+  await requireBudgetable(
+    start.expected,
+    { ...DEFAULT_CAP, ...request.budget },
+    caller,
+    checks.length > 0 || isPackaged,
+  );
+  await requireSandbox({ checks, allow_unchecked }, start.expected, caller);
+  return newTask(request, { ...identity, learning, workflow: start.workflow }, await start.store(), caller);
 }
 
 async function newTask(
@@ -119,6 +124,7 @@ async function newTask(
     },
     max_parallel: request.max_parallel ?? DEFAULTS.maxParallel,
     forked_from: null,
+    ...(caller.trigger && { trigger: caller.trigger }),
   };
   return { spec, cap: { ...DEFAULT_CAP, ...request.budget }, priority, start: plan, stop_before, paused };
 }

@@ -178,6 +178,7 @@ export const taskSchema = taskSummarySchema
     max_parallel: z.int(),
     priority: z.int(),
     stop_before: z.array(z.string()).describe('The stops that the task has yet to reach.'),
+    schedule: z.string().nullable().describe('The schedule that started it.'),
     forked_from: z.object({ task_id: z.string(), subtask_id: z.string() }).nullable(),
     workflow: z
       .object({ name: z.string(), version: z.int(), inputs: z.record(z.string(), z.unknown()) })

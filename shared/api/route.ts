@@ -7,29 +7,39 @@ import type { TaskStore } from '../core/task-store.js';
 import type { ProjectDefinitions } from '../definitions/store.js';
 import type { Patient } from '../diagnostics/deployment.js';
 import type { Diagnosis } from '../diagnostics/diagnosis.js';
+import type { Trigger } from '../domain/task.js';
 import type { Terms } from '../domain/terms.js';
 
-export interface Services extends Patient {
+/** What it takes to check a request for a task, and to start it. */
+export interface TaskServices extends Patient {
   readonly tasks: TaskStore;
   readonly agents: BuiltIns;
+}
+
+export interface Services extends TaskServices {
   /** Examines what only this kind of deployment has. */
   readonly diagnoseHost: () => Promise<Diagnosis[]>;
   /** Whether an MCP server may be a command. Default: false. */
   readonly runsMcpCommands?: boolean;
 }
 
-/** A request whose key has been checked. */
-export interface Caller extends Omit<Services, 'agents'> {
+/** A request whose key has been checked, or one that a schedule makes with its maker's. */
+export interface Caller extends Omit<TaskServices, 'agents'> {
   readonly key: Principal;
   /** Always the key's. No part of a request can name another. */
   readonly project: string;
   readonly request: Request;
-  readonly sessions: Sessions;
+  readonly trigger?: Trigger;
   readonly definitions: ProjectDefinitions;
   /** The project's agents and templates as they are now, which a new task would pin. */
   readonly agents: AgentCatalog;
   /** As they were when the task began. */
   readonly agentsOf: (task: Pick<Terms, 'definitions'>) => AgentCatalog;
+}
+
+/** A caller that came over HTTP. */
+export interface Visitor extends Caller, Omit<Services, keyof TaskServices> {
+  readonly sessions: Sessions;
 }
 
 type ParameterNames<Path extends string> = Path extends `${string}{${infer Name}}${infer Rest}`
@@ -58,7 +68,7 @@ interface RouteSpec<Path extends string, Query, Body, Result> {
   readonly response: z.ZodType<Result>;
   handle(
     input: { params: Record<ParameterNames<Path>, string>; query: Query; body: Body },
-    caller: Caller,
+    caller: Visitor,
   ): Promise<NoInfer<Result>>;
 }
 

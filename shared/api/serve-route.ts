@@ -3,7 +3,7 @@ import { suffices } from '../access/roles.js';
 import { MusterError } from '../errors.js';
 import { audited } from './audited.js';
 import { parseInput, readJson } from './parse.js';
-import { roleFor, type Caller, type Route } from './route.js';
+import { roleFor, type Caller, type Route, type Visitor } from './route.js';
 
 /** No id that Muster makes is longer or has other characters, so storage is never asked about one that does. */
 const ID = /^[\w-]{1,100}$/;
@@ -22,7 +22,7 @@ export async function serveRoute(
   route: Route,
   params: Readonly<Record<string, string>>,
   rawQuery: Readonly<Record<string, string>>,
-  caller: Caller,
+  caller: Visitor,
 ): Promise<unknown> {
   const hasIds = Object.values(params).every((id) => ID.test(id));
   const attempt = (body: unknown, act: () => Promise<unknown>): Promise<unknown> => {

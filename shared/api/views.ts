@@ -44,6 +44,7 @@ export async function taskView(task: Task, caller: Caller): Promise<TaskView> {
     max_parallel: task.max_parallel,
     priority: task.priority,
     stop_before: [...task.stop_before],
+    schedule: task.trigger?.schedule ?? null,
     forked_from: task.forked_from && {
       task_id: task.forked_from.task_id,
       subtask_id: task.forked_from.subtask_id,

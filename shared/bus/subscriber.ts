@@ -1,3 +1,4 @@
+import { allOf } from '../concurrency.js';
 import { MusterError } from '../errors.js';
 import { SUBSCRIBERS, type SubscriberName } from '../topology.js';
 import type { Envelope } from './envelope.js';
@@ -28,8 +29,6 @@ export function subscriberOf(name: SubscriberName, reactions: readonly Reaction[
     const running = reactions
       .filter(({ types }) => types.includes(envelope.type))
       .map(async ({ react }) => react(envelope, signal));
-    // Lambda freezes whatever is still running when a handler returns.
-    await Promise.allSettled(running);
-    await Promise.all(running);
+    await allOf(running);
   };
 }

@@ -23,10 +23,11 @@ export function createRelay(
       if (recorded.some(({ type }) => type === 'execution.charged')) await writeSpendRows(records, head);
     }
 
+    const schedule = typeof head === 'object' ? head.task.trigger?.schedule : undefined;
     const events = commits.flatMap((commit) => publicEvents(task_id, commit));
     await announce(
       { bus, records },
-      events.map((event) => taskEnvelope({ project, task_id }, event)),
+      events.map((event) => taskEnvelope({ project, task_id }, event, schedule)),
     );
     if (metrics) countEvents(metrics, recorded);
   }

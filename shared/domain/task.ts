@@ -29,6 +29,12 @@ export interface EscalationPolicy {
   readonly default_action: 'dismiss' | 'cancel_task';
 }
 
+export interface Trigger {
+  readonly schedule: string;
+  /** The schedules whose firings led to the event that fired this one, earliest first. */
+  readonly causes: readonly string[];
+}
+
 /** What the user asked for. It never changes. */
 export interface TaskSpec extends Readonly<Terms> {
   readonly project: string;
@@ -48,6 +54,8 @@ export interface TaskSpec extends Readonly<Terms> {
   readonly escalation_policy: EscalationPolicy;
   readonly max_parallel: number;
   readonly workflow?: WorkflowRun | undefined;
+  /** Set if a schedule started the task. */
+  readonly trigger?: Trigger;
   /** `models` are those behind the work that a fork inherits. */
   readonly forked_from: {
     readonly task_id: string;

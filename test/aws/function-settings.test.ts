@@ -43,7 +43,7 @@ describe("the functions' settings", () => {
     const holders = (variable: string) =>
       FUNCTION_NAMES.filter((name) => variable in settings.variablesOf(name));
 
-    expect(holders('MUSTER_MAX_RUNNING')).toEqual(['api', 'orchestrator', 'sweeper']);
+    expect(holders('MUSTER_MAX_RUNNING')).toEqual(['api', 'orchestrator', 'sweeper', 'learner', 'scheduler']);
     expect(holders('MUSTER_RATE_LIMIT')).toEqual(['api', 'orchestrator']);
   });
 

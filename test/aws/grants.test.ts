@@ -29,7 +29,10 @@ describe('the grants', () => {
     expect(whoMay('dynamodb:Query', 'Ledger')).toEqual(flagged('readsLedger'));
     expect(whoMay('sqs:SendMessage', 'Delay')).toEqual(flagged('setsTimers'));
     expect(whoMay('events:PutEvents', 'Bus')).toEqual(flagged('publishes'));
-    expect(whoMay('lambda:InvokeFunction', 'Sandbox')).toEqual(['api', ...flagged('runsChecks')]);
+    expect(whoMay('lambda:InvokeFunction', 'Sandbox')).toEqual([
+      ...flagged('admitsTasks'),
+      ...flagged('runsChecks'),
+    ]);
     expect(whoMay('lambda:InvokeFunction', 'Installer')).toEqual(flagged('runsChecks'));
     expect(whoMay('secretsmanager:GetSecretValue', 'Registries')).toEqual(['installer']);
     expect(whoMay('s3:PutObject', '/sandbox/*')).toEqual(flagged('runsChecks'));

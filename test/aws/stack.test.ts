@@ -85,6 +85,7 @@ describe('the template', () => {
         "MusterMessagingReports77700CDB",
         "MusterMessagingResearch7B934634",
         "MusterMessagingReviewerDC543045",
+        "MusterMessagingScheduler83156781",
         "MusterMessagingUndelivered83ECF606",
         "MusterMessagingValidatorA657F5FD",
       ]

@@ -17,6 +17,7 @@ import { mcpServerRoutes } from './mcp-servers.js';
 import { overviewRoutes } from './overview.js';
 import { projectRoutes } from './projects.js';
 import { runnerRoutes } from './runners.js';
+import { scheduleRoutes } from './schedules.js';
 import { sessionRoutes } from './sessions.js';
 import { skillRoutes } from './skills.js';
 import { steeringRoutes } from './steering.js';
@@ -48,6 +49,7 @@ export const ROUTES: readonly Route[] = [
   ...lessonRoutes,
   ...definitionRoutes,
   ...workflowRoutes,
+  ...scheduleRoutes,
   ...projectRoutes,
   ...mcpServerRoutes,
   ...keyRoutes,

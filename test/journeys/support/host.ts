@@ -24,6 +24,8 @@ export interface Host {
   setSandbox(state: 'up' | 'down'): Promise<void>;
   /** Runs the sweeper now, unless this host has no need to. */
   sweep(): Promise<void>;
+  /** Fires the schedules that will be due by then. */
+  fireSchedulesLater(laterMs: number): Promise<void>;
   runJanitorLater(laterMs: number): Promise<void>;
   fetchLater(url: string, laterMs: number): Promise<Response>;
 

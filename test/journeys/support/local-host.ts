@@ -96,6 +96,10 @@ export async function startLocalHost(modelUrl: string): Promise<Host> {
       server = await start(state === 'down' ? { MUSTER_SANDBOX: MISSING_SANDBOX } : {});
     },
     sweep: async () => {},
+    async fireSchedulesLater(laterMs) {
+      await server.stop();
+      server = await later(laterMs, start);
+    },
     runJanitorLater: (laterMs) => later(laterMs, server.tidy),
     fetchLater: (url, laterMs) => later(laterMs, () => fetch(url)),
 

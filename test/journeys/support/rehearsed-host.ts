@@ -47,6 +47,7 @@ export async function joinRehearsal(modelUrl: string): Promise<Host> {
       await controls.kill('api');
     },
     sweep: () => controls.fireSchedule('sweeper', 0),
+    fireSchedulesLater: (laterMs) => controls.fireSchedule('sweeper', laterMs),
     runJanitorLater: (laterMs) => controls.fireSchedule('janitor', laterMs),
     async fetchLater(url, s3ClockAheadMs) {
       await controls.disturb({ s3ClockAheadMs });

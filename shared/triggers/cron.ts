@@ -1,0 +1,64 @@
+import { Cron } from 'croner';
+import type { Fault } from '../definitions/document.js';
+import { quoted, nearest } from '../definitions/suggest.js';
+import { messageOf } from '../errors.js';
+import type { Definition } from './definition.js';
+
+type Timing = Pick<Definition, 'cron' | 'time_zone'>;
+
+const EXAMPLE = 'give minute, hour, day, month and weekday, as in "0 9 * * MON"';
+
+/** Given no function, it only reckons, and sets no timer. */
+const cronOf = (cron: string, timezone = 'UTC'): Cron => new Cron(cron, { timezone, mode: '5-part' });
+
+/** None, for a schedule that fires on events. */
+export function timesAfter({ cron, time_zone }: Timing, afterMs: number, count: number): string[] {
+  const times = cron === undefined ? [] : cronOf(cron, time_zone).nextRuns(count, new Date(afterMs));
+  return times.map((time) => time.toISOString());
+}
+
+export function timeBefore({ cron, time_zone }: Timing, beforeMs: number): string | undefined {
+  return cron && cronOf(cron, time_zone).previousRuns(1, new Date(beforeMs))[0]?.toISOString();
+}
+
+/** As in 2027-01-31, which is how Sweden writes dates. */
+export function dateIn(time: string, timeZone = 'UTC'): string {
+  return new Date(time).toLocaleDateString('sv-SE', { timeZone });
+}
+
+function timeZoneFault(timeZone: string): string | undefined {
+  try {
+    new Intl.DateTimeFormat('en', { timeZone });
+    return undefined;
+  } catch {
+    const zones = Intl.supportedValuesOf('timeZone');
+    const meant = nearest(
+      timeZone,
+      zones.map((zone) => zone.toLowerCase()),
+    );
+    const example = zones.find((zone) => zone.toLowerCase() === meant) ?? 'Europe/Paris';
+    return `${quoted(timeZone)} is not a time zone; give an IANA name, such as ${example}`;
+  }
+}
+
+function cronFault(cron: string, nowMs: number): string | undefined {
+  // Croner would take this for a date.
+  if (cron.includes(':')) return `${quoted(cron)} is not a cron pattern; ${EXAMPLE}`;
+  try {
+    return timesAfter({ cron }, nowMs, 1).length > 0
+      ? undefined
+      : `${quoted(cron)} never comes; check its day and month`;
+  } catch (error) {
+    return `${quoted(cron)} cannot be read (${messageOf(error).replace(/^CronPattern: |\.$/g, '')}); ${EXAMPLE}`;
+  }
+}
+
+export function timingFaults({ cron, time_zone }: Timing, nowMs: number): Fault[] {
+  const messages = {
+    cron: cron === undefined ? undefined : cronFault(cron, nowMs),
+    time_zone: time_zone === undefined ? undefined : timeZoneFault(time_zone),
+  };
+  return Object.entries(messages).flatMap(([field, message]) =>
+    message ? [{ path: [field], message }] : [],
+  );
+}
