@@ -10,6 +10,7 @@ import { defineDefinitions } from './usage/definitions.js';
 import { defineEval } from './usage/eval.js';
 import { defineLearning } from './usage/learning.js';
 import { defineHistory, defineSkills } from './usage/history.js';
+import { defineExperience } from './usage/experience.js';
 import { defineMcp } from './usage/mcp.js';
 import { defineEscalations, defineOverview, defineProjectBudget } from './usage/overview.js';
 import { defineRepositories } from './usage/repositories.js';
@@ -86,6 +87,7 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   defineContext(definer);
   program.commandsGroup('Learn:');
   defineLearning(definer);
+  defineExperience(definer);
   program.commandsGroup('Operate:');
   defineDefinitions(definer);
   defineSchedules(definer);

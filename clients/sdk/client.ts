@@ -8,6 +8,7 @@ import { DiagnosticMethods } from './diagnostics.js';
 import { EscalationMethods } from './escalations.js';
 import { HistoryMethods } from './history.js';
 import { ExportMethods } from './export.js';
+import { ExperienceMethods } from './experience.js';
 import { KeyMethods } from './keys.js';
 import { LearningMethods } from './learning.js';
 import { McpServerMethods } from './mcp-servers.js';
@@ -47,6 +48,7 @@ export interface MusterClient
     LearningMethods,
     HistoryMethods,
     ScheduleMethods,
+    ExperienceMethods,
     McpServerMethods,
     KeyMethods,
     SessionMethods,
@@ -72,6 +74,7 @@ for (const group of [
   LearningMethods,
   HistoryMethods,
   ScheduleMethods,
+  ExperienceMethods,
   McpServerMethods,
   KeyMethods,
   SessionMethods,

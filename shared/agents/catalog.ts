@@ -50,6 +50,7 @@ const SPECIALISTS = {
   coordinator: 'analysis',
   executor: 'code',
   refactor: 'code',
+  teacher: 'analysis',
   tester: 'code',
 } as const satisfies Record<string, Role>;
 

@@ -1,6 +1,8 @@
 import type { LearningTerms } from '../domain/learning.js';
 import { wrongState } from '../domain/guards.js';
 import type { Task } from '../domain/task.js';
+import { invalidInput } from '../errors.js';
+import { Versions } from '../learning/experience/versions.js';
 import { LESSON_LIMITS } from '../learning/lessons/lesson.js';
 import { readLearning } from '../learning/settings.js';
 import type { TaskLearningRequest } from './learning-schemas.js';
@@ -13,6 +15,13 @@ export async function learningTerms(
 ): Promise<LearningTerms | null> {
   const { enabled, experience_version, exploration } = await readLearning(ports.records, project);
   const { practice = false, experience = enabled ? experience_version : null } = wanted;
+  if (enabled && wanted.experience && !(await new Versions(ports.records, project).get(wanted.experience)))
+    throw invalidInput([
+      {
+        field: 'learning.experience',
+        message: 'is not a version of the library; give one that it lists, or null',
+      },
+    ]);
   if (enabled) return { key_id: key.id, practice, experience, exploration };
   if (practice || experience !== null)
     throw wrongState('Learning is off in this project. Turn it on with `muster learning on`.');

@@ -6,6 +6,7 @@ import type { LearningTerms } from '../domain/learning.js';
 import type { SubtaskSpec } from '../domain/plan.js';
 import { similarPlans } from './history/similar-plans.js';
 import { lessonAdvice } from './lessons/recall.js';
+import { experienceAdviser } from './experience/adviser.js';
 import { readLearning } from './settings.js';
 
 export interface Advice {
@@ -21,7 +22,7 @@ export interface Advice {
 /** Resolves to what it has for this execution, the best first. */
 export type Adviser = (context: AgentContext, terms: LearningTerms) => Promise<readonly Advice[]>;
 
-const ADVISERS: readonly Adviser[] = [similarPlans, lessonAdvice];
+const ADVISERS: readonly Adviser[] = [similarPlans, experienceAdviser, lessonAdvice];
 
 const ADVISED_KINDS: readonly SubtaskSpec['kind'][] = [
   'plan',

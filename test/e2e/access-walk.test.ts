@@ -29,6 +29,9 @@ const LESSER: Record<string, string[]> = {
   owner: ['runner', 'viewer', 'operator', 'admin'],
   runner: ['viewer', 'operator'],
 };
+/** Beyond the one version and lesson that a stranger makes in a library of its own. */
+const EXPERIENCE_IDS: Record<string, string> = { version: '3', lesson_id: 'e2-1' };
+const ROLLOUT = { task_id: 'task_1', passed: true };
 const RUNNER = { name: 'laptop', programs: [], labels: ['db'], slots: 1, runs: [] };
 
 /** What each operation needs to get past validation, so that it is the key that stops it. */
@@ -49,6 +52,16 @@ const BODIES: Record<string, object> = {
   addLesson: { text: 'Mine.' },
   rateTask: { score: 3 },
   setCache: {},
+  proposeExperienceVersion: {
+    base: null,
+    parent: null,
+    agent: 'code',
+    changes: [{ action: 'add', text: 'Mine.' }],
+    taught_by: { problem: 'p', task_ids: ['task_1'] },
+  },
+  recordExperienceTrial: { results: [{ problem: 'p', before: [ROLLOUT], after: [ROLLOUT] }] },
+  addExperienceLesson: { agent: 'code', text: 'Mine.' },
+  editExperienceLesson: { pinned: true },
   setRetention: { delete_after_days: 0 },
   createKey: { name: 'A key', role: 'admin' },
   createProjectKey: { name: 'A key', role: 'admin' },
@@ -138,6 +151,8 @@ async function startTwoProjects() {
   );
   await muster.put('/workflows/own', { description: SECRET, subtasks: [step('a')] });
   await muster.put('/templates/own', { text: SECRET });
+  for (let count = 0; count < 3; count++)
+    await muster.post('/experience/lessons', { agent: 'code', text: SECRET });
   const stranger = (await muster.post('/projects', { name: 'other' })).key.secret as string;
 
   const { paths } = await muster.get('/openapi.json');
@@ -150,7 +165,9 @@ async function startTwoProjects() {
       async send(secret: string | undefined) {
         const target = path.replace(
           /\{(\w+)\}/g,
-          (_, id) => ids[id] ?? expect.unreachable(`No value for ${id}.`),
+          (_, id) =>
+            (path.startsWith('/experience') ? EXPERIENCE_IDS : ids)[id] ??
+            expect.unreachable(`No value for ${id}.`),
         );
         const response = await fetch(muster.url + target + (name === 'getFile' ? '?path=a.md' : ''), {
           method: method.toUpperCase(),
@@ -176,6 +193,7 @@ async function startTwoProjects() {
         '/agents/own',
         '/templates/own',
         '/context',
+        '/experience/versions',
         '/skills',
         '/history',
       ].map(muster.get),
@@ -248,7 +266,7 @@ describe('every operation', () => {
       (a, b) => +a.name.startsWith('put') - +b.name.startsWith('put'),
     )) {
       const { status, text } = await send(stranger);
-      const admitted = NOT_FOR_KEYS.includes(name) ? [409] : [200, 201, 202];
+      const admitted = [...NOT_FOR_KEYS, 'proposeExperienceVersion'].includes(name) ? [409] : [200, 201, 202];
       expect(role === 'owner' ? [403] : hasIds ? [404] : admitted, name).toContain(status);
       expect(text, name).not.toContain(SECRET);
       // The stranger's own audit log rightly repeats the ids that it tried.

@@ -1,24 +1,22 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { MusterError } from '../../../shared/errors.js';
 import { sha256 } from '../../../shared/hash.js';
 import { createModels } from '../../../shared/models/index.js';
 import { createCheckRunner } from '../../../shared/sandbox/index.js';
 import { readEnvironment } from '../../../shared/env-file.js';
 import { parseSettings } from '../../../shared/settings.js';
 import { connectionTo, using } from '../connection.js';
-import { CONTESTANTS, type Contestant } from '../eval/attempt.js';
+import { ATTEMPTS, CONTESTANTS, type Contestant } from '../eval/attempt.js';
 import { runContest } from '../eval/contest.js';
-import { Journal, type Conditions } from '../eval/journal.js';
+import { Journal, makeFolder } from '../eval/journal.js';
 import { createJudge } from '../eval/judge.js';
 import { plainSolver } from '../eval/plain.js';
 import { chooseProblems, readProblems, type Half } from '../eval/problem-file.js';
 import { withTestsGiven } from '../eval/problem.js';
-import { asMarkdown, asText, tally, type Report } from '../eval/report.js';
+import { asMarkdown, asText, tally, type Conditions, type Report } from '../eval/report.js';
 import { cancelLeftovers, teamSolver, type TeamLimits } from '../eval/team.js';
 import { EXIT, interruption } from '../exit.js';
 import type { Host } from '../host.js';
-import { reasonOf } from '../input/files.js';
 import { logger } from '../local-server.js';
 import { requireModel } from '../model-setup.js';
 import { print, printJson, say } from '../output/terminal.js';
@@ -53,7 +51,7 @@ export async function evaluate(host: Host, flags: EvalFlags, file: string): Prom
     max_tokens: flags.maxTokens,
     timeout_seconds: flags.timeout,
   };
-  const folder = makeFolder(flags.out ?? `${basename(file).replace(/(\.\w+)?(\.gz)?$/, '')}-eval`);
+  const folder = makeFolder(flags.out, file, 'eval');
   const sandbox = createCheckRunner(settings.sandbox, {
     installs: settings.installs,
     cacheFolder: resolve(folder, 'cache'),
@@ -65,7 +63,7 @@ export async function evaluate(host: Host, flags: EvalFlags, file: string): Prom
   const server = await host.startServer({ port: 0, dataDir: join(folder, 'data'), settings, logger });
   return using(connectionTo(server, settings), async ({ client }) => {
     await cancelLeftovers(client);
-    const journal = new Journal(folder, conditions);
+    const journal = new Journal(join(folder, 'attempts.jsonl'), conditions, ATTEMPTS);
     const contestants = flags.only ? [flags.only] : CONTESTANTS;
     const solverOf = { plain: plainSolver(models, flags.timeout), team: teamSolver(client, flags) };
     const solvers = new Map(contestants.map((name) => [name, solverOf[name]]));
@@ -89,17 +87,6 @@ export async function evaluate(host: Host, flags: EvalFlags, file: string): Prom
     if (signal.aborted) return signal.reason as number;
     return faults > 0 ? EXIT.failed : EXIT.ok;
   });
-}
-
-function makeFolder(path: string): string {
-  try {
-    mkdirSync(path, { recursive: true });
-    return path;
-  } catch (cause) {
-    throw new MusterError('invalid_input', `Cannot make the folder --out ${path}: ${reasonOf(cause)}.`, {
-      cause,
-    });
-  }
 }
 
 async function publish(report: Report, folder: string, { json }: EvalFlags): Promise<void> {

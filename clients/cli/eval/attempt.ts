@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { JournalFormat } from './journal.js';
 import type { Assignment } from './problem.js';
 
 export const CONTESTANTS = ['plain', 'team'] as const;
@@ -23,7 +24,7 @@ export interface Answer {
 /** Throws if it could not try, as when the endpoint is down. That says nothing of the model, so it is not a result. */
 export type Solver = (assignment: Assignment, signal: AbortSignal) => Promise<Answer>;
 
-export const attemptSchema = z.object({
+const attemptSchema = z.object({
   id: z.string(),
   contestant: z.enum(CONTESTANTS),
   outcome: z.enum(['solved', 'wrong', 'held_back']),
@@ -36,6 +37,12 @@ export const attemptSchema = z.object({
 });
 
 export type Attempt = z.infer<typeof attemptSchema>;
+
+export const ATTEMPTS: JournalFormat<Attempt> = {
+  schema: attemptSchema,
+  noun: 'an attempt',
+  keyOf: ({ id, contestant }) => [id, contestant],
+};
 
 export function asAnswerFiles(files: Assignment['files']): AnswerFile[] {
   return Object.entries(files).map(([path, text]) => ({ path, bytes: Buffer.from(text), executable: false }));

@@ -13,7 +13,7 @@ export interface Contest {
   readonly problems: readonly Problem[];
   readonly solvers: ReadonlyMap<Contestant, Solver>;
   readonly judge: Judge;
-  readonly journal: Journal;
+  readonly journal: Journal<Attempt>;
   readonly parallel: number;
   /** After this no problem is begun. */
   readonly minutes: number;

@@ -1,11 +1,20 @@
 import { columns, count, shorten } from '../output/format.js';
 import type { Attempt, Contestant } from './attempt.js';
-import type { Conditions, Journal } from './journal.js';
+import type { Journal } from './journal.js';
 import type { Half } from './problem-file.js';
 import type { Problem } from './problem.js';
 
 export const OUTCOMES = { solved: 'Solved', wrong: 'Released but wrong', held_back: 'Held back' } as const;
 const HEADINGS: Readonly<Record<Contestant, string>> = { plain: 'One plain call', team: 'The team' };
+
+/** What makes two runs' results comparable. */
+export interface Conditions {
+  readonly problems_sha256: string;
+  readonly tests_given: boolean;
+  readonly models: Readonly<Record<string, string>>;
+  readonly max_tokens: number;
+  readonly timeout_seconds: number;
+}
 
 export interface Totals extends Readonly<Record<Attempt['outcome'], number>> {
   readonly input_tokens: number;
@@ -37,7 +46,7 @@ function totalsOf(attempts: readonly Attempt[]): Totals {
 }
 
 export function tally(
-  journal: Journal,
+  journal: Journal<Attempt>,
   problems: readonly Problem[],
   contestants: readonly Contestant[],
 ): Pick<Report, 'chosen' | 'finished' | 'totals' | 'attempts'> {

@@ -9,6 +9,8 @@ import { diagnosticRoutes } from './diagnostics.js';
 import { escalationRoutes } from './escalations.js';
 import { historyRoutes } from './history.js';
 import { exportRoutes } from './export.js';
+import { experienceLessonRoutes } from './experience-lessons.js';
+import { experienceRoutes } from './experience.js';
 import { inspectionRoutes } from './inspection.js';
 import { keyRoutes } from './keys.js';
 import { learningRoutes } from './learning.js';
@@ -46,6 +48,8 @@ export const ROUTES: readonly Route[] = [
   ...cacheRoutes,
   ...exportRoutes,
   ...learningRoutes,
+  ...experienceRoutes,
+  ...experienceLessonRoutes,
   ...lessonRoutes,
   ...definitionRoutes,
   ...workflowRoutes,
