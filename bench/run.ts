@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { timeWithAgents } from './definitions.js';
+import { median, show } from './figures.js';
 import { startModel, withMuster } from './processes.js';
 import { footprintOf } from './storage.js';
 import { chain, criticalPathMs, timeBareLoop, timeMuster, unevenGraph, type Step } from './workloads.js';
@@ -11,17 +12,6 @@ const CHAIN_STEPS = 200;
 const TEAM_STEPS = 50;
 const STORED_AGENTS = 1_000;
 const PLAN_SIZES = [200, 1_000, 5_000];
-
-function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
-}
-
-function show(name: string, value: number, unit: string, note: string, target?: number): void {
-  const verdict = target === undefined ? '' : ` [target ${target}: ${value <= target ? 'met' : 'MISSED'}]`;
-  console.log(
-    `${name.padEnd(34)}${value.toFixed(value < 10 ? 2 : 0).padStart(8)} ${unit.padEnd(6)}${note}${verdict}`,
-  );
-}
 
 /** Medians of runs that take turns, so that both sides meet the same machine. The first run of each is a warm-up. */
 function race(

@@ -25,8 +25,8 @@ describe('muster keys', () => {
       code: 0,
       stderr: expect.stringMatching(/viewer of the project default, until/),
     });
-    expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('has the role viewer') });
-    expect(late).toMatchObject({ code: 1, stderr: expect.stringContaining('was revoked') });
+    expect(refused).toMatchObject({ code: 4, stderr: expect.stringContaining('has the role viewer') });
+    expect(late).toMatchObject({ code: 4, stderr: expect.stringContaining('was revoked') });
     expect(list.stdout).toMatch(new RegExp(`${id} +Ada +viewer +revoked`));
     expect(audit.stdout).toMatch(/revokeKey +200 .*\n.*Ada +revokeKey +403 .*\n.*createKey +201/);
     expect(made.stderr + list.stdout + audit.stdout).not.toContain(made.stdout.trim());

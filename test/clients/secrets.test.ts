@@ -87,7 +87,7 @@ describe('muster secrets', () => {
     ]);
 
     expect(runs).toMatchObject([
-      { code: 1, stderr: expect.stringMatching(/denied access.*PutSecretValue/) },
+      { code: 4, stderr: expect.stringMatching(/denied access.*PutSecretValue/) },
       { code: 2, stderr: expect.stringContaining('Give only the name') },
       { code: 2, stderr: expect.stringContaining('Give the name alone') },
       { code: 2, stderr: expect.stringContaining('takes its keys from .env') },

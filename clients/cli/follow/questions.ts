@@ -7,7 +7,7 @@ import { say } from '../output/terminal.js';
 
 const isAboutDollars = ({ question }: Escalation): boolean => question.includes('max_usd');
 
-/** An agent's share and the project's budget are changed through the API, and then answered like any question. */
+/** An agent's share and the project's budget are changed by commands of their own, and then answered like any question. */
 const isTaskBudget = ({ scope }: Escalation): boolean => scope === 'task';
 
 export function describeQuestion({ subtask_id, kind, question, options }: Escalation): string {
