@@ -56,7 +56,7 @@ function skillView(
     reason: choice?.routing.reason ?? '',
     reset_at: resets.findLast(({ skill }) => skill === name)?.at ?? null,
     agents: standings.map((standing) => {
-      const { estimate, doubt, success, seconds, cost_usd, ...counts } = standing;
+      const { estimate, hope, doubt, success, seconds, cost_usd, ...counts } = standing;
       return {
         ...counts,
         trials: trialsOf(standing),

@@ -52,7 +52,7 @@ function keptFailing(pairs: readonly Pair[]): Finding | undefined {
     );
   const early = tally(true);
   if (early < LEAST.setbacks) return undefined;
-  const delivered = pairs.filter(({ own }) => hasSucceeded(own));
+  const delivered = pairs.filter(({ own }) => own.delivered);
   const later = delivered.filter((pair) => !beganEarly(pair));
   const exceptions = tally(false) + delivered.length - later.length;
   if (later.length === 0 || exceptions * 4 > early) return undefined;

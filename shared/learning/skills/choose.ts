@@ -18,9 +18,7 @@ export interface Policy {
 /** Thompson sampling would have 1. Less gives more work to the leader, and is slower to notice a better agent. */
 const BOLDNESS = 0.4;
 
-/** Without exploration, an untried agent ranks only above those whose work mostly fails. */
-const rankOf = ({ success, estimate }: Standing): number =>
-  Math.round(100 * (success === null ? 0.5 : estimate));
+const rankOf = ({ estimate }: Standing): number => Math.round(100 * estimate);
 
 /** Between agents that are level to the percent, the cheaper comes first, then the faster. */
 export const byRecord = (a: Standing, b: Standing): number =>
@@ -54,7 +52,7 @@ export function choose(
   if (seed !== null) {
     const draws = standings.map((standing) => ({
       standing,
-      hope: standing.estimate + BOLDNESS * standing.doubt * normalFrom(seed, standing.agent),
+      hope: standing.hope + BOLDNESS * standing.doubt * normalFrom(seed, standing.agent),
     }));
     const { standing: drawn } = draws.reduce((a, b) => (b.hope > a.hope ? b : a));
     if (drawn !== best)

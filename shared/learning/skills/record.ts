@@ -6,8 +6,10 @@ export interface Standing {
   readonly agent: string;
   /** The share of its work that stood, with recent work counting for more. Null if it has done none. */
   readonly success: number | null;
-  /** The same, drawn towards the prior where trials are few, and the standard deviation of that estimate. */
+  /** The same, drawn towards one half where trials are few. Agents are ranked by it. */
   readonly estimate: number;
+  /** What exploration expects of it, and the standard deviation of that. */
+  readonly hope: number;
   readonly doubt: number;
   readonly stood: number;
   readonly unchecked: number;
@@ -24,7 +26,7 @@ export interface Evidence {
 
 /** What a trial's weight is multiplied by at each later trial of the skill: by the same agent, and by another. */
 const FADING = { own: 0.96, other: 0.995 };
-/** An agent starts as if it had this record. It is hopeful, so that one early failure does not shut a good agent out. */
+/** Exploration starts each agent on this record. It is hopeful, so that one early failure shuts no good agent out. */
 const PRIOR = { trials: 3, success: 0.7 };
 /** Its recent work under no skill's name is worth at most this many more. */
 const OTHER_WORK = { trials: 2, latest: 20 };
@@ -100,14 +102,15 @@ export class SkillRecord {
     ];
     const weight = weighed.reduce((sum, one) => sum + one.weight, 0);
     const score = weighed.reduce((sum, one) => sum + one.weight * this.#score(one.trial), 0);
-    const estimate = (score + PRIOR.trials * PRIOR.success) / (weight + PRIOR.trials);
+    const hope = (score + PRIOR.trials * PRIOR.success) / (weight + PRIOR.trials);
     const trials = [...named.map(({ trial }) => trial), ...unnamed];
     const efforts = trials.flatMap(({ effort }) => effort ?? []);
     return {
       agent,
       success: weight > 0 ? score / weight : null,
-      estimate,
-      doubt: Math.sqrt((estimate * (1 - estimate)) / (weight + PRIOR.trials + 1)),
+      estimate: (score + 1) / (weight + 2),
+      hope,
+      doubt: Math.sqrt((hope * (1 - hope)) / (weight + PRIOR.trials + 1)),
       stood: count(trials, 'stood'),
       unchecked: count(trials, 'unchecked'),
       failed: count(trials, 'failed'),
