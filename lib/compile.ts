@@ -15,6 +15,7 @@ const RUFF = 'node_modules/@astral-sh/ruff-wasm-nodejs';
 /** Folders that the code finds beside itself, and their sources. */
 const DATA = {
   definitions: 'shared/agents/definitions',
+  console: 'dist/console',
   runtime: 'shared/sandbox/runtime',
   python: 'functions/python',
   [RUFF]: RUFF,
@@ -24,6 +25,7 @@ function dataOf(name: BundleName): (keyof typeof DATA)[] {
   if (name === 'sandbox') return ['runtime'];
   if (name === 'installer') return ['runtime', 'python'];
   if (name === 'code' || name === 'reviewer') return ['definitions', RUFF];
+  if (name === 'api') return ['definitions', 'console'];
   return FUNCTIONS[name].admitsTasks || FUNCTIONS[name].callsModels ? ['definitions'] : [];
 }
 

@@ -29,6 +29,7 @@ import { createLocalBus } from './adapters/bus.js';
 import { openStore, type LocalStore } from './adapters/index.js';
 import { createQueuePumps } from './adapters/queues.js';
 import { adminKeyOf } from './admin-key.js';
+import { consoleFolder } from './console-folder.js';
 import { diagnoseLocal } from './diagnostics.js';
 import { countingDeadLetters, countingFailures, timing } from './metered-handlers.js';
 import { finishLearning } from './finish-learning.js';
@@ -168,6 +169,7 @@ export function openDeployment({
     diagnoseHost,
     runsMcpCommands: settings.runsMcpCommands,
     adminKey,
+    consoleFolder,
     rateLimit,
     serveSigned,
     serveMetrics: metrics.serve,

@@ -15,6 +15,7 @@ import { McpServerMethods } from './mcp-servers.js';
 import { Methods } from './methods.js';
 import { OverviewMethods } from './overview.js';
 import { ProjectMethods } from './projects.js';
+import { ResultMethods } from './results.js';
 import { RunnerMethods } from './runners.js';
 import { ScheduleMethods } from './schedules.js';
 import { SessionMethods } from './sessions.js';
@@ -35,6 +36,7 @@ export interface MusterClient
     SourceMethods,
     SteeringMethods,
     SubtaskMethods,
+    ResultMethods,
     TeamMethods,
     EscalationMethods,
     ActivityMethods,
@@ -61,6 +63,7 @@ for (const group of [
   SourceMethods,
   SteeringMethods,
   SubtaskMethods,
+  ResultMethods,
   TeamMethods,
   EscalationMethods,
   ActivityMethods,

@@ -35,8 +35,13 @@ export class SubtaskMethods extends Methods {
   }
 
   /** One attempt's prompts, replies and tool calls. */
-  getExecution(taskId: string, executionId: string, options?: RequestOptions): Promise<Execution> {
-    return this.transport.json('GET', ['tasks', taskId, 'executions', executionId], { ...options });
+  getExecution(
+    taskId: string,
+    executionId: string,
+    query?: { readonly skip?: number },
+    options?: RequestOptions,
+  ): Promise<Execution> {
+    return this.transport.json('GET', ['tasks', taskId, 'executions', executionId], { query, ...options });
   }
 
   /** The files as a completed subtask left them. */

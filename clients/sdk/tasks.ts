@@ -10,6 +10,7 @@ import type {
   Task,
   TaskEvent,
   TaskQuery,
+  TaskReading,
   TaskRequest,
   TaskSummary,
 } from './types.js';
@@ -37,7 +38,7 @@ export class TaskMethods extends Methods {
     return this.create(['tasks', taskId, 'revise'], body, options);
   }
 
-  getTask(taskId: string, options?: RequestOptions): Promise<Task> {
+  getTask(taskId: string, options?: RequestOptions): Promise<TaskReading> {
     return this.transport.json('GET', ['tasks', taskId], { ...options });
   }
 

@@ -41,6 +41,7 @@ export type {
   SpendReportView as SpendReport,
   SubtaskDetailView as SubtaskDetail,
   SubtaskView as Subtask,
+  TaskReading,
   TaskSummaryView as TaskSummary,
   TaskView as Task,
 } from '../../shared/api/responses.js';

@@ -1,7 +1,7 @@
 import { backOff } from './backoff.js';
 import { isTransient, type MusterClientError } from './errors.js';
 import type { RequestOptions } from './transport.js';
-import type { EventQuery, Page, Task, TaskEvent } from './types.js';
+import type { EventQuery, Page, Task, TaskEvent, TaskReading } from './types.js';
 
 export interface WatchOptions extends RequestOptions {
   /** Give only the events after this `seq`. Default: 0, which gives them all. */
@@ -17,7 +17,7 @@ export interface WatchOptions extends RequestOptions {
 }
 
 interface Source {
-  getTask(taskId: string, options: RequestOptions): Promise<Task>;
+  getTask(taskId: string, options: RequestOptions): Promise<TaskReading>;
   listEvents(taskId: string, query: EventQuery, options: RequestOptions): Promise<Page<TaskEvent>>;
 }
 
@@ -66,7 +66,7 @@ export async function waitForRest(source: Source, taskId: string, options: Watch
   const { signal, maxRetries, timeoutMs } = options;
   const call = { signal, maxRetries, timeoutMs };
   let task = await source.getTask(taskId, call);
-  for (let after = 0; !isAtRest(task);) {
+  for (let after = task.event_count; !isAtRest(task);) {
     const { items } = await reconnecting(
       (isLost) => source.listEvents(taskId, { after, wait: isLost ? 0 : WAIT_SECONDS }, call),
       options,

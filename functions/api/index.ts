@@ -1,4 +1,5 @@
 /* eslint-disable @typescript-eslint/no-deprecated -- Hono 4 ships this adapter; it moves to @hono/aws-lambda with Hono 5. */
+import { fileURLToPath } from 'node:url';
 import { handle, type LambdaEvent } from 'hono/aws-lambda';
 import { createApi } from '../../shared/api/app.js';
 import type { Services } from '../../shared/api/route.js';
@@ -16,9 +17,11 @@ const services: Services = {
   diagnoseHost: async () => (await import('../../shared/aws/diagnostics.js')).diagnoseAws(maxRunning),
 };
 
+const consoleFolder = (): string => fileURLToPath(new URL('console', import.meta.url));
+
 const currentApi = fromSecret(
   requiredVariable(VARIABLES.adminKeyArn),
-  (adminKey) => handle(createApi({ ...services, rateLimit, adminKey: adminKey.trim() })),
+  (adminKey) => handle(createApi({ ...services, consoleFolder, rateLimit, adminKey: adminKey.trim() })),
   services.ports,
 );
 

@@ -7,6 +7,7 @@ import { Sessions } from '../access/sessions.js';
 import { MusterError } from '../errors.js';
 import type { Ids } from '../telemetry/ids.js';
 import { callersOf } from './callers.js';
+import { createConsoleServer } from './console.js';
 import { problemResponse } from './problems.js';
 import type { Services, Visitor } from './route.js';
 import { ROUTES } from './routes/index.js';
@@ -14,6 +15,8 @@ import { serveRoute } from './serve-route.js';
 
 export interface ApiDependencies extends Services {
   readonly adminKey: string;
+  /** Where the built console lies. */
+  readonly consoleFolder: () => string;
   /** Requests a minute, for each project. Default: no limit. */
   readonly rateLimit?: number | undefined;
   /** For a blob store whose signed URLs point at the API's own host. */
@@ -27,6 +30,7 @@ export type Api = Hono<{ Variables: { key: Principal } }>;
 /** The HTTP API, for API Gateway and the local host alike. */
 export function createApi({
   adminKey,
+  consoleFolder,
   rateLimit,
   serveSigned,
   serveMetrics,
@@ -65,6 +69,8 @@ export function createApi({
     );
     return context.json(await document);
   });
+  const serveConsole = createConsoleServer(consoleFolder);
+  app.get('/console/*', ({ req }) => serveConsole(req.raw));
   if (serveSigned) {
     app.get('/downloads/*', ({ req }) => serveSigned(req.raw));
     app.put('/uploads/*', ({ req }) => serveSigned(req.raw));

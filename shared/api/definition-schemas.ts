@@ -79,10 +79,19 @@ export const writtenSchema = stampSchema.extend({
 });
 
 export const versionSchema = stampSchema.meta({ id: 'DefinitionVersion' });
+const modelInUse = {
+  effective_model: z
+    .string()
+    .nullable()
+    .describe('The model that it would run on now. Null if none is set up, or a runner does its work.'),
+};
 export const agentSummarySchema = stampSchema
+  .extend(modelInUse)
   .extend(agentSchema.pick({ role: true, description: true, skills: true }).shape)
   .meta({ id: 'AgentSummary' });
-export const agentViewSchema = writtenSchema.extend(agentSchema.shape).meta({ id: 'Agent' });
+export const agentViewSchema = writtenSchema
+  .extend({ ...agentSchema.shape, ...modelInUse })
+  .meta({ id: 'Agent' });
 export const templateViewSchema = writtenSchema
   .extend({ ...templateSchema.shape, variables: z.array(z.string()).describe('Those that it may use.') })
   .meta({ id: 'Template' });

@@ -1,10 +1,11 @@
 import type { z } from 'zod';
 import type { AgentSummary } from '../agents/catalog.js';
-import { agentSchema } from '../agents/definition.js';
+import { agentSchema, type AgentFields } from '../agents/definition.js';
 import { variablesOf } from '../agents/placeholders.js';
 import { byName, type Entry, type Kind, type Named, type Version } from '../definitions/entry.js';
 import { builtInNames, findLive, type Found } from '../definitions/read.js';
 import type { Snapshot } from '../definitions/snapshot.js';
+import { hasCode } from '../errors.js';
 import { workflowSchema } from '../workflows/schema.js';
 import type { AgentView, definitionQuerySchema, TemplateView, VersionView } from './definition-schemas.js';
 import type { Page } from './responses.js';
@@ -20,13 +21,26 @@ export function versionView(name: string, stored: Version | undefined, isBuiltIn
   return { id: `${name}@${version}`, name, version, origin, created_at, created_by };
 }
 
+function effectiveModel(agent: AgentFields, { models }: Caller): string | null {
+  try {
+    return agent.runner === undefined ? models.resolve(agent) : null;
+  } catch (error) {
+    if (hasCode(error, 'no_model')) return null;
+    throw error;
+  }
+}
+
 export async function definitionView(
   { kind, name, stored, content }: Found,
-  { definitions: { builtIns } }: Caller,
+  caller: Caller,
 ): Promise<DefinitionView> {
+  const { builtIns } = caller.definitions;
   const { fields, format, source } = content;
   const stamp = versionView(name, stored, (await builtInNames(kind, builtIns)).has(name));
-  if (kind === 'agent') return { ...stamp, ...agentSchema.parse(fields), format, source };
+  if (kind === 'agent') {
+    const agent = agentSchema.parse(fields);
+    return { ...stamp, ...agent, effective_model: effectiveModel(agent, caller), format, source };
+  }
   if (kind === 'workflow') {
     const { inputs } = (await import('../workflows/program.js')).workflowOf({ name, content });
     return { ...stamp, ...workflowSchema.parse(fields), inputs, format, source };
@@ -63,15 +77,23 @@ export async function listDefinitions(
       ...versionView(name, undefined, true),
       ...(await builtInSummary({ kind, name }, caller)),
     });
-  for (const entry of await (await snapshotFor(query.task_id, caller)).list(kind))
+  const snapshot = await snapshotFor(query.task_id, caller);
+  for (const entry of await snapshot.list(kind))
     views.set(entry.name, { ...versionView(entry.name, entry, standard.has(entry.name)), ...entry.summary });
 
   const { after = '', limit } = pageQueryOf(query);
   const isWanted = ({ origin }: VersionView): boolean =>
     query.origin === 'own' ? origin !== 'built_in' : origin === (query.origin ?? origin);
   const rest = [...views.values()].filter((view) => view.name > after && isWanted(view)).sort(byName);
+  const withModel = async (view: VersionView): Promise<VersionView> => {
+    const found = kind === 'agent' && (await findLive({ kind, name: view.name }, snapshot, builtIns));
+    return {
+      ...view,
+      ...(found && { effective_model: effectiveModel(found.content.fields as AgentFields, caller) }),
+    };
+  };
   return pageView({
-    items: rest.slice(0, limit),
+    items: await Promise.all(rest.slice(0, limit).map(withModel)),
     next: rest.length > limit ? (rest[limit - 1]?.name ?? null) : null,
   });
 }

@@ -88,6 +88,7 @@ export function openApiDocument(routes: readonly Route[], { signedUrls, metrics 
     });
   keyless('/health', 'getHealth', 'See that the API is up', json(healthSchema));
   keyless('/openapi.json', 'getOpenApi', 'Read this document', json(z.object({})));
+  keyless('/console', 'openConsole', 'Load the web console', { 'text/html': {} });
   if (signedUrls) {
     keyless('/downloads/{key}', 'download', 'Follow a signed `package_url`', { 'application/zip': {} });
     registry.registerPath(UPLOAD_ROUTE);

@@ -183,12 +183,28 @@ export const spendQuerySchema = z.strictObject({
 
 export const fileQuerySchema = z.strictObject({ path: z.string().max(LIMITS.pathBytes) });
 
+export const executionQuerySchema = z.strictObject({
+  skip: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .default(0)
+    .describe('Leave out this many steps, which were read before.'),
+});
+
 export const pageQuerySchema = z.strictObject({
   cursor: z.base64url().max(400).optional().describe("The last page's `next_cursor`."),
   limit: z.coerce.number().int().min(1).max(1_000).default(50),
 });
 
-export const taskQuerySchema = pageQuerySchema.extend({ status: z.enum(TASK_STATUSES).optional() });
+export const taskQuerySchema = pageQuerySchema.extend({
+  status: z.enum(TASK_STATUSES).optional(),
+  search: z
+    .string()
+    .max(200)
+    .optional()
+    .describe('Words that the id, or the start of the goal, must all contain.'),
+});
 export const escalationQuerySchema = pageQuerySchema.extend({
   status: z.enum(ESCALATION_STATUSES).optional(),
 });

@@ -51,6 +51,8 @@ export const subtaskSchema = z
     manual: z.boolean().describe('Whether a person retried it.'),
     execution_id: z.string().nullable(),
     cache: subtaskCacheSchema.nullable().describe('Null unless it has completed, and used a cache.'),
+    tokens: z.int().describe('Of all its executions.'),
+    cost_usd: z.number().nullable().describe('Null if one of its models has no known price.'),
     created_at: time,
     ...timings,
   })
@@ -80,7 +82,7 @@ const handoffViewSchema = z
 
 export const subtaskDetailSchema = subtaskSchema
   .extend({
-    instructions: z.string(),
+    ...subtaskSpecSchema.pick({ instructions: true, max_attempts: true, timeout_seconds: true }).shape,
     output: z.string().nullable(),
     handoff: handoffViewSchema.nullable().describe('Null until it has completed.'),
     executions: z.array(executionSchema),
@@ -197,6 +199,10 @@ export const taskSchema = taskSummarySchema
   })
   .meta({ id: 'Task' });
 
+export const taskReadingSchema = taskSchema.extend({
+  event_count: z.int().describe('The `seq` of the last event that this reading includes. Watch from there.'),
+});
+
 export const eventSchema = z
   .object({
     seq: z.int(),
@@ -269,6 +275,7 @@ export function pageSchema<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
 }
 
 export type TaskView = z.infer<typeof taskSchema>;
+export type TaskReading = z.infer<typeof taskReadingSchema>;
 export type TaskSummaryView = z.infer<typeof taskSummarySchema>;
 export type SubtaskView = z.infer<typeof subtaskSchema>;
 export type SubtaskDetailView = z.infer<typeof subtaskDetailSchema>;

@@ -19,21 +19,27 @@ type Step = ExecutionView['steps'][number];
 type Entry<Type> = Extract<JournalEntry, { type: Type }>;
 
 /** An execution's journal as a person reads it. */
-export async function transcriptOf(entries: readonly JournalEntry[], contents: Contents): Promise<Step[]> {
-  const steps = entries.flatMap((entry, index) => {
+export function transcriptOf(
+  entries: readonly JournalEntry[],
+  contents: Contents,
+  skip = 0,
+): Promise<Step[]> {
+  const readers = entries.flatMap((entry, index): (() => Promise<Step>)[] => {
     const next = entries[index + 1];
-    if (entry.type === 'call') return [callStep(entry, next?.type === 'result' ? next : undefined, contents)];
+    if (entry.type === 'call')
+      return [() => callStep(entry, next?.type === 'result' ? next : undefined, contents)];
     if (entry.type === 'hold')
       return [
-        runStep(
-          entry,
-          entries.slice(index).find((later) => later.type === 'result'),
-          contents,
-        ),
+        () =>
+          runStep(
+            entry,
+            entries.slice(index).find((later) => later.type === 'result'),
+            contents,
+          ),
       ];
-    return entry.type === 'step' ? [otherStep(entry, contents)] : [];
+    return entry.type === 'step' ? [() => otherStep(entry, contents)] : [];
   });
-  return Promise.all(steps);
+  return Promise.all(readers.slice(skip).map((read) => read()));
 }
 
 async function callStep(

@@ -12,6 +12,7 @@ import type { Execution, Subtask } from '../domain/subtask.js';
 import { modelsOf, openEscalations, type Task } from '../domain/task.js';
 import { savedView, subtaskCacheView } from './cache-schemas.js';
 import { secondsToFinish } from '../learning/history/time-to-finish.js';
+import { addUsage, NO_USAGE } from '../domain/usage.js';
 import type {
   EscalationView,
   Page,
@@ -115,6 +116,7 @@ function subtaskView(task: Task, subtask: Subtask): SubtaskView {
     finished_at,
   } = subtask;
   const latest = subtask.executions.at(-1);
+  const usage = publicUsage(subtask.executions.map(({ usage }) => usage).reduce(addUsage, NO_USAGE));
   return {
     id,
     kind,
@@ -135,6 +137,8 @@ function subtaskView(task: Task, subtask: Subtask): SubtaskView {
     manual,
     execution_id: latest?.id ?? null,
     cache: subtaskCacheView(status === 'completed' ? latest?.cache : undefined),
+    tokens: usage.input_tokens + usage.output_tokens,
+    cost_usd: usage.unpriced_calls > 0 ? null : usage.cost_usd,
     created_at,
     started_at: latest?.started_at ?? null,
     finished_at,
@@ -176,6 +180,8 @@ export async function subtaskDetailView(
   return {
     ...subtaskView(task, subtask),
     instructions: subtask.instructions,
+    max_attempts: subtask.max_attempts,
+    timeout_seconds: subtask.timeout_seconds,
     output,
     handoff: output === null ? null : handoffView(task, subtask, output),
     executions: subtask.executions.map(executionView),

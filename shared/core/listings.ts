@@ -70,11 +70,14 @@ function ifWanted<Item extends { status: string }>(item: Item, status: string | 
 export function listTasks(
   records: Records,
   project: string,
-  query: StatusQuery<Task['status']>,
+  query: StatusQuery<Task['status']> & { readonly search?: string | undefined },
 ): Promise<Page<TaskRow>> {
-  return readPage(records, keys.tasks(project), query, ({ body }) =>
-    ifWanted(decodeRecord(body) as TaskRow, query.status),
-  );
+  const words = query.search?.toLowerCase().split(/\s+/) ?? [];
+  return readPage(records, keys.tasks(project), query, ({ body }) => {
+    const row = decodeRecord(body) as TaskRow;
+    const isFound = words.every((word) => `${row.task_id} ${row.goal}`.toLowerCase().includes(word));
+    return isFound ? ifWanted(row, query.status) : undefined;
+  });
 }
 
 /** Newest first. */

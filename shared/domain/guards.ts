@@ -24,6 +24,13 @@ export function requireSubtask(task: Task, id: string): Subtask {
   return subtask;
 }
 
+/** For reading the files that it left. */
+export function requireCompleted(task: Task, id: string): Subtask {
+  const subtask = requireSubtask(task, id);
+  if (subtask.status === 'completed') return subtask;
+  throw wrongState(`Subtask "${id}" is ${subtask.status}. Its files can be read once it has completed.`);
+}
+
 export function requireEscalation(task: Task, id: string): Escalation {
   const escalation = task.escalations.find((candidate) => candidate.id === id);
   if (!escalation) throw new MusterError('not_found', `There is no escalation ${JSON.stringify(id)}.`);

@@ -4,7 +4,7 @@ import { RunRecord } from '../../shared/learning/history/store.js';
 import { aRun, aTrial } from '../learning/runs.js';
 import { APPROVE, call, planned, startMuster, step, turnOf, write } from '../support/muster.js';
 
-const KEYLESS = ['getHealth', 'getOpenApi', 'download', 'upload'];
+const KEYLESS = ['getHealth', 'getOpenApi', 'openConsole', 'download', 'upload'];
 /** Their ids are names that each project chooses for itself, so a stranger acts on its own. */
 const BY_OWN_NAME = [
   'putAgent',
@@ -169,13 +169,16 @@ async function startTwoProjects() {
             (path.startsWith('/experience') ? EXPERIENCE_IDS : ids)[id] ??
             expect.unreachable(`No value for ${id}.`),
         );
-        const response = await fetch(muster.url + target + (name === 'getFile' ? '?path=a.md' : ''), {
-          method: method.toUpperCase(),
-          headers: secret ? { authorization: `Bearer ${secret}` } : {},
-          body: JSON.stringify(
-            path.startsWith('/runs/') ? { token: claim.token, ...BODIES[name] } : BODIES[name],
-          ),
-        });
+        const response = await fetch(
+          muster.url + target + (['getFile', 'getChange'].includes(name) ? '?path=a.md' : ''),
+          {
+            method: method.toUpperCase(),
+            headers: secret ? { authorization: `Bearer ${secret}` } : {},
+            body: JSON.stringify(
+              path.startsWith('/runs/') ? { token: claim.token, ...BODIES[name] } : BODIES[name],
+            ),
+          },
+        );
         return { status: response.status, text: await response.text() };
       },
     })),

@@ -18,6 +18,7 @@ import { lessonRoutes } from './lessons.js';
 import { mcpServerRoutes } from './mcp-servers.js';
 import { overviewRoutes } from './overview.js';
 import { projectRoutes } from './projects.js';
+import { resultRoutes } from './results.js';
 import { runnerRoutes } from './runners.js';
 import { scheduleRoutes } from './schedules.js';
 import { sessionRoutes } from './sessions.js';
@@ -36,6 +37,7 @@ export const ROUTES: readonly Route[] = [
   ...steeringRoutes,
   ...subtaskRoutes,
   ...inspectionRoutes,
+  ...resultRoutes,
   ...teamRoutes,
   ...escalationRoutes,
   ...activityRoutes,

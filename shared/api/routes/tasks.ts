@@ -7,7 +7,14 @@ import { reviseTask } from '../follow-ups.js';
 import { longPoll } from '../long-poll.js';
 import { repeatableHeaders } from '../request-key.js';
 import { eventQuerySchema, reviseRequestSchema, taskQuerySchema, taskRequestSchema } from '../requests.js';
-import { deletionSchema, eventSchema, pageSchema, taskSchema, taskSummarySchema } from '../responses.js';
+import {
+  deletionSchema,
+  eventSchema,
+  pageSchema,
+  taskReadingSchema,
+  taskSchema,
+  taskSummarySchema,
+} from '../responses.js';
 import { route, type Route } from '../route.js';
 import { pageQueryOf, pageView, taskSummaryView, taskView } from '../views.js';
 
@@ -30,8 +37,8 @@ export const taskRoutes: readonly Route[] = [
     summary: 'List tasks, newest first, with long goals cut short',
     query: taskQuerySchema,
     response: pageSchema(taskSummarySchema),
-    async handle({ query: { status, ...paging } }, { ports, tasks, project }) {
-      const page = await listTasks(ports.records, project, { ...pageQueryOf(paging), status });
+    async handle({ query: { status, search, ...paging } }, { ports, tasks, project }) {
+      const page = await listTasks(ports.records, project, { ...pageQueryOf(paging), status, search });
       // A row is written when the status changes, so only a finished task's usage is current in it.
       const rows = page.items.map(async (row) => {
         if (isFinished(row)) return [row];
@@ -46,9 +53,10 @@ export const taskRoutes: readonly Route[] = [
     path: '/tasks/{task_id}',
     name: 'getTask',
     summary: 'Read a task',
-    response: taskSchema,
+    response: taskReadingSchema,
     async handle({ params: { task_id } }, caller) {
-      return taskView((await caller.tasks.require({ project: caller.project, task_id })).task, caller);
+      const { task, event_count } = await caller.tasks.require({ project: caller.project, task_id });
+      return { ...(await taskView(task, caller)), event_count };
     },
   }),
   route({

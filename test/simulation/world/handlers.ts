@@ -1,3 +1,4 @@
+import { consoleFolder } from '../../../local/console-folder.js';
 import { createAgentCatalog } from '../../../shared/agents/catalog.js';
 import { createApi } from '../../../shared/api/app.js';
 import { createDeadLetterHandler } from '../../../shared/core/dead-letters.js';
@@ -41,6 +42,7 @@ export class Handlers {
   get api(): ReturnType<typeof createApi> {
     const { ports, models } = this.wiring;
     return (this.#api ??= createApi({
+      consoleFolder,
       ports,
       models,
       agents,

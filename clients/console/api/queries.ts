@@ -1,0 +1,96 @@
+/** Reading and changing through the SDK, with caching and refreshing. */
+import {
+  keepPreviousData,
+  MutationCache,
+  QueryCache,
+  QueryClient,
+  useInfiniteQuery,
+  useMutation,
+  useQuery,
+  useQueryClient,
+  type QueryKey,
+  type UseInfiniteQueryResult,
+  type UseMutationResult,
+  type UseQueryResult,
+} from '@tanstack/react-query';
+import { MusterClientError, type MusterClient, type Page, type RequestOptions } from '../../sdk/index.js';
+import { useSession } from './session.js';
+
+/** How often a page asks again, while it is in view. A task's own page follows its events instead. */
+export const REFRESH_MS = { busy: 2_000, calm: 10_000, slow: 60_000 } as const;
+
+export interface ReadOptions {
+  readonly everyMs?: number | undefined;
+  readonly enabled?: boolean;
+  /** Shows the last key's answer until this one's comes, so that a filter does not make the page flash. */
+  readonly keepsPrevious?: boolean;
+}
+
+export function createQueryClient(onSignedOut: () => void): QueryClient {
+  const onError = (error: unknown): void => {
+    if (error instanceof MusterClientError && error.status === 401) onSignedOut();
+  };
+  // The SDK retries. And a browser that thinks itself offline can still reach this machine.
+  const common = { retry: false, networkMode: 'always' } as const;
+  return new QueryClient({
+    queryCache: new QueryCache({ onError }),
+    mutationCache: new MutationCache({ onError }),
+    defaultOptions: { queries: common, mutations: common },
+  });
+}
+
+/** `read` is also given its last answer, so that it can ask only for what is new. */
+export function useRead<Value>(
+  queryKey: QueryKey,
+  read: (muster: MusterClient, options: RequestOptions, last: Value | undefined) => Promise<Value>,
+  { everyMs, enabled, keepsPrevious }: ReadOptions = {},
+): UseQueryResult<Value> {
+  const { muster } = useSession();
+  return useQuery<Value>({
+    queryKey,
+    queryFn: ({ signal, client }) => read(muster, { signal }, client.getQueryData(queryKey)),
+    refetchInterval: everyMs,
+    enabled,
+    placeholderData: keepsPrevious ? keepPreviousData : undefined,
+  });
+}
+
+export function usePages<Item>(
+  queryKey: QueryKey,
+  read: (muster: MusterClient, cursor: string | undefined, options: RequestOptions) => Promise<Page<Item>>,
+  { everyMs, enabled }: ReadOptions = {},
+): UseInfiniteQueryResult<Item[]> {
+  const { muster } = useSession();
+  return useInfiniteQuery({
+    queryKey,
+    queryFn: ({ pageParam, signal }) => read(muster, pageParam, { signal }),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: ({ next_cursor }) => next_cursor,
+    select: itemsOf,
+    refetchInterval: everyMs,
+    enabled,
+    placeholderData: keepPreviousData,
+  });
+}
+
+function itemsOf<Item>({ pages }: { pages: Page<Item>[] }): Item[] {
+  return pages.flatMap(({ items }) => items);
+}
+
+export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
+  const all: Item[] = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
+
+/** All that is on the page is read again afterwards. A refusal may mean that it was stale, so after one too. */
+export function useChange<Input, Result>(
+  change: (muster: MusterClient, input: Input) => Promise<Result>,
+): UseMutationResult<Result, Error, Input> {
+  const { muster } = useSession();
+  const queries = useQueryClient();
+  return useMutation({
+    mutationFn: (input) => change(muster, input),
+    onSettled: () => void queries.invalidateQueries(),
+  });
+}

@@ -1,0 +1,154 @@
+import { Plus } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { KEY_ROLES } from '../../../../shared/access/roles.js';
+import type { AuditEntry, IssuedKey, Key } from '../../../sdk/index.js';
+import { REFRESH_MS, usePages } from '../../api/queries.js';
+import { DialogAction } from '../../ui/action.js';
+import { Badge } from '../../ui/badge.js';
+import { Command } from '../../ui/code.js';
+import { Dialog } from '../../ui/dialog.js';
+import { Field, numberIn, Options, textIn } from '../../ui/field.js';
+import { TaskLink } from '../../ui/links.js';
+import { Paged } from '../../ui/loaded.js';
+import { Card, Empty, Page } from '../../ui/page.js';
+import { actionsColumn, Table, type Column } from '../../ui/table.js';
+import { Ago } from '../../ui/time.js';
+
+function NewKey(): ReactNode {
+  const [issued, setIssued] = useState<IssuedKey>();
+  const fields = (
+    <>
+      <Field label="Name" hint="Who or what will hold it. The audit log shows this.">
+        <input name="name" required />
+      </Field>
+      <div className="columns">
+        <Field label="Role">
+          <select name="role" defaultValue="operator">
+            <Options of={KEY_ROLES} />
+          </select>
+        </Field>
+        <Field label="Most requests a minute">
+          <input name="rate" type="number" min={1} placeholder="No limit" />
+        </Field>
+      </div>
+    </>
+  );
+  return (
+    <>
+      <DialogAction
+        icon={Plus}
+        tone="primary"
+        needs="admin"
+        title="New key"
+        text="A key that is made here expires with your session. For a lasting one, run muster keys create."
+        fields={fields}
+        submitLabel="Make the key"
+        submit={(muster, form) =>
+          muster.createKey({
+            name: textIn(form, 'name'),
+            role: KEY_ROLES.find((role) => role === form.get('role')) ?? 'viewer',
+            requests_per_minute: numberIn(form, 'rate'),
+          })
+        }
+        onDone={setIssued}
+      >
+        New key
+      </DialogAction>
+      {issued && (
+        <Dialog title={`The key for ${issued.name}`} onClose={() => setIssued(undefined)}>
+          <p className="muted">Copy it now. It is shown only this once.</p>
+          <Command text={issued.secret} />
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function stateOf({ revoked_at, expires_at }: Key): 'Revoked' | 'Expired' | 'Active' {
+  if (revoked_at) return 'Revoked';
+  return expires_at && Date.parse(expires_at) <= Date.now() ? 'Expired' : 'Active';
+}
+
+const KEY_COLUMNS: readonly Column<Key>[] = [
+  { title: 'Name', looks: ['main'], cell: ({ name }) => name },
+  { title: 'Role', cell: ({ role }) => role },
+  {
+    title: 'State',
+    cell: (key) => <Badge tone={stateOf(key) === 'Active' ? 'good' : 'neutral'}>{stateOf(key)}</Badge>,
+  },
+  {
+    title: 'Expires',
+    looks: ['number', 'extra'],
+    cell: ({ expires_at }) => (expires_at ? <Ago at={expires_at} /> : 'Never'),
+  },
+  { title: 'Made', looks: ['number', 'extra'], cell: ({ created_at }) => <Ago at={created_at} /> },
+  actionsColumn(
+    (key) =>
+      stateOf(key) === 'Active' && (
+        <DialogAction
+          needs="admin"
+          tone="quiet"
+          isFinal
+          title={`Revoke the key of ${key.name}?`}
+          text="It is refused from now on, and so are the sessions that it began."
+          submitLabel="Revoke it"
+          submit={(muster) => muster.revokeKey(key.id)}
+        >
+          Revoke
+        </DialogAction>
+      ),
+  ),
+];
+
+function Outcome({ status }: Pick<AuditEntry, 'status'>): ReactNode {
+  if (status === null) return <Badge>Unknown</Badge>;
+  return status < 400 ? <Badge tone="good">Done</Badge> : <Badge tone="bad">Refused, {status}</Badge>;
+}
+
+function Target({ target: { task_id, ...others }, result_id, action }: AuditEntry): ReactNode {
+  const task = task_id ?? (action === 'createTask' ? result_id : null);
+  return (
+    <>
+      {task && <TaskLink id={task} />} {Object.values(others).join(' ')}
+    </>
+  );
+}
+
+const AUDIT_COLUMNS: readonly Column<AuditEntry>[] = [
+  { title: 'Action', cell: ({ action }) => <code>{action}</code> },
+  { title: 'By', cell: ({ key }) => key?.name ?? 'An agent' },
+  { title: 'On', looks: ['main', 'extra'], cell: Target },
+  { title: 'Outcome', cell: Outcome },
+  { title: 'When', looks: ['number'], cell: ({ at }) => <Ago at={at} /> },
+];
+
+export function AccessPage(): ReactNode {
+  const keys = usePages(['keys'], (muster, cursor, options) => muster.listKeys({ cursor }, options));
+  const audit = usePages(
+    ['audit'],
+    (muster, cursor, options) => muster.listAudit({ cursor, limit: 25 }, options),
+    { everyMs: REFRESH_MS.calm },
+  );
+  return (
+    <Page title="Keys and audit" actions={<NewKey />}>
+      <Card title="Keys" flush>
+        <Paged
+          query={keys}
+          empty={
+            <Empty
+              title="No keys but the deployment's own"
+              text="Give each person and program a key of its own, with the least role that it needs."
+            />
+          }
+        >
+          {(rows) => <Table label="Keys" columns={KEY_COLUMNS} rows={rows} keyOf={({ id }) => id} />}
+        </Paged>
+      </Card>
+      <Card title="Audit log" flush>
+        <Paged query={audit} empty={<Empty title="Nothing has been changed" />}>
+          {(rows) => <Table label="Audit log" columns={AUDIT_COLUMNS} rows={rows} />}
+        </Paged>
+      </Card>
+    </Page>
+  );
+}

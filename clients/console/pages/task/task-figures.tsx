@@ -1,0 +1,43 @@
+import type { ReactNode } from 'react';
+import type { Task } from '../../../sdk/index.js';
+import { Figures, Meter } from '../../ui/facts.js';
+import { compact, costOf, dollars, number, tokensOf } from '../../ui/format.js';
+import { Elapsed } from '../../ui/time.js';
+
+const of = (whole: string): ReactNode => <small> of {whole}</small>;
+
+export function TaskFigures({ task }: { task: Task }): ReactNode {
+  const { subtasks, usage, budget } = task;
+  const wanted = subtasks.filter(({ status }) => status !== 'skipped').length;
+  const done = subtasks.filter(({ status }) => status === 'completed').length;
+  const tokens = tokensOf(usage);
+  return (
+    <Figures
+      of={{
+        Subtasks: (
+          <Meter share={done / (wanted || 1)}>
+            {number(done)}
+            {of(number(wanted))}
+          </Meter>
+        ),
+        Time: <Elapsed from={task.created_at} to={task.finished_at} />,
+        Tokens: budget.max_tokens ? (
+          <Meter warns share={tokens / budget.max_tokens}>
+            {compact(tokens)}
+            {of(compact(budget.max_tokens))}
+          </Meter>
+        ) : (
+          compact(tokens)
+        ),
+        Cost: budget.max_usd ? (
+          <Meter warns share={usage.cost_usd / budget.max_usd}>
+            {costOf(usage)}
+            {of(dollars(budget.max_usd))}
+          </Meter>
+        ) : (
+          costOf(usage)
+        ),
+      }}
+    />
+  );
+}
