@@ -18,7 +18,14 @@ try {
   const settings = readEnvironment();
   const alarmEmail = settings.MUSTER_ALARM_EMAIL?.trim() || undefined;
   // With no `env`, the template suits any account and region, and synthesis needs no credentials.
-  new MusterStack(app, stackNameOf(app.node.tryGetContext('stage')), { settings, alarmEmail });
+  const { muster } = new MusterStack(app, stackNameOf(app.node.tryGetContext('stage')), {
+    settings,
+    alarmEmail,
+  });
+  for (const accepted of settings.MUSTER_ACCEPT_EVENTS?.match(/\S+/g) ?? []) {
+    const [source = '', ...projects] = accepted.split(/[=,]/);
+    muster.acceptEvents(`Events from ${accepted}`, { source, projects });
+  }
 } catch (error) {
   if (!(error instanceof MusterError)) throw error;
   console.error(error.message);

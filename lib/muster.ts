@@ -17,6 +17,7 @@ import { Installer } from './installer.js';
 import { Messaging } from './messaging.js';
 import { Monitoring } from './monitoring/monitoring.js';
 import { byName, deploymentNameOf } from './names.js';
+import { OutsideEvents, type OutsideEventsProps } from './outside-events.js';
 import type { MusterProps } from './props.js';
 import { Sandbox } from './sandbox.js';
 import { Secrets } from './secrets.js';
@@ -38,6 +39,7 @@ export class Muster extends Construct {
   readonly registries: ISecret;
   /** The IAM role that each role's agents run under. */
   readonly agentRoles: Readonly<Record<Role, IRole>>;
+  readonly #messaging: Messaging;
 
   /** Throws one error that names every prop that is wrong. */
   constructor(scope: Construct, id: string, props: MusterProps = {}) {
@@ -80,11 +82,13 @@ export class Muster extends Construct {
         deployment,
         api,
         queues: messaging.queues,
+        undelivered: messaging.undelivered,
         functions: { ...functions, sandbox: sandbox.runner, installer: installer.runner },
       },
     });
 
     this.url = api.apiEndpoint;
+    this.#messaging = messaging;
     this.bus = messaging.bus;
     this.alarmTopic = monitoring.topic;
     this.adminKey = secrets.adminKey;
@@ -126,6 +130,11 @@ export class Muster extends Construct {
       eventPattern: { source: [EVENT_SOURCE], detailType: [...types] },
       targets: [target],
     });
+  }
+
+  /** Lets events that another system puts on the bus fire the schedules of these projects. */
+  acceptEvents(id: string, props: OutsideEventsProps): OutsideEvents {
+    return new OutsideEvents(this, id, this.#messaging, props);
   }
 
   #connectModels(settings: FunctionSettings): void {

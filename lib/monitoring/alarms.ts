@@ -73,6 +73,11 @@ export function alarmsOn(watched: Watched, spendAlarmUsd: number): Record<string
       metric: errorsOf('relay', FIVE_MINUTES),
       threshold: 10,
     },
+    EventsUndelivered: {
+      meaning: 'A subscriber failed every delivery of an event, which waits to be redriven.',
+      metric: watched.undelivered.metricApproximateNumberOfMessagesVisible({ period: FIVE_MINUTES }),
+      threshold: 1,
+    },
     SweeperFailing: {
       meaning: 'Most sweeps fail, so lost work may not be recovered.',
       metric: errorsOf('sweeper', FIVE_MINUTES),

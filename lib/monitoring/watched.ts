@@ -15,6 +15,7 @@ export interface Watched {
   readonly api: HttpApi;
   readonly functions: Readonly<Record<BundleName, MusterFunction>>;
   readonly queues: Readonly<Record<QueueName, Queue>>;
+  readonly undelivered: Queue;
 }
 
 export const MINUTE = Duration.minutes(1);

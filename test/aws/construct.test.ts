@@ -42,6 +42,9 @@ muster.grantBedrockModel(
   'arn:aws:bedrock:eu-west-1:111111111111:inference-profile/eu.maker.model',
 );
 muster.onEvent('Done', ['task.completed'], new SqsQueue(new Queue(own, 'Inbox')));
+muster
+  .acceptEvents('Tickets', { source: 'acme.tickets', projects: ['web'] })
+  .grantPut(new User(own, 'Sender'));
 
 const [plain, changed, shared] = [
   readStack(app, 'Muster'),
@@ -173,6 +176,19 @@ describe('the methods', () => {
     expect(shared.may('research', 'bedrock:InvokeModel', 'inference-profile/eu.maker.model')).toBe(true);
     expect(shared.may('research', 'bedrock:InvokeModel', 'foundation-model/maker.model')).toBe(true);
     expect(shared.may('code', 'bedrock:InvokeModel', '')).toBe(false);
+  });
+
+  it("accept a source's events for its projects, and let its sender pass for no other", () => {
+    const rule = inMuster('Events::Rule').find(({ id }) => id.startsWith('MusterTickets'))?.Properties;
+    const policy = shared.ofType('IAM::Policy').find(({ id }) => id.startsWith('Sender'))?.Properties;
+
+    expect(rule.EventPattern).toEqual({ source: ['acme.tickets'], detail: { project: ['web'] } });
+    expect(shared.follow(rule.Targets[0].Arn).id).toMatch(/^MusterMessagingScheduler/);
+    expect(policy.PolicyDocument.Statement).toMatchObject([
+      { Action: 'events:PutEvents', Condition: { StringEquals: { 'events:source': 'acme.tickets' } } },
+    ]);
+    expect(() => muster.acceptEvents('Own', { source: 'muster', projects: ['web'] })).toThrow('of your own');
+    expect(() => muster.acceptEvents('All', { source: 'acme', projects: ['*'] })).toThrow('Name one or more');
   });
 
   it("route the bus's events", () => {

@@ -24,7 +24,11 @@ const AWS_METRICS: Record<string, { type: string; dimension: string; names: stri
     dimension: 'FunctionName',
     names: ['Errors', 'Throttles', 'Duration', 'ConcurrentExecutions', 'IteratorAge'],
   },
-  'AWS/SQS': { type: 'AWS::SQS::Queue', dimension: 'QueueName', names: ['ApproximateAgeOfOldestMessage'] },
+  'AWS/SQS': {
+    type: 'AWS::SQS::Queue',
+    dimension: 'QueueName',
+    names: ['ApproximateAgeOfOldestMessage', 'ApproximateNumberOfMessagesVisible'],
+  },
   'AWS/ApiGateway': { type: 'AWS::ApiGatewayV2::Api', dimension: 'ApiId', names: ['Count', '4xx', '5xx'] },
 };
 

@@ -63,6 +63,16 @@ export function controlsOf(deployment: Deployment, models: ModelRoute) {
       await deployment.schedules.find(({ target }) => target === functionNamed(name))!.fire(clockAheadMs);
     },
 
+    async putEvent(Source: string, DetailType: string, detail: object) {
+      const entry = {
+        EventBusName: stack.outputs.BusName,
+        Source,
+        DetailType,
+        Detail: JSON.stringify(detail),
+      };
+      await emulator.call('events', 'PutEvents', { Entries: [entry] });
+    },
+
     /** Puts a message on the queue that a function consumes. */
     async sendTo(name: string, MessageBody: string) {
       const { properties } = stack

@@ -28,6 +28,7 @@ async function prepare(signal: AbortSignal): Promise<Venue> {
   const settings = {
     OPENAI_BASE_URL: `http://${HOST}:${models.port}/v1`,
     MUSTER_ALLOW_HOSTS: `${HOST}:${models.port}`,
+    MUSTER_ACCEPT_EVENTS: 'acme.tickets=default',
     MODEL_DEFAULT: 'test-model',
     MODEL_PRICES: 'test-model=1/2',
   };

@@ -9,8 +9,13 @@ interface Excuse {
 
 const EXCUSES: readonly Excuse[] = [
   {
-    grants: /LearnerRole sqs:ChangeMessageVisibility /,
+    grants: /(Learner|Scheduler)Role sqs:ChangeMessageVisibility /,
     reason: 'A subscriber asks for a failed event again by the code that the agents have used.',
+  },
+  {
+    grants: /SchedulerRole sqs:SendMessage \w+(Delay|Reports)$/,
+    reason:
+      'It starts tasks by the code of the API, whose first commit may set a timer or wake another task.',
   },
   {
     grants: /CodeRole lambda:InvokeFunction \w+PythonFunction$/,
@@ -22,7 +27,7 @@ const EXCUSES: readonly Excuse[] = [
   },
   {
     grants:
-      /(Api|Orchestrator|Sweeper)Role sqs:SendMessage \w+(Planner|Research|Code|Validator|Reviewer|Publisher)$/,
+      /(Api|Orchestrator|Sweeper|Scheduler)Role sqs:SendMessage \w+(Planner|Research|Code|Validator|Reviewer|Publisher)$/,
     reason:
       'A writer dispatches to whichever role is next, by the code that each has used for the analysis role.',
   },
