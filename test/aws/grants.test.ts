@@ -4,8 +4,10 @@ import { describe, expect, it, vi } from 'vitest';
 import { BUNDLE_NAMES, type BundleName } from '../../lib/bundles.js';
 import { Muster, MusterStack } from '../../lib/index.js';
 import { VARIABLES } from '../../shared/aws/environment.js';
+import { keys } from '../../shared/core/keys.js';
 import { ROLES } from '../../shared/domain/roles.js';
 import { FUNCTION_NAMES, FUNCTIONS, QUEUE_NAMES, QUEUES } from '../../shared/topology.js';
+import { matches } from '../rehearsal/iam/authorizer.js';
 import { aQuickApp } from './support/quick-app.js';
 import { readStack } from './support/template.js';
 
@@ -71,6 +73,26 @@ describe('the grants', () => {
   it('let no agent read the ledger or delete a record', () => {
     for (const role of ROLES) {
       expect(JSON.stringify(stack.statementsOf(role))).not.toMatch(/Ledger|DeleteItem/);
+    }
+  });
+
+  it('let an agent read what is learned, and write none of it', () => {
+    for (const role of ROLES) {
+      for (const partition of [keys.learning('p'), keys.learning('p', 'lessons')]) {
+        const reaching = stack.statementsOf(role).filter(({ Resource, Condition }) => {
+          const patterns: string[] = Condition?.['ForAllValues:StringLike']?.['dynamodb:LeadingKeys'] ?? [
+            '*',
+          ];
+          return (
+            JSON.stringify(Resource).includes('Records') && patterns.some((one) => matches(one, partition))
+          );
+        });
+
+        expect(reaching.flatMap(({ Action }) => Action).sort()).toEqual([
+          'dynamodb:GetItem',
+          'dynamodb:Query',
+        ]);
+      }
     }
   });
 

@@ -40,7 +40,8 @@ describe('a project that learns', () => {
     // A rating that is replaced takes its lesson with it.
     await colleague.post(`/tasks/${first.id}/rate`, { score: 4 });
     await expect.poll(lessons, SOON).toHaveLength(2);
+    const own = await muster.post('/lessons', { text: 'Answer in English.' });
     await muster.delete(`/tasks/${first.id}`);
-    expect(await lessons()).toEqual([]);
+    expect(await lessons()).toEqual([own]);
   });
 });

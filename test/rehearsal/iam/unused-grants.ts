@@ -9,6 +9,11 @@ interface Excuse {
 
 const EXCUSES: readonly Excuse[] = [
   {
+    grants: /LearnerRole (sqs:SendMessage \w+(Delay|Reports)|s3:(Put|Get)Object .+)$/,
+    reason:
+      "A reflection is started by the API's own code. No journey has one wait for a place, or outgrow a record.",
+  },
+  {
     grants: /(Learner|Scheduler)Role sqs:ChangeMessageVisibility /,
     reason: 'A subscriber asks for a failed event again by the code that the agents have used.',
   },
