@@ -44,7 +44,9 @@ describe('the library of experience', () => {
     const muster = await aLearner();
     const told = async () => (await muster.run(planned([step('a')]))).result.output;
     for (const text of [UNITS, 'Guess.', 'Be late.']) await muster.post(VERSIONS, proposal(text));
-    const [none, good, bad, late] = await Promise.all([null, 1, 2, 3].map((pin) => practise(muster, pin)));
+    const tasks = [];
+    for (const pin of [null, 1, 2, 3]) tasks.push(await practise(muster, pin));
+    const [none, good, bad, late] = tasks;
     expect([none, good].map(({ result }) => result.output.includes(UNITS))).toEqual([false, true]);
     expect(await told()).not.toContain(UNITS);
     const adopting = (version: number) => refusal(muster, 'POST', `${VERSIONS}/${version}/adopt`);

@@ -72,13 +72,13 @@ export class Practice {
     const earlier = this.steps.find(type, name);
     if (earlier) return earlier;
     let faults = 0;
-    while (this.steps.find('fault', `${name} ${faults}`)) faults++;
+    while (this.steps.find('fault', `${type} ${name} ${faults}`)) faults++;
     const task = await this.#seeThrough(exercise, this.keyFor(type, name, faults));
     const { input_tokens, output_tokens, cost_usd } = task.usage;
     const spent: Spent = { task_id: task.id, tokens: input_tokens + output_tokens, cost_usd };
     const fault = await faultOf(this.client, task);
     if (fault !== undefined) {
-      this.steps.record('fault', `${name} ${faults}`, spent);
+      this.steps.record('fault', `${type} ${name} ${faults}`, spent);
       await this.#end(task);
       throw new MusterError('unavailable', fault);
     }
