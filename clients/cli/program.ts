@@ -88,11 +88,11 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   program.commandsGroup('Learn:');
   defineLearning(definer);
   defineExperience(definer);
+  defineSkills(definer);
+  defineHistory(definer);
   program.commandsGroup('Operate:');
   defineDefinitions(definer);
   defineSchedules(definer);
-  defineSkills(definer);
-  defineHistory(definer);
   defineDoctor(defineClient);
   defineEval(define);
   defineRunners(definer);

@@ -65,9 +65,12 @@ export function buildGraph(subtasks: readonly Subtask[]): Graph {
   const positions = new Map(subtasks.map(({ id }, position) => [id, position]));
   const dependants = dependantsOf(subtasks);
   const lengths = new Map<string, number>();
+  // A group's prediction stands in for its members only until it has some.
+  const expanded = new Set(subtasks.flatMap(({ member, predicted }) => (predicted && member?.group) ?? []));
   for (const id of dependencyOrder(subtasks, dependants).reverse()) {
     const onward = (dependants.get(id) ?? []).reduce((max, next) => Math.max(max, lengths.get(next) ?? 0), 0);
-    lengths.set(id, onward + (at(subtasks, positions.get(id)).predicted?.seconds ?? 1));
+    const own = expanded.has(id) ? 0 : (at(subtasks, positions.get(id)).predicted?.seconds ?? 1);
+    lengths.set(id, onward + own);
   }
   for (const { id, origin } of subtasks) if (origin) lengths.set(id, lengths.get(origin.parent) ?? 1);
   const pathLengths = subtasks.map(({ id }) => lengths.get(id) ?? 1);

@@ -19,7 +19,7 @@ export type Routing = z.infer<typeof routingSchema>;
 
 export const predictionSchema = z.object({
   seconds: z.number(),
-  /** For one of the plan's last subtasks: how long the gate should take after it. */
+  /** On one subtask of a plan: how long the gate should take after all of them. */
   gate_seconds: z.number().optional(),
 });
 

@@ -4,7 +4,7 @@ import type { AgentCatalog } from '../agents/catalog.js';
 import type { AgentContext } from '../agents/context.js';
 import type { LearningTerms } from '../domain/learning.js';
 import type { SubtaskSpec } from '../domain/plan.js';
-import { skillKey, type Staffing } from '../domain/staffing.js';
+import { skillKey, type Prediction, type Staffing } from '../domain/staffing.js';
 import { MusterError, type Problem } from '../errors.js';
 import type { Models } from '../ports/models.js';
 import type { TaskRef } from '../ports/storage.js';
@@ -158,15 +158,26 @@ export async function staff<Item extends Unstaffed>(
 
   const { workOf, gate } = await workloadOf(assigned.subtasks, history, setting);
   const afterwards = gate && { gate_seconds: predictor.predict(gate).seconds };
-  const awaited = new Set(
-    [...(setting.current ?? []), ...items].flatMap(({ depends_on }) => depends_on ?? []),
-  );
-  const subtasks = assigned.subtasks.map((subtask) => ({
+  const subtasks = assigned.subtasks.map((subtask, index) => ({
     ...subtask,
     predicted: {
       seconds: predictor.predict(workOf(subtask)).seconds,
-      ...(!awaited.has(subtask.id) && afterwards),
+      ...(index === items.length - 1 && afterwards),
     },
   }));
   return { subtasks };
+}
+
+/** The predictions for a workflow's groups, by id. One that has never run has none. */
+export async function predictGroups(
+  groups: readonly Pick<Unstaffed, 'id' | 'step'>[],
+  setting: Setting,
+): Promise<Map<string, Prediction>> {
+  const { predictor } = groups.length > 0 ? await historyFor(setting, false) : noHistory();
+  return new Map(
+    groups.flatMap(({ id, step = id }) => {
+      const seconds = predictor.predictGroup(seriesOf(setting.workflow, []), step);
+      return seconds === undefined ? [] : [[id, { seconds }] as const];
+    }),
+  );
 }

@@ -5,9 +5,10 @@ import type { Contents } from '../core/contents.js';
 import { encodeRecord } from '../core/versions.js';
 import { DEFAULTS } from '../domain/limits.js';
 import { plannedSubtaskSchema, specsOf, type PlannedSubtask, type SubtaskSpec } from '../domain/plan.js';
+import { staffingOf } from '../domain/staffing.js';
 import { excerpt, type StoredText } from '../domain/stored-text.js';
 import { invalidInput, type Problem } from '../errors.js';
-import { staff, type Setting } from '../learning/staffing.js';
+import { predictGroups, staff, type Setting } from '../learning/staffing.js';
 import {
   filler,
   namer,
@@ -137,7 +138,15 @@ export async function specsFor(
   if (unfit.length > 0) return refuse(whole, unfit);
 
   const specs = new Map([...checked.specs, ...controls].map((spec) => [spec.id, spec]));
-  return drafts.map(({ id, flow }) => ({ ...required(specs.get(id)), ...(flow && { flow }) }));
+  const times = await predictGroups(
+    drafts.filter(({ is_control }) => is_control),
+    setting,
+  );
+  return drafts.map(({ id, flow }) => ({
+    ...required(specs.get(id)),
+    ...(flow && { flow }),
+    ...staffingOf({ predicted: times.get(id) }),
+  }));
 }
 
 const STORED_AT_ONCE = 32;

@@ -194,6 +194,44 @@ describe('history', () => {
     expect(await briefFor('Water my plants')).not.toContain('succeeded with');
   });
 
+  it("knows a workflow's steps and fan-outs, and takes a person's answer as the verdict", async () => {
+    const muster = await startLearning(({ subtask }) => (subtask === 'list' ? '["ode", "hymn"]' : 'ok'));
+    await muster.put('/workflows/poems', {
+      subtasks: [
+        step('list'),
+        {
+          id: 'each',
+          depends_on: ['list'],
+          for_each: 'subtasks.list.output',
+          skill: 'verse',
+          instructions: 'Write {{ item }}.',
+        },
+        bySkill('title', { depends_on: ['each'] }),
+        { id: 'ask', depends_on: ['title'], approval: 'Good?' },
+      ],
+    });
+    const runWith = async (answer: string) => {
+      const started = await muster.post('/tasks', { workflow: 'poems' });
+      await muster.post(`/escalations/${(await muster.settled(started.id)).open_escalations[0].id}/resolve`, {
+        answer,
+      });
+      await muster.deliver(await muster.finished(started.id));
+      return started;
+    };
+
+    const first = await runWith('Too dull.');
+    const second = await runWith('yes');
+
+    expect(first.seconds_to_finish).toBeNull();
+    expect(second.seconds_to_finish).toBeGreaterThan(subtask(second, 'each').predicted_seconds);
+    expect(subtask(second, 'each').predicted_seconds).toBeGreaterThan(0);
+    expect(await muster.outcomes(first)).toContain('title bard failed');
+    expect(await muster.outcomes(second)).toContainEqual(expect.stringMatching(/^title \w+ stood/));
+    const { estimate } = await muster.post('/workflows/poems/dry-run', {});
+    expect(estimate.subtasks[0]).toMatchObject({ id: 'list', basis: 'step', samples: 2 });
+    expect(estimate.subtasks.find(({ id }: any) => id.startsWith('each-'))).toMatchObject({ basis: 'step' });
+  });
+
   it('suggests the dependency without which a subtask kept failing, until that is dismissed', async () => {
     const muster = await startLearning((request) =>
       request.subtask === 'load' && !muster.callsOf('schema').some(({ task }) => task === request.task)

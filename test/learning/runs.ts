@@ -39,6 +39,7 @@ export const aRun = (number: number, trials: Trial[], more: Partial<Run> = {}): 
   is_whole: true,
   trials,
   gate: null,
+  groups: [],
   pinned: false,
   edited: false,
   ...more,

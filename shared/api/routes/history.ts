@@ -92,9 +92,8 @@ export const historyRoutes: readonly Route[] = [
       const { task } = await tasks.require({ project, task_id });
       const history = await readHistory(ports, project);
       const { series, workOf } = seriesOfTask(task);
-      const jobs = jobsOf(
-        task.graph.subtasks.filter(isPlanned),
-        (subtask) => history.predictor.predict(workOf(subtask)).seconds,
+      const jobs = jobsOf(task.graph.subtasks.filter(isPlanned), (subtask) =>
+        subtask.kind === 'flow' ? 0 : history.predictor.predict(workOf(subtask)).seconds,
       );
       return { items: suggest(jobs, task.max_parallel, series, history), next_cursor: null };
     },

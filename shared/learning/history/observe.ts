@@ -1,5 +1,6 @@
 /** Turns a finished task into a run. */
 import { openingStep, subtaskOf } from '../../domain/graph.js';
+import { familyOf, membersOf } from '../../domain/groups.js';
 import { excerpt } from '../../domain/stored-text.js';
 import { isGateStep, isPlanned, type Subtask } from '../../domain/subtask.js';
 import type { Task } from '../../domain/task.js';
@@ -48,12 +49,12 @@ export function observedIn({ graph }: Task): Subtask[] {
     .slice(0, MAX_SUBTASKS);
 }
 
-/** The dependencies that hand on nothing but their output. */
-export function comparedWith({ graph }: Task, { depends_on, output }: Subtask): Subtask[] {
+/** The dependencies that hand on nothing but their output, and that no workflow's rule or quote reads. */
+export function comparedWith({ graph }: Task, { depends_on, output, flow }: Subtask): Subtask[] {
   if (output === null || depends_on.length > MAX_DEPENDENCIES_COMPARED) return [];
   return depends_on
     .map((id) => subtaskOf(graph, id))
-    .filter((other) => isPlanned(other) && !other.wrote_files);
+    .filter((other) => other.kind === 'work' && !other.wrote_files && !flow?.reads.includes(other.id));
 }
 
 /** A subtask that wrote files may have used its input there, so only one that merely replied is judged. */
@@ -138,12 +139,30 @@ function trialsOf(
   });
 }
 
-/** A model's plan may repeat what a tool or a page told it, so it counts as a person's only once one has approved it. */
-function vouchedFor({ graph, plan, earlier }: Task): Run['vouched'] {
+/**
+ * A model's plan may repeat what a tool or a page told it, so it counts as a person's only once one has approved it.
+ * The goal of a revision or of a scheduled task may quote outputs, and a fork does not say where its goal came from.
+ */
+function vouchedFor({ graph, plan, earlier, trigger, forked_from, chat }: Task): Run['vouched'] {
   const isModels =
     openingStep(graph, 'plan') !== undefined || graph.subtasks.some(({ kind }) => kind === 'replan');
-  const isTyped = earlier === null;
-  return { goal: isTyped, plan: plan.approved || (isTyped && !isModels) };
+  const isTyped = !earlier && !trigger && !forked_from;
+  return { goal: isTyped, plan: chat.length === 0 && (plan.approved || (isTyped && !isModels)) };
+}
+
+/** A group that had a cache hit or a person's answer among its members says little about the next. */
+function groupsIn({ graph }: Task): Run['groups'] {
+  const isTypical = ({ executions, flow, manual }: Subtask): boolean =>
+    !flow?.is_approval && !manual && executions.at(-1)?.cache?.status !== 'hit';
+  return graph.subtasks
+    .filter((subtask) => subtask.status === 'completed' && membersOf(graph, subtask).length > 0)
+    .slice(0, MAX_SUBTASKS)
+    .flatMap((group) => {
+      const ms = Date.parse(group.finished_at ?? '') - Date.parse(group.executions[0]?.queued_at ?? '');
+      return ms >= 0 && familyOf(graph, group).every(isTypical)
+        ? [{ step: stepOf(group), seconds: ms / 1_000 }]
+        : [];
+    });
 }
 
 /** Undefined for a task that is unfinished, or that holds no evidence. */
@@ -172,6 +191,7 @@ export function observe(task: Task, sources: Sources): Run | undefined {
       status === 'completed' && gate.length > 0
         ? effortOf(gate.filter(({ ending }) => ending !== 'void'))
         : null,
+    groups: groupsIn(task),
     pinned: false,
     edited: false,
   };

@@ -57,6 +57,7 @@ interface Step {
 }
 
 const keyOf = ([kind, name]: Feature): string => `${kind} ${name}`;
+const gainAt = (samples: number): number => Math.max(1 / samples, LEAST_GAIN);
 const stepKeyOf = ({ series, step, agent }: Work): string => `${series} ${step} ${agent}`;
 const figures = (of: (target: keyof Figures) => number): Figures => ({
   seconds: of('seconds'),
@@ -79,6 +80,7 @@ export function gateOf(series: string): Work {
 export class Predictor {
   readonly #weights = new Map<string, Weight>();
   readonly #steps = new Map<string, Step>();
+  readonly #groups = new Map<string, { seconds: number; samples: number }>();
   readonly #agents = new Map<string, { model: string | null; tokens: number; cost_usd: number }>();
 
   constructor(runs: readonly Run[] = []) {
@@ -89,10 +91,23 @@ export class Predictor {
     return this.#weights.size === 0;
   }
 
-  learnRun({ series, trials, gate }: Run): void {
+  learnRun({ series, trials, gate, groups }: Run): void {
     for (const trial of trials)
       if (trial.effort && trial.outcome !== 'ignored') this.learn({ ...trial, series }, trial.effort);
     if (gate) this.learn(gateOf(series), gate);
+    for (const { step, seconds } of groups) {
+      const { seconds: mean = 0, samples = 0 } = this.#groups.get(`${series} ${step}`) ?? {};
+      this.#groups.set(`${series} ${step}`, {
+        seconds: mean + gainAt(samples + 1) * (seconds - mean),
+        samples: samples + 1,
+      });
+    }
+  }
+
+  /** A group's members are not known until it runs, so it is predicted whole, and only from its own earlier runs. */
+  predictGroup(series: string, step: string): number | undefined {
+    const group = this.#groups.get(`${series} ${step}`);
+    return group && Number(group.seconds.toPrecision(4));
   }
 
   learn(work: Work, effort: Effort): void {
@@ -110,7 +125,7 @@ export class Predictor {
     const step = this.#steps.get(stepKeyOf(work));
     const samples = (step?.samples ?? 0) + 1;
     const expected = this.#logsOf(features, step);
-    const gain = Math.max(1 / samples, LEAST_GAIN);
+    const gain = gainAt(samples);
     const logs = figures((target) => expected[target] + gain * (actual[target] - expected[target]));
     this.#steps.set(stepKeyOf(work), { logs, features, samples });
   }

@@ -62,6 +62,8 @@ export interface Run {
   readonly trials: readonly Trial[];
   /** Validation, review, mending and packaging together. Null if it passed no gate. */
   readonly gate: Effort | null;
+  /** How long each of a workflow's fan-outs, loops and nested workflows took, from its start to its end. */
+  readonly groups: readonly { readonly step: string; readonly seconds: number }[];
   readonly pinned: boolean;
   readonly edited: boolean;
 }

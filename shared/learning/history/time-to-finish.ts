@@ -1,6 +1,15 @@
 /** How long a task has left, from the predictions in its own ledger. */
-import { isActive, isGateStep, isOpen, openExecution, type Subtask } from '../../domain/subtask.js';
-import { isFinished, type Task } from '../../domain/task.js';
+import { subtaskOf, type Graph } from '../../domain/graph.js';
+import { membersOf } from '../../domain/groups.js';
+import {
+  isActive,
+  isGateStep,
+  isOpen,
+  isPlanned,
+  openExecution,
+  type Subtask,
+} from '../../domain/subtask.js';
+import type { Task } from '../../domain/task.js';
 import { timelineOf, type Job } from './timeline.js';
 
 /** Work that has overrun is not about to end: this share of what it has taken so far is taken to be left. */
@@ -22,26 +31,34 @@ export function jobsOf(subtasks: readonly Subtask[], secondsOf: (subtask: Subtas
   }));
 }
 
-/** Null for a task that has no predictions, or that is finished, or that waits for a person. */
-export function secondsToFinish(task: Task, nowMs: number): number | null {
-  const { subtasks, positions } = task.graph;
-  if (
-    !task.learning ||
-    isFinished(task) ||
-    task.status !== 'running' ||
-    !subtasks.some(({ predicted }) => predicted)
-  )
-    return null;
-  const open = subtasks.filter((subtask) => isOpen(subtask) && !subtask.origin && !isGateStep(subtask));
-  const jobs = jobsOf(open, (subtask) => {
-    const since = subtask.status === 'running' ? openExecution(subtask)?.started_at : null;
-    return left(subtask.predicted?.seconds ?? 0, since, nowMs);
-  }).map((job) => ({
+/** Undefined for a group that has never run before, since nobody knows what it will add. */
+function secondsLeftOf(graph: Graph, subtask: Subtask, nowMs: number): number | undefined {
+  const { kind, status, flow, predicted } = subtask;
+  if (kind === 'flow')
+    return flow?.is_approval || membersOf(graph, subtask).length > 0 ? 0 : predicted?.seconds;
+  return left(
+    predicted?.seconds ?? 0,
+    status === 'running' ? openExecution(subtask)?.started_at : null,
+    nowMs,
+  );
+}
+
+/** Null for a task that has no predictions, or that is not running. Waits for people are not foreseen. */
+export function secondsToFinish(
+  { learning, status, graph, max_parallel }: Task,
+  nowMs: number,
+): number | null {
+  const { subtasks } = graph;
+  if (!learning || status !== 'running' || !subtasks.some(({ predicted }) => predicted)) return null;
+  const open = subtasks.filter((subtask) => isOpen(subtask) && isPlanned(subtask));
+  const times = new Map(open.map((subtask) => [subtask, secondsLeftOf(graph, subtask, nowMs)]));
+  if ([...times.values()].includes(undefined)) return null;
+  const jobs = jobsOf(open, (subtask) => times.get(subtask) ?? 0).map((job) => ({
     ...job,
-    isRunning: isActive(subtasks[positions.get(job.id) ?? -1] ?? { status: 'pending' }),
+    isRunning: isActive(subtaskOf(graph, job.id)),
   }));
   const gate = subtasks.reduce((most, { predicted }) => Math.max(most, predicted?.gate_seconds ?? 0), 0);
   const seconds =
-    timelineOf(jobs, task.max_parallel).seconds + left(gate, subtasks.find(isGateStep)?.created_at, nowMs);
+    timelineOf(jobs, max_parallel).seconds + left(gate, subtasks.find(isGateStep)?.created_at, nowMs);
   return Math.round(seconds * 100) / 100;
 }

@@ -1,8 +1,10 @@
 /** Whether each piece of delivered work stood, going by the gate and by people, and never by the agent's own word. */
 import { says } from '../../domain/answers.js';
 import { isVerified, type Finding } from '../../domain/evidence.js';
-import { finalSubtasks } from '../../domain/graph.js';
-import { isChild, isPlanned, type Subtask } from '../../domain/subtask.js';
+import { approves } from '../../domain/flow.js';
+import { finalSubtasks, findSubtask, sourcesOf } from '../../domain/graph.js';
+import { familyOf } from '../../domain/groups.js';
+import { isChild, type Subtask } from '../../domain/subtask.js';
 import type { Task } from '../../domain/task.js';
 import type { Trial } from './run.js';
 
@@ -45,14 +47,27 @@ function rejectionsIn(task: Task): Rejection[] {
   ];
 }
 
+/** What a person said, at a workflow's approval steps, of the work that each showed. The latest answer counts. */
+function approvalsIn({ graph, escalations }: Task): Map<Subtask, boolean> {
+  const said = new Map<Subtask, boolean>();
+  for (const { kind, subtask_id, answer } of escalations) {
+    const step = kind === 'approval' ? findSubtask(graph, subtask_id ?? '') : undefined;
+    if (!step || answer === null) continue;
+    for (const shown of sourcesOf(graph, step.depends_on)) said.set(shown, approves(answer));
+  }
+  return said;
+}
+
 /** Gives the verdict on a completed subtask. Work that had to be mended did not stand, although its task completed. */
 export function verdictsOf(task: Task): (subtask: Subtask) => Verdict {
   const { graph, status, gate } = task;
   const authors = graph.subtasks.filter(
-    (subtask) => subtask.wrote_files && (isPlanned(subtask) || isChild(subtask)),
+    (subtask) => subtask.wrote_files && (subtask.kind === 'work' || isChild(subtask)),
   );
   // Where nobody wrote a file, the checks judge those who said that the work was done.
-  const answerable = new Set(authors.length > 0 ? authors : finalSubtasks(graph));
+  const answerable = new Set(
+    authors.length > 0 ? authors : finalSubtasks(graph).flatMap((last) => familyOf(graph, last)),
+  );
   const blamed = new Map<Subtask, string>();
   for (const { why, findings } of rejectionsIn(task)) {
     const named = authors.filter(({ handoff }) =>
@@ -66,12 +81,16 @@ export function verdictsOf(task: Task): (subtask: Subtask) => Verdict {
 
   const isLiked = (scoreOf(task) ?? 0) >= GOOD_SCORE;
 
+  const approvals = approvalsIn(task);
+
   return (subtask) => {
     const why = blamed.get(subtask);
     if (why !== undefined) return { outcome: 'failed', why };
+    if (approvals.get(subtask) === false) return { outcome: 'failed', why: 'A person rejected it.' };
     if (status === 'cancelled') return { outcome: 'ignored', why: 'Its task was cancelled.' };
     if (hasPassed && answerable.has(subtask)) return { outcome: 'stood', why: 'It passed the gate.' };
     if (isLiked && answerable.has(subtask)) return { outcome: 'stood', why: 'People rated its task well.' };
+    if (approvals.has(subtask)) return { outcome: 'stood', why: 'A person approved it.' };
     if (subtask.wrote_files) return { outcome: 'ignored', why: 'The gate gave no verdict on its files.' };
     return { outcome: 'unchecked', why: 'It replied, and nothing judged the reply.' };
   };
