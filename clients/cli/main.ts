@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { CommanderError } from 'commander';
+import { CommanderError, type Command } from 'commander';
 import { messageOf } from '../../shared/errors.js';
 import { EXIT } from './exit.js';
 import type { Host } from './host.js';
@@ -13,14 +13,23 @@ export async function main(args: readonly string[], host: Host): Promise<number>
 
   let exitCode: number = EXIT.ok;
   try {
-    await createProgram(host, (code) => (exitCode = code)).parseAsync(args.length > 0 ? args : ['--help'], {
-      from: 'user',
-    });
+    const program = createProgram(host, (code) => (exitCode = code));
+    await program.parseAsync(withHelpAsFlag(program, args), { from: 'user' });
   } catch (error) {
     exitCode = report(error);
   }
   await flush();
   return exitCode;
+}
+
+/** Commander's own `help` reads only one word, and answers an unknown one with no suggestion. */
+function withHelpAsFlag(program: Command, args: readonly string[]): readonly string[] {
+  const [first = 'help', ...topic] = args;
+  if (first !== 'help') return args;
+  const [name = 'help'] = topic;
+  if (name === 'help') return ['--help'];
+  const isKnown = program.commands.some((command) => command.name() === name);
+  return isKnown ? [...topic, '--help'] : [name];
 }
 
 function report(error: unknown): number {

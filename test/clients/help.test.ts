@@ -1,5 +1,6 @@
 /** Holds every command, whoever adds it, to the same standard. */
 import type { Command } from 'commander';
+import { build } from 'esbuild';
 import { describe, expect, it } from 'vitest';
 import { placeOf } from '../../clients/cli/completion/offers.js';
 import type { Host } from '../../clients/cli/host.js';
@@ -71,12 +72,34 @@ describe('every command', () => {
   });
 });
 
+describe('the help', () => {
+  it('loads no package but commander, so that it is quick', async () => {
+    const { metafile } = await build({
+      entryPoints: ['clients/cli/main.ts'],
+      platform: 'node',
+      packages: 'external',
+      bundle: true,
+      write: false,
+      metafile: true,
+    });
+    const loaded = new Set(['clients/cli/main.ts']);
+    for (const file of loaded) {
+      for (const { path, kind } of metafile.inputs[file]?.imports ?? [])
+        if (kind === 'import-statement') loaded.add(path);
+    }
+
+    expect([...loaded].filter((path) => !/^(node:|clients\/|shared\/)/.test(path))).toEqual(['commander']);
+  });
+});
+
 describe('a slip', () => {
   it('gets a suggestion and exit code 2, where no arguments get the help', async () => {
     const user = await aUser();
 
     const runs = await Promise.all(
-      [['lsit'], ['keys', 'revok'], ['list', '--jsno'], []].map((args) => user.muster(args)),
+      [['lsit'], ['keys', 'revok'], ['list', '--jsno'], [], ['help', 'lsit'], ['help', 'keys', 'revoke']].map(
+        (args) => user.muster(args),
+      ),
     );
 
     expect(runs).toMatchObject([
@@ -84,6 +107,8 @@ describe('a slip', () => {
       { code: 2, stderr: expect.stringContaining('Did you mean revoke?') },
       { code: 2, stderr: expect.stringContaining('Did you mean --json?') },
       { code: 0, stdout: expect.stringMatching(/\nStart:\n {2}run {2}[^]*\nSteer:\n[^]*Exit codes/) },
+      { code: 2, stderr: expect.stringContaining('Did you mean list?') },
+      { code: 0, stdout: expect.stringMatching(/^Usage: muster keys revoke/) },
     ]);
   });
 });

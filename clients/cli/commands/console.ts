@@ -17,6 +17,8 @@ export async function openConsole(host: Host, flags: ConsoleFlags, taskId?: stri
   const connection = await findConnection(host, given, flags, 'look');
   if (connection) {
     await offerLink(connection.client, flags, taskId);
+    if (connection.isOnlyForLooking)
+      say('Its server belongs to another command, and stops when that ends.', 'yellow');
     return EXIT.ok;
   }
 

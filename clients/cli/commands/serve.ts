@@ -33,7 +33,10 @@ export async function serve(host: Host, { port, data, agents }: ServeFlags): Pro
     void watchDefinitions({ folder, dataDir, url: server.url, apiKey: server.adminKey }, interruption());
     // A server that cannot store a link, as on a full disk, is still of use.
     await consoleLink(connectionTo(server, settings).client).then(
-      ({ url }) => print(`Its console is at ${url}\nThat link works once. For another, run: muster console`),
+      ({ url }) =>
+        print(
+          `Its console is at ${url}\nThat link works once, within ten minutes. For another, run: muster console`,
+        ),
       (error: unknown) => say(`It could not make a link to the console. ${messageOf(error)}`, 'yellow'),
     );
   });

@@ -22,7 +22,7 @@ export function status(host: Host, flags: ClientFlags & { readonly hours: number
     const online = runners.items.filter((runner) => runner.online).length;
     const counts = { open_escalations: escalations.length, runners_online: online };
     const rows = [
-      ['Key', `${key.name}, ${describeHolder(key)}`],
+      ['Key', key.role === 'owner' ? describeHolder(key) : `${key.name}: ${describeHolder(key)}`],
       [
         'Waiting',
         count(escalations.length, 'open question') +

@@ -8,13 +8,14 @@ export function count(amount: number, noun: string): string {
 }
 
 export function describeDollars(amount: number): string {
+  if (amount > 0 && amount < 0.0001) return 'under $0.0001';
   return `$${amount.toFixed(amount > 0 && amount < 1 ? 4 : 2)}`;
 }
 
 /** A model with no known price is not shown as free. */
 export function describeCost({ cost_usd, unpriced_calls }: Usage): string {
   const dollars = describeDollars(cost_usd);
-  return unpriced_calls === 0 ? dollars : cost_usd > 0 ? `at least ${dollars}` : 'price unknown';
+  return unpriced_calls === 0 ? dollars : cost_usd >= 0.0001 ? `at least ${dollars}` : 'price unknown';
 }
 
 export function describeUsage(usage: Usage): string {
