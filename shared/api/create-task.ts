@@ -78,7 +78,12 @@ export async function prepareTask(sent: Request, identity: Identity, caller: Cal
     checks.length > 0 || isPackaged,
   );
   await requireSandbox({ checks, allow_unchecked }, start.expected, caller);
-  return newTask(request, { ...identity, learning, workflow: start.workflow }, await start.store(), caller);
+  return newTask(
+    request,
+    { ...identity, learning, ...(start.workflow && { workflow: start.workflow }) },
+    await start.store(),
+    caller,
+  );
 }
 
 async function newTask(

@@ -50,7 +50,7 @@ export function forkTask(
       spec: {
         ...specLike(source, identity),
         learning: await followUpTerms(source, caller),
-        workflow: source.workflow,
+        ...(source.workflow && { workflow: source.workflow }),
         forked_from: { ...from, models: modelsOf(source) },
       },
       cap,

@@ -23,5 +23,4 @@ export function expand(decision: Decision, group: Subtask, round: readonly Subta
     : describeProblems(editProblems(graph.subtasks.filter(isPlanned), { subtasks, remove: [] }));
   if (problem) return failAttempt(decision, group, `Its subtasks cannot be added: ${problem}.`, false);
   decision.record({ type: 'subtask.expanded', subtask_id: group.id, subtasks });
-  decision.record({ type: 'work.designed', subtask_ids: subtasks.map(({ id }) => id) });
 }

@@ -99,10 +99,7 @@ export function rewindGraph(graph: Graph, reset: readonly string[], retired: rea
 /** The members come just before their group. One that was rolled back, and is now added again, keeps its executions. */
 function expandGroup(graph: Graph, id: string, specs: readonly SubtaskSpec[], at: string): Graph {
   const ids = new Set(specs.map((spec) => spec.id));
-  const members = specs.map((spec) => {
-    const earlier = findSubtask(graph, spec.id);
-    return earlier ? afresh(earlier, spec) : newSubtask(spec, at);
-  });
+  const members = specs.map((spec) => afresh(findSubtask(graph, spec.id) ?? newSubtask(spec, at), spec));
   const group = subtaskOf(graph, id);
   const waiting: Subtask = {
     ...group,

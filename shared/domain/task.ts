@@ -53,7 +53,7 @@ export interface TaskSpec extends Readonly<Terms> {
   readonly approvals: readonly ('plan' | 'package')[];
   readonly escalation_policy: EscalationPolicy;
   readonly max_parallel: number;
-  readonly workflow?: WorkflowRun | undefined;
+  readonly workflow?: WorkflowRun;
   /** Set if a schedule started the task. */
   readonly trigger?: Trigger;
   /** `models` are those behind the work that a fork inherits. */

@@ -56,5 +56,7 @@ const TERMS = termsSchema.keyof().options;
 
 /** Picks the terms out of anything that holds them. */
 export function termsOf(terms: Terms): Terms {
-  return Object.fromEntries(TERMS.map((name) => [name, terms[name]])) as Terms;
+  return Object.fromEntries(
+    TERMS.filter((name) => terms[name] !== undefined).map((name) => [name, terms[name]]),
+  ) as Terms;
 }

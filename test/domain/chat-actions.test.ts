@@ -18,6 +18,6 @@ describe("the coordinator's answer to an escalation", () => {
   });
 
   it("cannot even be proposed where only a person's own word will do", () => {
-    expect(kindsThatAre('refused', 'Answer yes.')).toEqual(['permission', 'unknown_outcome']);
+    expect(kindsThatAre('refused', 'Answer yes.')).toEqual(['approval', 'permission', 'unknown_outcome']);
   });
 });

@@ -83,7 +83,6 @@ const BODIES: Record<string, object> = {
   putTemplate: { text: 'Mine.' },
   putWorkflow: { subtasks: [step('a')] },
   restoreWorkflow: { version: 1 },
-  saveWorkflow: { task_id: 'task_none' },
   restoreAgent: { version: 1 },
   restoreTemplate: { version: 1 },
   reviseTask: { feedback: 'More.' },
@@ -175,7 +174,11 @@ async function startTwoProjects() {
             method: method.toUpperCase(),
             headers: secret ? { authorization: `Bearer ${secret}` } : {},
             body: JSON.stringify(
-              path.startsWith('/runs/') ? { token: claim.token, ...BODIES[name] } : BODIES[name],
+              path.startsWith('/runs/')
+                ? { token: claim.token, ...BODIES[name] }
+                : name === 'saveWorkflow'
+                  ? { task_id: task.id }
+                  : BODIES[name],
             ),
           },
         );

@@ -13,7 +13,7 @@ const COMMANDS = [
   ...['retry', 'cancel', 'prioritize', 'rollback', 'fork'].map((action) => `${action} subtask`),
 ];
 /** No simulated agent has permissions, outside effects or a runner. Only long runs meet a wait of 30 minutes for a lock. */
-const NOT_SOUGHT = ['permission', 'unknown_outcome', 'runner', 'lock', 'approval'];
+const NOT_SOUGHT = ['permission', 'unknown_outcome', 'runner', 'lock'];
 const WANTED = [
   ...FAULTS,
   ...TROUBLES,
@@ -30,6 +30,7 @@ const WANTED = [
   ...ESCALATION_KINDS.filter((kind) => !NOT_SOUGHT.includes(kind)).map((kind) => `escalation: ${kind}`),
   ...['task.completed', 'task.failed', 'task.cancelled', 'task.reopened', 'package.released'],
   ...['subtask.recovered', 'subtask.retrying', 'execution.revoked', 'budget.throttled', 'budget.recounted'],
+  ...['subtask.skipped', 'subtask.expanded', 'command: approval'],
   ...['task.rolled_back', 'task.stop_reached', 'plan.edited by planner', 'escalation.passed_on'],
   ...['coordinator', 'deadline'].map((actor) => `escalation.resolved by ${actor}`),
   ...['task', 'agent', 'project'].map((scope) => `escalation.opened for the ${scope}`),

@@ -15,6 +15,7 @@ import type { Audit } from './audit/run.js';
 import { keptWorkIsReused, plansAwaitApproval } from './audit/steering.js';
 import { childrenServeTheirParents, claimsExclude, mailArrivesOnce } from './audit/team.js';
 import { compareViews } from './audit/views.js';
+import { workflowsFollowTheirRules } from './audit/workflows.js';
 import { Platform, type Plant } from './world/platform.js';
 import { World } from './world/world.js';
 
@@ -45,6 +46,7 @@ const AUDITS = {
   'no task hangs': nothingHangs,
   'kept work is reused': keptWorkIsReused,
   'plans await approval': plansAwaitApproval,
+  'workflows follow their rules': workflowsFollowTheirRules,
   'children serve their parents': childrenServeTheirParents,
   'mail arrives once': mailArrivesOnce,
   'claims exclude each other': claimsExclude,
@@ -95,8 +97,18 @@ export async function simulate(
   const differences = cameToRest ? await inspect(platform) : [];
 
   const { storage, stream, witness, maxRunning } = platform;
-  const { submissions, commands, projectCaps } = person;
-  const run = { storage, stream, witness, maxRunning, submissions, commands, projectCaps, cameToRest };
+  const { submissions, commands, projectCaps, workflows } = person;
+  const run = {
+    storage,
+    stream,
+    witness,
+    maxRunning,
+    submissions,
+    commands,
+    projectCaps,
+    workflows,
+    cameToRest,
+  };
   const violations = [
     ...Object.entries(AUDITS).flatMap(([rule, audit]) => [...audit(run)].map((detail) => ({ rule, detail }))),
     ...differences.map((detail) => ({ rule: 'views agree with the ledger', detail })),

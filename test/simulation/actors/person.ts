@@ -1,11 +1,14 @@
 import type { ProjectBudgetRequest, TaskRequest } from '../../../shared/api/requests.js';
+import type { WorkflowRequest } from '../../../shared/api/workflow-schemas.js';
 import { isFinished, openEscalations, type Task } from '../../../shared/domain/task.js';
 import type { Platform, Reply } from '../world/platform.js';
 import { help, rewind, whim } from './choices.js';
 import type { Command } from './commands.js';
 import { randomRequest, tightLimit } from './plans.js';
+import { randomWorkflow } from './workflows.js';
 
 const MAX_TRIES = 4;
+const MAX_STEPS = 10;
 
 /** One request, as its sender saw it. With no reply, or a 5xx, it may or may not have taken effect. */
 export interface Exchange {
@@ -27,6 +30,7 @@ export class Person {
   readonly submissions: (Exchange & { readonly key: string; readonly request: TaskRequest })[] = [];
   readonly commands: (Exchange & Command)[] = [];
   readonly projectCaps: (Exchange & { readonly body: ProjectBudgetRequest })[] = [];
+  readonly workflows = new Map<string, WorkflowRequest>();
   readonly #period: ProjectBudgetRequest['period'];
   #whims: number;
   /** How often they will go back into a task that has finished. */
@@ -53,7 +57,10 @@ export class Person {
       this.#later(caps === 1 ? 2_000 : 60_000, () => this.#capProject(1));
     for (let count = random.chance(isSociable ? 0.5 : 0.15) ? 2 : 1; count > 0; count--) {
       const key = `key-${count}`;
-      const request = randomRequest(random, `Goal ${count}`, large, isSociable);
+      const request = this.#asWorkflow(
+        `flow-${count}`,
+        randomRequest(random, `Goal ${count}`, large, isSociable),
+      );
       this.#later(2_000, () => this.#submit(key, request));
       if (random.chance(0.25)) this.#later(60_000, () => this.#submit(key, request));
       if (random.chance(0.05))
@@ -84,7 +91,22 @@ export class Person {
     scheduler.after(random.spread(1, maxMs), () => void action());
   }
 
+  #asWorkflow(name: string, request: TaskRequest): TaskRequest {
+    const { random, hasWorkflows } = this.platform.world;
+    const { plan, ...rest } = request;
+    if (!hasWorkflows || !plan || plan.subtasks.length > MAX_STEPS) return request;
+    this.workflows.set(name, randomWorkflow(random, plan.subtasks));
+    return { ...rest, workflow: name };
+  }
+
   async #submit(key: string, request: TaskRequest): Promise<void> {
+    const workflow = this.workflows.get(request.workflow ?? '');
+    let isSaved = !workflow;
+    if (workflow)
+      await this.#ask('PUT', `/workflows/${request.workflow}`, workflow, undefined, (exchange) => {
+        isSaved = isAcknowledged(exchange) || isRefused(exchange);
+      });
+    if (!isSaved) return;
     await this.#ask('POST', '/tasks', request, key, (exchange) => {
       this.submissions.push({ ...exchange, key, request });
     });

@@ -1,7 +1,7 @@
 /** Rules beside the five promises, which can be read off the ledger and the world's records. */
 import { keys, LIVE_PARTITIONS } from '../../../shared/core/keys.js';
 import { subtaskOf } from '../../../shared/domain/graph.js';
-import { isActive } from '../../../shared/domain/subtask.js';
+import { isActive, isDone } from '../../../shared/domain/subtask.js';
 import { isAtRest } from '../../../shared/domain/task.js';
 import type { Run } from './run.js';
 
@@ -36,9 +36,7 @@ export function* scheduleIsKept({ storage, witness }: Run): Iterable<string> {
       if (event.type === 'chat.asked') queuedAt.set(event.execution_id, step);
       if (event.type !== 'subtask.queued') continue;
       const { graph } = witness.taskAt(entry.task_id, step)!;
-      const unmet = subtaskOf(graph, event.subtask_id).depends_on.find(
-        (id) => subtaskOf(graph, id).status !== 'completed',
-      );
+      const unmet = subtaskOf(graph, event.subtask_id).depends_on.find((id) => !isDone(subtaskOf(graph, id)));
       if (unmet) yield `${event.subtask_id} was dispatched before its dependency ${unmet} had completed.`;
       if (!queuedAt.has(event.execution_id)) queuedAt.set(event.execution_id, step);
     }

@@ -5,7 +5,7 @@ import type { Platform } from '../world/platform.js';
 export interface Run
   extends
     Pick<Platform, 'storage' | 'stream' | 'witness' | 'maxRunning'>,
-    Pick<Person, 'submissions' | 'commands' | 'projectCaps'> {
+    Pick<Person, 'submissions' | 'commands' | 'projectCaps' | 'workflows'> {
   /** Whether all activity died down within the time allowed. */
   readonly cameToRest: boolean;
 }

@@ -23,6 +23,8 @@ export class World {
   readonly random: Random;
   /** Whether agents delegate, write to each other and claim paths, which makes a run several times as long. */
   readonly isSociable: boolean;
+  /** Whether plans are saved as workflows, with conditions, fan-outs, loops and approvals. */
+  readonly hasWorkflows: boolean;
   readonly occurred = new Set<string>();
   /** Undefined unless a trace is wanted, so that `trace?.()` does not even build its text. */
   readonly trace: ((line: string) => void) | undefined;
@@ -31,6 +33,7 @@ export class World {
 
   constructor(seed: number, print?: (line: string) => void, isSociable?: boolean) {
     this.random = new Random(seed);
+    this.hasWorkflows = seed % 5 === 0;
     this.isSociable = isSociable ?? this.random.chance(0.3);
     // Some runs cross into a new day and month, which renews a project's budget.
     const startMs = Date.UTC(2030, 1, 1) - (this.random.chance(0.3) ? this.random.spread(1_000, 300_000) : 0);
