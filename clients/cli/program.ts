@@ -7,6 +7,7 @@ import { defineAccess, defineDoctor, defineRetention } from './usage/admin.js';
 import { defineCache, defineExport } from './usage/cache.js';
 import { COMMON_FLAGS, definerOf } from './usage/define.js';
 import { defineDefinitions } from './usage/definitions.js';
+import { defineWorkflows } from './usage/workflows.js';
 import { defineEval } from './usage/eval.js';
 import { defineLearning } from './usage/learning.js';
 import { defineHistory, defineSkills } from './usage/history.js';
@@ -87,6 +88,7 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   defineContext(definer);
   program.commandsGroup('Extend:');
   defineDefinitions(definer);
+  defineWorkflows(definer);
   defineSchedules(definer);
   defineMcp(definer);
   program.commandsGroup('Learn and measure:');

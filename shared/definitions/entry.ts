@@ -3,6 +3,8 @@ import { z } from 'zod';
 import type { AgentSummary } from '../agents/catalog.js';
 
 export const KINDS = ['agent', 'template', 'workflow'] as const;
+/** As in the names of the API's operations. */
+export const NOUNS = { agent: 'Agent', template: 'Template', workflow: 'Workflow' } as const;
 export const FORMATS = ['yaml', 'json', 'markdown', 'text'] as const;
 
 export const OUTCOMES = ['created', 'updated', 'unchanged', 'removed'] as const;

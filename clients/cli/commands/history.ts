@@ -7,20 +7,7 @@ import { readPlanFile } from '../input/plan-file.js';
 import { describeCost, describeDuration, describeEstimate, describeSuggestions } from '../output/estimate.js';
 import { columns, count, shorten, toSeconds } from '../output/format.js';
 import { printList, take } from '../output/list.js';
-import { print, printJson } from '../output/terminal.js';
-
-function report<Result>(
-  host: Host,
-  flags: ClientFlags,
-  call: (client: MusterClient) => Promise<Result>,
-  describe: (result: Result) => string,
-): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    const result = await call(client);
-    await (flags.json ? printJson(result) : print(describe(result)));
-    return EXIT.ok;
-  });
-}
+import { report } from './report.js';
 
 interface EstimateFlags extends ClientFlags {
   readonly maxParallel?: number;

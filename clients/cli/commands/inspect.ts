@@ -46,11 +46,21 @@ export function show(host: Host, flags: ClientFlags, taskId: string, subtaskId?:
   });
 }
 
+function workflowFacts({ workflow }: Task): string[][] {
+  if (!workflow) return [];
+  const inputs = Object.entries(workflow.inputs).map(([name, value]) => [
+    'Input',
+    shorten(`${name}: ${JSON.stringify(value)}`, 200),
+  ]);
+  return [['Workflow', `${workflow.name}@${workflow.version}`], ...inputs];
+}
+
 function describeTask(task: Task): string {
   const { id, goal, status, usage, result, ratings, cache_saved, subtasks } = task;
   const facts = columns([
     ['Task', id],
     ['Goal', shorten(goal, 200)],
+    ...workflowFacts(task),
     ['Status', [status, describeTimeLeft(task)].filter(Boolean).join(', ')],
     ['Spent', describeUsage(usage)],
     ...(cache_saved.hits > 0 ? [['Cache', describeSaved(cache_saved)]] : []),

@@ -10,12 +10,14 @@ import { Follower } from '../follow/follower.js';
 import type { Host } from '../host.js';
 import { parseCheck, parseCommand } from '../input/check.js';
 import { readSuppliedFile } from '../input/files.js';
+import type { InputFlags } from '../input/workflow-inputs.js';
 import { ollamaOffer } from '../model-setup.js';
 import { requireWritable } from '../output/package-file.js';
 import { print, printJson, say } from '../output/terminal.js';
 import type { Project, ProjectFlags } from '../project/project.js';
 
-interface RunFlags extends FollowFlags, ProjectFlags {
+interface RunFlags extends FollowFlags, ProjectFlags, InputFlags {
+  readonly workflow?: string;
   readonly file?: readonly string[];
   readonly check?: readonly string[];
   readonly plan?: string;
@@ -43,7 +45,7 @@ interface RunFlags extends FollowFlags, ProjectFlags {
 const loadProjects = () => import('../project/project.js');
 const nameOf = async (path: string) => (await import('../project/name.js')).repositoryName(path);
 
-export async function run(host: Host, flags: RunFlags, goal: string): Promise<number> {
+export async function run(host: Host, flags: RunFlags, goal: string | undefined): Promise<number> {
   const request = await requestOf(goal, flags);
   requireWritable(flags.out);
   const project = await projectOf(flags);
@@ -72,13 +74,20 @@ async function projectOf(flags: RunFlags): Promise<Project | undefined> {
 }
 
 /** Checked here as well as by the API, so that a slip is reported before any server is started. */
-async function requestOf(goal: string, flags: RunFlags): Promise<TaskRequest> {
+async function requestOf(goal: string | undefined, flags: RunFlags): Promise<TaskRequest> {
+  if ((goal ?? flags.workflow) === undefined)
+    throw new MusterError(
+      'invalid_input',
+      'Say what should be done, as in: muster run "GOAL". Or give --workflow NAME.',
+    );
   const files = new Map(flags.file?.map((path) => [resolve(path), path]));
   if (flags.runsOn !== undefined && !flags.check)
     throw new MusterError('invalid_input', '--runs-on needs a check. Add --check, as in: --check "npm test"');
   const { waive, allowEdit, change, benchmark, setup, image } = flags;
   return parseInput(taskRequestSchema, {
     goal,
+    workflow: flags.workflow,
+    inputs: (flags.input ?? flags.inputs) && (await import('../input/workflow-inputs.js')).inputsOf(flags),
     plan: flags.plan && (await import('../input/plan-file.js')).readPlanFile(flags.plan),
     files: flags.file && [...files.values()].map((path) => readSuppliedFile(path)),
     checks: flags.check?.map((text) => ({ ...parseCheck(text), runs_on: flags.runsOn })),

@@ -1,6 +1,6 @@
 /** Brings a project's definitions into line with a folder, file by file, so that one bad file holds up no other. */
 import { draftsOf } from '../../../shared/definitions/drafts.js';
-import { DEFINITION_LIMITS, idOf, type Named } from '../../../shared/definitions/entry.js';
+import { DEFINITION_LIMITS, idOf, NOUNS, type Named } from '../../../shared/definitions/entry.js';
 import { readDefinitionFile, type DefinitionFile } from '../../../shared/definitions/folder.js';
 import { hasCode } from '../../../shared/errors.js';
 import { MusterClientError, type MusterClient } from '../../sdk/index.js';
@@ -10,6 +10,12 @@ import { sayProblems, sayPushed } from './output.js';
 
 /** Well inside a request's limit, whatever the files' sizes. */
 const FILES_AT_ONCE = DEFINITION_LIMITS.filesAtOnce / 20;
+
+/** Workflows name agents, which include templates. So they are stored from the last of these, and removed from the first. */
+const USERS_FIRST = ['workflow', 'agent', 'template'];
+
+const rankOf = (path: string): number =>
+  Number(path.startsWith('workflows/')) - Number(path.startsWith('templates/'));
 
 const isRefusal = (error: unknown): error is MusterClientError =>
   error instanceof MusterClientError &&
@@ -37,9 +43,8 @@ export class FolderSync {
     const rivals = [...stamps.keys()].filter(
       (path) => this.files.get(path)?.stamp && this.#idsOf(path).some((id) => touched.has(id)),
     );
-    // Templates go first, since agents include them.
     const waiting = [...read, ...rivals.flatMap((path) => this.#read(path, owned))].sort(
-      (a, b) => Number(b.path.startsWith('templates/')) - Number(a.path.startsWith('templates/')),
+      (a, b) => rankOf(a.path) - rankOf(b.path),
     );
     while (waiting.length > 0) {
       for (const file of await this.#push(waiting.splice(0, FILES_AT_ONCE)))
@@ -95,8 +100,9 @@ export class FolderSync {
     const orphans = [...before].flatMap(([path, { defines }]) =>
       defines.filter((named) => !live.has(idOf(named))).map((named) => ({ path, named })),
     );
-    // Agents go first, since a template that is in use cannot.
-    for (const { path, named } of orphans.sort((a, b) => a.named.kind.localeCompare(b.named.kind)))
+    for (const { path, named } of orphans.sort(
+      (a, b) => USERS_FIRST.indexOf(a.named.kind) - USERS_FIRST.indexOf(b.named.kind),
+    ))
       if (!(await this.#remove(named))) left.delete(path);
     for (const path of left) this.files.delete(path);
   }
@@ -104,11 +110,11 @@ export class FolderSync {
   /** Says whether it is gone. One that is still in use is tried again at the folder's next change. */
   async #remove(named: Named): Promise<boolean> {
     const { client } = this;
-    const isAgent = named.kind === 'agent';
+    const noun = NOUNS[named.kind];
     try {
-      const { version } = await (isAgent ? client.getAgent(named.name) : client.getTemplate(named.name));
+      const { version } = await client[`get${noun}`](named.name);
       if (version === 0) return true;
-      await (isAgent ? client.deleteAgent(named.name) : client.deleteTemplate(named.name));
+      await client[`delete${noun}`](named.name);
       say(`Removed the ${idOf(named)}.`);
     } catch (error) {
       if (!isRefusal(error)) throw error;

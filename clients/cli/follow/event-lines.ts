@@ -57,6 +57,10 @@ export function linesOf({ type, data }: TaskEvent): Line[] {
   switch (type) {
     case 'work.designed':
       return [line(`The plan has ${count(Number(data.count), 'subtask')}: ${subtask_ids.join(', ')}`)];
+    case 'subtask.expanded':
+      return [line(`${id}: added ${count(Number(data.count), 'subtask')}: ${subtask_ids.join(', ')}`)];
+    case 'subtask.skipped':
+      return [line(`${id}: skipped. ${reason}`)];
     case 'subtask.started':
       return [line(`${id}: started${model && ` on ${model}`}`)];
     case 'execution.progressed':

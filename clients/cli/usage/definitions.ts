@@ -5,11 +5,13 @@ import { withExamples, type Define, type Definer } from './define.js';
 
 const load = () => import('../commands/definitions.js');
 
-function defineManagement(defineClient: Define, kind: 'agent' | 'template'): void {
+const EXAMPLES = { agent: 'translator', template: 'house-style', workflow: 'release-notes' };
+
+export function defineManagement(defineClient: Define, kind: keyof typeof EXAMPLES): void {
   const define = (usage: string, summary: string, action: Action) =>
     defineClient(usage, summary, async () => (await load()).commandsFor(kind)[action]);
 
-  const [words, name] = [`muster ${kind}s`, kind === 'agent' ? 'translator' : 'house-style'];
+  const [words, name] = [`muster ${kind}s`, EXAMPLES[kind]];
 
   withExamples(define('list', 'list them, the built-in ones too', 'list'), `${words} list`);
   withExamples(
@@ -49,7 +51,7 @@ export function defineDefinitions({ group }: Definer): void {
     defineClient(
       'push <folder|file>',
       'store agents and templates: all of them, or none',
-      async () => (await load()).push,
+      async () => (await import('../commands/push.js')).pushAgents,
     )
       .option('--prune', "also remove the project's own that no file defines")
       .option('--dry-run', 'check them, and change nothing'),

@@ -4,6 +4,7 @@ import type { Task } from '../../sdk/index.js';
 import { dollars, integer, priority, repeated, text } from '../input/flags.js';
 import { limitFlag, withExamples, type Define } from './define.js';
 import { withProjectFlags } from './repositories.js';
+import { withInputFlags } from './workflows.js';
 
 const load = {
   files: () => import('../commands/files.js'),
@@ -35,7 +36,7 @@ const STATUSES: readonly Task['status'][] = [
 const AFTER = ['--after <subtask>', 'as this subtask left it (default: the last to complete)', text] as const;
 
 export function defineRun(define: Define): void {
-  const run = define('run <goal>', 'do one task, and print its output', async () => (await load.run()).run)
+  const run = define('run [goal]', 'do one task, and print its output', async () => (await load.run()).run)
     .option(...OUT)
     .option('-f, --file <path>', 'supply a text file, at its relative path (repeatable)', repeated)
     .option('-c, --check <command>', 'a command that must pass on the files (repeatable)', repeated)
@@ -47,6 +48,11 @@ export function defineRun(define: Define): void {
     .option('--package', 'make a package even of a result that is only text')
     .option('--runs-on <label>', 'run the checks on a runner that offers this label', text)
     .option('--allow-unchecked', 'release code that has no checks, on review alone');
+  withInputFlags(
+    run
+      .optionsGroup('Workflow:')
+      .option('-w, --workflow <name>', 'follow this workflow, or NAME@VERSION; it needs no goal', text),
+  );
   run
     .optionsGroup('Steering:')
     .addOption(new Option('-d, --detach', 'print its id, and leave it to the server').conflicts('out'))
@@ -58,6 +64,7 @@ export function defineRun(define: Define): void {
     withProjectFlags(run),
     'muster run "Compare SQLite and Postgres for a small team"',
     'muster run "Write slugify.mjs" --file slugify.test.mjs --check "node --test"',
+    'muster run --workflow bugfix --input bug="Leap years fail" --repo . --check "npm test"',
     'muster run "Fix the date parsing bug" --repo . --check "npm test" --max-usd 2',
     'TASK=$(muster run "Survey our dependencies" --approve plan --detach)',
   );
