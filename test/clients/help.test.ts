@@ -77,6 +77,7 @@ describe('the help', () => {
     const { metafile } = await build({
       entryPoints: ['clients/cli/main.ts'],
       platform: 'node',
+      format: 'esm',
       packages: 'external',
       bundle: true,
       write: false,

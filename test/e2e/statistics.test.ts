@@ -1,5 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
 import { keys } from '../../shared/core/keys.js';
+import { spanPartitions } from '../../shared/core/spans.js';
+import { readSeries } from '../../shared/statistics/series.js';
 import { deferred, planned, startMuster, step, subtask } from '../support/muster.js';
 
 const MINUTE_MS = 60_000;
@@ -72,6 +74,24 @@ describe('statistics', () => {
       subtasks_completed: 3,
     });
     expect(muster.errors.splice(0)).not.toEqual([]);
+  });
+
+  it('are read a second time from their sums, with a look at only the latest spans', async () => {
+    const muster = await startMuster(() => 'ok');
+    await muster.run(planned([step('a')]));
+    const laterMs = new Date().setUTCHours(36);
+    const query = vi.fn(muster.ports.records.query);
+    const sources = {
+      records: { ...muster.ports.records, query },
+      log: undefined as never,
+      project: 'default',
+    };
+    const first = await readSeries(sources, 720, laterMs);
+    query.mockClear();
+
+    expect(await readSeries(sources, 720, laterMs)).toEqual(first);
+    expect(query.mock.calls.map(([partition]) => partition)).toEqual(spanPartitions('default'));
+    expect(first.buckets.filter(({ tally }) => tally.tasks_completed)).toHaveLength(1);
   });
 
   it('outlast the tasks that retention deletes, belong to one project, and go after 32 days', async () => {
