@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { planned, step } from '../support/muster.js';
 import { startJourney } from './support/journey.js';
+import { isRehearsal } from './support/rehearsed-host.js';
 
 describe('a sign-in link', () => {
   it('gives one session to those who race for it, which acts as its key until it signs out', async () => {
@@ -8,7 +9,9 @@ describe('a sign-in link', () => {
     const key = await muster.post('/keys', { name: 'Ada', role: 'operator' });
     const { url } = await muster.as(key.secret).post('/sign-ins');
     const [page, code] = url.split('#sign-in=');
-    expect(page).toBe(`${muster.host.url}/console/`);
+    // API Gateway serves only HTTPS, though the rehearsal's stand-in for it has none.
+    const scheme = isRehearsal ? 'https:' : 'http:';
+    expect(page).toBe(`${muster.host.url.replace('http:', scheme)}/console/`);
 
     const tries = await Promise.all([1, 2, 3].map(() => muster.as(code).request('POST', '/sessions')));
 
