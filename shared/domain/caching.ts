@@ -78,7 +78,7 @@ function wasRefused({ escalations }: Task, approval: Escalation['kind']): boolea
 }
 
 /** What a workflow's steps were given and turned down: a person at an approval, or a rule that could not use it. */
-function rejectedInSteps({ graph, escalations }: Task): Set<string> {
+export function rejectedInSteps({ graph, escalations }: Task): Set<string> {
   const steps = escalations.flatMap(({ kind, subtask_id, answer }) =>
     kind === 'approval' && answer !== null && !approves(answer)
       ? (findSubtask(graph, subtask_id ?? '') ?? [])

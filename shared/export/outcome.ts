@@ -1,5 +1,6 @@
-import { isChild, type Execution, type Subtask } from '../domain/subtask.js';
+import { rejectedInSteps } from '../domain/caching.js';
 import { lineageOf } from '../domain/children.js';
+import { isAuthor, isWorker, type Execution, type Subtask } from '../domain/subtask.js';
 import type { Task } from '../domain/task.js';
 import type { WorkOutcome } from './example.js';
 
@@ -13,24 +14,30 @@ function roundOf({ graph }: Task, subtask: Subtask): Subtask[] {
   return [validated, next?.review && next].flatMap((step) => step ?? []);
 }
 
+/** Where nobody wrote a file before a mend, what the gate sent back was the outputs. */
+function hasStood(task: Task, subtask: Subtask): boolean {
+  const { subtasks } = task.graph;
+  const wasJudged =
+    subtask.wrote_files ||
+    (isWorker(subtask) && !subtasks.some((one) => one.kind === 'work' && isAuthor(one)));
+  const wasMended =
+    wasJudged && subtasks.some(({ kind, completion }) => kind === 'mend' && completion > subtask.completion);
+  return subtask.status === 'completed' && !wasMended && !rejectedInSteps(task).has(subtask.id);
+}
+
 /** Work that was sent back keeps its own verdict, though a mend of it was released. */
 export function outcomeOf(task: Task, subtask: Subtask, execution: Execution): WorkOutcome {
   const completed = subtask.status === 'completed' && execution === subtask.executions.at(-1);
   const [validated, reviewed] = completed ? roundOf(task, subtask) : [];
-  const { subtasks } = task.graph;
-  const wasMended =
-    subtask.wrote_files &&
-    subtasks.some(({ kind, completion }) => kind === 'mend' && completion > subtask.completion);
-  const isOrphan =
-    isChild(subtask) && lineageOf(task.graph, subtask).some(({ status }) => status !== 'completed');
+  const stands = completed && lineageOf(task.graph, subtask).every((one) => hasStood(task, one));
   const { ratings, status, gate } = task;
   return {
     completed,
     task_status: status,
-    released: completed && status === 'completed' && !gate.override && !wasMended && !isOrphan,
+    released: stands && status === 'completed' && !gate.override,
     checks: (validated?.validation?.checks ?? []).map(({ name, passed }) => ({ name, passed })),
     review: reviewed?.review?.verdict ?? null,
-    assurance: completed && !wasMended ? (task.released?.assurance ?? null) : null,
+    assurance: stands ? (task.released?.assurance ?? null) : null,
     rating: ratings.length > 0 ? ratings.reduce((sum, { score }) => sum + score, 0) / ratings.length : null,
   };
 }

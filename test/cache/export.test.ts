@@ -79,6 +79,25 @@ describe('the export of training data', () => {
     await expect(exported({ since: 'Monday' })).rejects.toMatchObject({ code: 'invalid_input' });
   });
 
+  it('does not count as released a draft that a person rejected', async () => {
+    const muster = await startMuster(() => 'A draft.');
+    const round = [
+      step('write'),
+      { id: 'ok', approval: 'Good?', on_reject: 'continue', depends_on: ['write'] },
+    ];
+    const repeat = { max: 2, until: 'subtasks.ok.output == "approve"' };
+    await muster.put('/workflows/agree', { subtasks: [{ id: 'agree', repeat, subtasks: round }] });
+    const { id } = await muster.post('/tasks', { workflow: 'agree' });
+
+    for (const answer of ['Shorter.', 'approve'])
+      await muster.post(`/escalations/${(await muster.settled(id)).open_escalations[0].id}/resolve`, {
+        answer,
+      });
+    await muster.finished(id);
+
+    expect(idsOf((await muster.get(`${ROUTE}?released=true`)).items)).toEqual(['agree--2--write']);
+  });
+
   it('takes secrets out of prompts, arguments and replies', async () => {
     const token = `ghp_${'a1B2'.repeat(9)}`;
     const awsSecret = 'k9Zq3Lw8Xv2Rt7Yp'.repeat(3).slice(0, 40);

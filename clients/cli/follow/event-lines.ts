@@ -68,7 +68,7 @@ export function linesOf({ type, data }: TaskEvent): Line[] {
     case 'execution.denied':
       return [line(`${id}: was denied ${[data.tool, data.paths].flat().join(' ')}`, 'yellow')];
     case 'subtask.completed':
-      return [line(`${id}: completed`)];
+      return [line(`${id}: completed${data.cached ? ', from the cache' : ''}`)];
     case 'subtask.retrying':
       return [line(`${id}: will be tried again. ${error}`, 'yellow')];
     case 'subtask.deferred':
@@ -95,7 +95,14 @@ export function linesOf({ type, data }: TaskEvent): Line[] {
       ];
     case 'gate.reviewed':
       return verdict === 'approve'
-        ? [line('The reviewer approves.', 'green')]
+        ? [
+            line(
+              data.reused
+                ? 'The reviewer approved these files in an earlier task.'
+                : 'The reviewer approves.',
+              'green',
+            ),
+          ]
         : [line('The reviewer asks for changes.', 'yellow'), ...findingLines];
     case 'budget.warning':
       return [line('Most of the budget is spent.', 'yellow')];
