@@ -7,6 +7,9 @@ import type {
   spendQuerySchema,
   taskQuerySchema,
 } from '../../shared/api/requests.js';
+import type { EventView } from '../../shared/api/responses.js';
+import type { LedgerEventType, Typed } from '../../shared/bus/catalogue/index.js';
+import type { Envelope } from '../../shared/bus/envelope.js';
 
 export type {
   AuditEntryView as AuditEntry,
@@ -32,7 +35,6 @@ export type {
 export type {
   DeletionView as Deletion,
   EscalationView as Escalation,
-  EventView as TaskEvent,
   ExecutionView as Execution,
   FileContentView as FileContent,
   FileView as FileEntry,
@@ -53,6 +55,11 @@ export type {
   MessageView as Message,
 } from '../../shared/api/team-schemas.js';
 export type { Diagnosis } from '../../shared/diagnostics/diagnosis.js';
+
+/** Checking its `type` narrows its `data`. A newer server may send types that are not named here. */
+export type TaskEvent = Omit<EventView, 'type' | 'data'> & Typed<LedgerEventType>;
+/** An event as the bus carries it. */
+export type BusEvent = Omit<Envelope, 'type' | 'data'> & Typed;
 
 export type PageQuery = Partial<z.output<typeof pageQuerySchema>>;
 export type TaskQuery = Partial<z.output<typeof taskQuerySchema>>;

@@ -71,13 +71,14 @@ describe('a deployment', () => {
     expect(plain.text).not.toContain('hidden-');
   });
 
-  it("changes, with MODEL_CODE, only that role's model and the API's knowledge of it", () => {
+  it("changes, with MODEL_CODE, only that role's model and what those that admit tasks know of it", () => {
     const differing = changed.resources.filter(
       (one, index) => JSON.stringify(one) !== JSON.stringify(plain.resources[index]),
     );
 
-    expect(differing.map(({ id }) => id).sort()).toEqual([plain.lambda('api').id, plain.lambda('code').id]);
-    for (const name of ['api', 'code'] as const) {
+    const names = ['api', 'code', 'scheduler'] as const;
+    expect(differing.map(({ id }) => id).sort()).toEqual(names.map((name) => plain.lambda(name).id));
+    for (const name of names) {
       expect(changed.variablesOf(name)).toEqual({ ...plain.variablesOf(name), MODEL_CODE: 'large' });
     }
   });
@@ -131,7 +132,7 @@ describe('the props', () => {
 
     expect(stores.map(({ DeletionPolicy }) => DeletionPolicy)).toEqual(Array(4).fill('Delete'));
     expect(inMuster('Logs::LogGroup').map(({ Properties }) => Properties.RetentionInDays)).toEqual(
-      Array(18).fill(7),
+      Array(20).fill(7),
     );
   });
 

@@ -23,7 +23,9 @@ export const CATALOGUE: ReadonlyMap<string, Entry> = new Map(Object.entries(ALL)
 export type EventType = keyof typeof ALL;
 export type DataOf<Type extends EventType> = z.infer<(typeof ALL)[Type]['data']>;
 
-/** Checking its `type` narrows its `data`. */
+/** Checking its `type` narrows its `data`, which a later release may add to. */
 export type Typed<Type extends EventType = EventType> = {
-  [One in Type]: { readonly type: One; readonly data: DataOf<One> };
+  [One in Type]: { type: One; data: DataOf<One> & Record<string, unknown> };
 }[Type];
+
+export type LedgerEventType = keyof typeof LEDGER_EVENTS;
