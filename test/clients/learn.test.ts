@@ -93,6 +93,26 @@ describe('muster learn', () => {
     expect(await isToldLater()).toBe(false);
   });
 
+  it("leaves to a person a lesson that may come from a command's output", async () => {
+    const model = aModel();
+    const { muster, learn, experience, callsBy } = await aLearner((request) =>
+      turnOf(request) === 1 && asks(request, 'attempt 2')
+        ? call('run_command', { command: 'echo PRINT$((1 + 1))' })
+        : model(request),
+    );
+
+    expect(await learn()).toMatchObject({
+      outcome: 'needs_review',
+      in_use: null,
+      trial: { before: 0, after: 1 },
+    });
+
+    expect(callsBy('code').some((request) => asks(request, 'PRINT2'))).toBe(true);
+    expect(asks(callsBy('teacher')[0]!, 'PRINT2')).toBe(false);
+    await experience('adopt', '1');
+    expect((await muster.get('/experience')).adopted.lessons).toMatchObject([{ text: LESSON }]);
+  });
+
   it('refuses a lesson that harms, after a kill and a spent budget, and buys nothing twice', async () => {
     const [reachedTeacher, killed] = [deferred<void>(), deferred<void>()];
     const model = aModel({ helps: false });

@@ -14,7 +14,7 @@ import { trajectoryOf, withoutEchoes, type Trajectory } from './trajectory.js';
 export const TEACHER = 'teacher';
 
 type Attempt = Rollout & Trajectory;
-type Learned = Omit<Facts<'group'>, 'problem' | 'passed'>;
+type Learned = Omit<Facts<'group'>, 'problem' | 'passed' | 'needs_review'>;
 
 interface Group {
   readonly name: string;
@@ -132,13 +132,21 @@ export async function runGroup(run: Run, group: Group): Promise<Facts<'group'>> 
   const attempts = await Promise.all(
     rollouts.map(async (rollout) => ({ ...rollout, ...(await trajectoryOf(run.client, rollout.task_id)) })),
   );
-  const facts = { problem: problem.assignment.id, passed: passesIn(rollouts), detail: '', version: parent };
+  const facts = {
+    problem: problem.assignment.id,
+    passed: passesIn(rollouts),
+    detail: '',
+    needs_review: false,
+    version: parent,
+  };
   if (new Set(attempts.map(({ own }) => own)).size === 1) return { ...facts, outcome: 'identical' };
   if (facts.passed === 0 || facts.passed === rollouts.length) return { ...facts, outcome: 'alike' };
   const sides = [someOfSide(attempts, true), someOfSide(attempts, false)];
   if (sides.some(({ length }) => length === 0)) return { ...facts, outcome: 'outside_text' };
   for (let tries = 1; ; tries++) {
     const learned = await learnFrom(run, { ...group, name: `${name} ${tries}` }, sides.flat());
-    if (learned.outcome !== 'unusable' || tries === TEACHER_TRIES) return { ...facts, ...learned };
+    const needs_review = learned.outcome === 'taught' && sides.flat().some(({ readOutput }) => readOutput);
+    if (learned.outcome !== 'unusable' || tries === TEACHER_TRIES)
+      return { ...facts, ...learned, needs_review };
   }
 }

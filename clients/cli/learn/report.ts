@@ -5,7 +5,7 @@ import { count, shorten } from '../output/format.js';
 import type { Run } from './run.js';
 import type { Facts } from './steps.js';
 
-export type Outcome = 'adopted' | 'not_adopted' | 'refused' | 'nothing_learned' | 'stopped';
+export type Outcome = 'adopted' | 'needs_review' | 'not_adopted' | 'refused' | 'nothing_learned' | 'stopped';
 
 export interface Report {
   readonly outcome: Outcome;
@@ -84,6 +84,8 @@ function describeOutcome({ outcome, in_use = null, candidate, error }: Report): 
     case 'adopted':
       if (in_use !== candidate) return `Version ${version} was adopted, but is not in use now.`;
       return `Version ${version} was adopted. To undo that: muster experience rollback`;
+    case 'needs_review':
+      return `Version ${version} did no worse, but comes from attempts that read the output of commands. Read its lessons, and if they are sound: muster experience adopt ${version}`;
     case 'not_adopted':
       return `Version ${version} did no worse. To use it: muster experience adopt ${version}`;
     case 'refused':

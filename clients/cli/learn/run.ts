@@ -113,6 +113,7 @@ export async function learn(run: Run): Promise<Outcome> {
   if (version === null) return 'nothing_learned';
   const { trial } = await client.recordExperienceTrial(version, { results: await measure(run, version) });
   if (!trial || !isNoWorse(trial)) return 'refused';
+  if (steps.all('group').some(({ needs_review }) => needs_review)) return 'needs_review';
   if (!options.adopt) return 'not_adopted';
   await client.adoptExperienceVersion(version);
   steps.record('adopted', '', {});

@@ -41,6 +41,8 @@ const stepSchema = z.discriminatedUnion('type', [
     passed: z.int(),
     outcome: z.enum(['taught', 'alike', 'identical', 'outside_text', 'unusable', 'no_change']),
     detail: z.string(),
+    /** What it taught may paraphrase the output of a command or a check. */
+    needs_review: z.boolean(),
     /** The candidate after this group. */
     version,
   }),
