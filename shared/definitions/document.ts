@@ -26,6 +26,7 @@ const REMEDIES: Partial<Record<YAMLError['code'], string>> = {
   BAD_INDENT: 'line it up with its neighbours, and close every bracket',
   BLOCK_AS_IMPLICIT_KEY: 'put a value that holds ": " in quotes, or line it up with its neighbours',
   MISSING_CHAR: 'add what is missing',
+  TAG_RESOLVE_FAILED: 'put a value that starts with "!" in quotes',
   TAB_AS_INDENT: 'indent with spaces',
 };
 

@@ -13,6 +13,8 @@ export const flowSchema = z.object({
   quotes: z.array(quoteSchema),
   /** For a condition or a control step: the task's workflows, the values in scope, and the step's id there. */
   rule: z.object({ program: storedTextSchema, frame: storedTextSchema, step: z.string() }).nullable(),
+  /** For a group: the inner step whose output is the group's, if that is not its last steps'. */
+  output: z.string().optional(),
   /** An approval hands on what it was given. */
   is_approval: z.literal(true).optional(),
 });
@@ -27,7 +29,7 @@ export const flowBriefSchema = flowSchema.extend({
   results: z.array(resultSchema),
   rounds: z.int(),
   /** Of the latest round. */
-  members: z.array(resultSchema.extend({ step: z.string(), is_last: z.boolean() })),
+  members: z.array(resultSchema.extend({ step: z.string(), is_output: z.boolean() })),
   /** It failed, and a person has sent it back since its latest round. */
   is_retried: z.boolean(),
 });

@@ -62,12 +62,25 @@ function resultOf({ id, status, output }: Subtask): FlowBrief['results'][number]
   return { subtask_id: id, skipped: status === 'skipped', output: output ?? '' };
 }
 
+function latestRoundOf(graph: Graph, group: Subtask): { rounds: number; latest: Subtask[] } {
+  const members = membersOf(graph, group);
+  const rounds = members.reduce((most, { member }) => Math.max(most, member?.round ?? 0), 0);
+  return { rounds, latest: members.filter(({ member }) => member?.round === rounds) };
+}
+
+/** The members whose outputs, joined, are the group's. */
+export function outputMembersOf(graph: Graph, group: Subtask): Subtask[] {
+  const { latest } = latestRoundOf(graph, group);
+  const step = group.flow?.output;
+  return step === undefined
+    ? lastOf(graph, latest)
+    : latest.filter(({ member, bypassed }) => member?.step === step && !bypassed);
+}
+
 export function flowBriefOf(graph: Graph, subtask: Subtask): FlowBrief | undefined {
   if (!subtask.flow) return undefined;
-  const members = membersOf(graph, subtask);
-  const rounds = members.reduce((most, { member }) => Math.max(most, member?.round ?? 0), 0);
-  const latest = members.filter(({ member }) => member?.round === rounds);
-  const last = new Set(lastOf(graph, latest));
+  const { rounds, latest } = latestRoundOf(graph, subtask);
+  const chosen = new Set(outputMembersOf(graph, subtask));
   const read = subtask.flow.reads.flatMap((id) => findSubtask(graph, id) ?? []);
   return {
     ...subtask.flow,
@@ -76,7 +89,7 @@ export function flowBriefOf(graph: Graph, subtask: Subtask): FlowBrief | undefin
     members: latest.map((each) => ({
       ...resultOf(each),
       step: each.member?.step ?? '',
-      is_last: last.has(each),
+      is_output: chosen.has(each),
     })),
     is_retried: subtask.manual && subtask.last_error !== null,
   };

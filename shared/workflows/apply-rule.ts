@@ -84,10 +84,7 @@ async function afterRound(situation: Situation): Promise<Outcome> {
     contents,
   } = situation;
   const results = await readResults(members, contents);
-  const chosen = results.filter((each) =>
-    step.output === undefined ? each.is_last : each.step === step.output && !each.skipped,
-  );
-  const output = chosen.map((each) => each.output).join('\n\n');
+  const output = results.flatMap((each) => (each.is_output ? each.output : [])).join('\n\n');
   if (!step.repeat) return completed(situation, output);
 
   const { max, until, on_exhausted = 'fail' } = step.repeat;

@@ -1,13 +1,12 @@
 /** Writes down a finished task's plan as a workflow. */
 import { stringify } from 'yaml';
-import type { Contents } from '../core/contents.js';
-import { findSubtask } from '../domain/graph.js';
+import { findSubtask, lastOf, subtaskOf, type Graph } from '../domain/graph.js';
+import { membersOf, outputMembersOf } from '../domain/groups.js';
 import { wrongState } from '../domain/guards.js';
 import { DEFAULTS } from '../domain/limits.js';
 import { plannedSubtaskSchema } from '../domain/plan.js';
 import { isPlanned, specOf, type Subtask } from '../domain/subtask.js';
 import { isFinished, type Task } from '../domain/task.js';
-import { readResults } from './results.js';
 import type { WrittenStep, WrittenWorkflow } from './schema.js';
 import { escapeText, fillQuotes } from './text.js';
 
@@ -25,30 +24,36 @@ function savedDependencies({ graph }: Task, subtask: Subtask): string[] {
   const saved: string[] = [];
   const reached = new Set(subtask.depends_on);
   for (const id of reached) {
-    const other = findSubtask(graph, id);
-    if (other && isSaved(other)) saved.push(id);
-    else for (const earlier of other?.depends_on ?? []) reached.add(earlier);
+    const other = subtaskOf(graph, id);
+    const members = [...outputMembersOf(graph, other), ...lastOf(graph, membersOf(graph, other))];
+    const approvals = membersOf(graph, other).filter(({ flow }) => flow?.is_approval);
+    const instead =
+      members.length > 0 ? [...members, ...approvals].map((member) => member.id) : other.depends_on;
+    if (isSaved(other)) saved.push(id);
+    else for (const earlier of instead) reached.add(earlier);
   }
   return saved;
 }
 
-/** A quote of a step that is saved stays a quote. All else stays text, whatever it looks like. */
-async function textOf({ graph }: Task, { instructions, flow }: Subtask, contents: Contents): Promise<string> {
-  const quoted = (flow?.quotes ?? []).flatMap(({ subtask_id }) => findSubtask(graph, subtask_id) ?? []);
-  const gone = quoted
-    .filter((other) => !isSaved(other))
-    .map(({ id, output }) => ({ id, output: output ?? '' }));
-  const outputs = new Map(
-    (await readResults(gone, contents)).map(({ id, output }) => [id, escapeText(output)]),
-  );
-  const outputOf = (id: string): string =>
-    outputs.get(id) ?? (quoted.some((other) => other.id === id) ? `{{ subtasks.${id}.output }}` : '');
-  return fillQuotes(instructions, flow?.quotes ?? [], outputOf, escapeText);
+/** A quote of a group becomes quotes of the members that gave its output. */
+function quoteOf(graph: Graph, quoted: Subtask | undefined): string {
+  if (!quoted) return '';
+  if (isSaved(quoted)) return `{{ subtasks.${quoted.id}.output }}`;
+  return outputMembersOf(graph, quoted)
+    .map((member) => quoteOf(graph, member))
+    .join('\n\n');
 }
 
-async function stepOf(task: Task, subtask: Subtask, contents: Contents): Promise<WrittenStep> {
-  const { id, kind, agent, routing } = subtask;
-  const text = await textOf(task, subtask, contents);
+/** All but its quotes stays text, whatever it looks like. */
+function stepOf(task: Task, subtask: Subtask): WrittenStep {
+  const { graph } = task;
+  const { id, kind, agent, routing, flow } = subtask;
+  const text = fillQuotes(
+    subtask.instructions,
+    flow?.quotes ?? [],
+    (other) => quoteOf(graph, findSubtask(graph, other)),
+    escapeText,
+  );
   const dependencies = savedDependencies(task, subtask);
   const depends_on = dependencies.length > 0 ? dependencies : undefined;
   if (kind === 'flow') return { id, depends_on, approval: text };
@@ -68,12 +73,8 @@ async function stepOf(task: Task, subtask: Subtask, contents: Contents): Promise
   };
 }
 
-/** Resolves to YAML. */
-export async function workflowFrom(
-  task: Task,
-  description: string | undefined,
-  contents: Contents,
-): Promise<string> {
+/** Gives YAML. */
+export function workflowFrom(task: Task, description: string | undefined): string {
   if (!isFinished(task)) throw wrongState(`The task is ${task.status}. Save its plan once it has finished.`);
   const saved = task.graph.subtasks.filter(isSaved);
   if (saved.length === 0) throw wrongState(`The task is ${task.status}, and has no plan to save.`);
@@ -82,7 +83,7 @@ export async function workflowFrom(
     description,
     goal: escapeText(task.goal),
     ...((parameters.change ?? parameters.package) !== undefined && { parameters }),
-    subtasks: await Promise.all(saved.map((subtask) => stepOf(task, subtask, contents))),
+    subtasks: saved.map((subtask) => stepOf(task, subtask)),
   };
   return `# Saved from ${task.task_id}.\n${stringify(workflow, { lineWidth: 0, aliasDuplicateObjects: false })}`;
 }

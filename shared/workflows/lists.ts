@@ -36,27 +36,31 @@ export function jsonIn(text: string): unknown {
   return value;
 }
 
-/** If any line has a bullet or a number, the others are taken for prose around the list. */
+/** If any line has a bullet or a number, the outermost of those are the list, and the rest is prose or detail. */
 export function linesIn(text: string): string[] {
   const lines = withoutThinking(text)
     .split(/\r\n?|\n/)
     .filter((line) => line.trim() !== '' && !FENCE.test(line));
   const bulleted = lines.filter((line) => BULLET.test(line));
-  return (bulleted.length > 0 ? bulleted : lines).map((line) => line.replace(BULLET, '').trim());
+  const indent = bulleted[0]?.search(/\S/) ?? 0;
+  const items = bulleted.length > 0 ? bulleted.filter((line) => line.search(/\S/) <= indent) : lines;
+  return items.map((line) => line.replace(BULLET, '').trim());
 }
+
+const LINE_OF_JSON = /^[ \t]{0,9}[[{] {0,9}(["'{\]]|\r?$)/m;
+/** After a space, so that `env["HOME"]` is none. */
+const JSON_IN_PROSE = /\s\[\s{0,9}["{]/;
 
 /** A JSON array, or an object with one array in it, or else the lines. JSON that is broken is not taken for lines. */
 export function listIn(text: string): unknown[] {
   const answer = withoutThinking(text);
-  const beginsAsJson = /^[ \t]{0,9}(\[\s{0,9}("|\{|\]|$)|\{\s{0,9}("|$))/m.test(answer);
-  // A line such as "- see [1]" is no JSON, though its brackets hold some.
-  const isJson = beginsAsJson || /^\s*\[[^]*\]$/.test(answer.trimEnd()) || /\[\s{0,9}["{]/.test(answer);
-  const value =
-    isJson && (beginsAsJson || !answer.split('\n').some((line) => BULLET.test(line))) && findJson(answer);
+  const isMeantAsJson = LINE_OF_JSON.test(answer);
+  const mayHoldJson = JSON_IN_PROSE.test(answer) && !answer.split('\n').some((line) => BULLET.test(line));
+  const value = isMeantAsJson || mayHoldJson ? findJson(answer) : parsed(answer);
   if (Array.isArray(value)) return value;
   const [list, ...others] =
     typeof value === 'object' && value ? Object.values(value).filter(Array.isArray) : [];
   if (list && others.length === 0) return list;
-  if (beginsAsJson) throw unreadable(text, 'is not one list; give a JSON array, or an item on each line');
+  if (isMeantAsJson) throw unreadable(text, 'is not one list; give a JSON array, or an item on each line');
   return linesIn(answer);
 }

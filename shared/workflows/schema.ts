@@ -26,7 +26,10 @@ export const INPUT_TYPES = ['string', 'text', 'integer', 'number', 'boolean', 'l
 
 export const referenceSchema = z
   .string()
-  .regex(/^[A-Za-z0-9][\w-]{0,63}(@\d{1,9})?$/, "give a workflow's name, or NAME@VERSION");
+  .regex(
+    /^[A-Za-z0-9][\w-]{0,63}(@\d{1,9})?$/,
+    "give a workflow's name, or NAME@VERSION; a file must be pushed first",
+  );
 
 export function parseReference(reference: string): { name: string; version: number | undefined } {
   const [name = '', version] = reference.split('@');

@@ -65,6 +65,7 @@ export class Drafter {
       reads: hasRule ? step.reads.map(idOf) : [...new Set(quotes.map(({ subtask_id }) => subtask_id))],
       quotes,
       rule: hasRule ? { program: this.stored, frame: this.#textOf(frame), step: step.id } : null,
+      ...(step.output !== undefined && { output: step.output }),
       ...(step.approval !== undefined && ({ is_approval: true } as const)),
     };
     return {

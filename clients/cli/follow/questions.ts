@@ -11,7 +11,8 @@ const isAboutDollars = ({ question }: Escalation): boolean => question.includes(
 const isTaskBudget = ({ scope }: Escalation): boolean => scope === 'task';
 
 export function describeQuestion({ subtask_id, kind, question, options }: Escalation): string {
-  if (kind !== 'question') return `${subtask_id ?? 'The task'} is blocked: ${question}`;
+  if (kind !== 'question' && kind !== 'approval')
+    return `${subtask_id ?? 'The task'} is blocked: ${question}`;
   return `${subtask_id ?? 'The task'} asks: ${question}${options.length > 0 ? ` (${options.join(' / ')})` : ''}`;
 }
 

@@ -44,7 +44,7 @@ export const workflowRoutes: readonly Route[] = [
         import('../definition-changes.js'),
         tasks.require({ project, task_id }),
       ]);
-      const source = await workflowFrom(task, description, tasks.contents.of(project));
+      const source = workflowFrom(task, description);
       const saved = await putDefinition(
         { kind: 'workflow', name },
         { source, format: 'yaml' },
