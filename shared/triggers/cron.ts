@@ -42,8 +42,9 @@ function timeZoneFault(timeZone: string): string | undefined {
 }
 
 function cronFault(cron: string, nowMs: number): string | undefined {
-  // Croner would take this for a date.
-  if (cron.includes(':')) return `${quoted(cron)} is not a cron pattern; ${EXAMPLE}`;
+  // Croner would take a colon for the mark of a date, and would suggest more fields than are allowed here.
+  if (!/^\s*(@\w+|([^\s:]+\s+){4}[^\s:]+)\s*$/.test(cron))
+    return `${quoted(cron)} is not a cron pattern; ${EXAMPLE}`;
   try {
     return timesAfter({ cron }, nowMs, 1).length > 0
       ? undefined

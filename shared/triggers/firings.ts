@@ -100,13 +100,19 @@ export async function carryOut(
   starter: Starter,
 ): Promise<void> {
   function failed(error: unknown): Firing {
-    if (mayPass(error) && starter.ports.clock.now() - Date.parse(firing.at) < PATIENCE_MS) throw error;
-    return {
-      ...firing,
-      status: 'failed',
-      task_id: null,
-      reason: excerpt(messageOf(error), MAX_REASON_CHARACTERS),
-    };
+    const { clock, logger } = starter.ports;
+    if (mayPass(error) && clock.now() - Date.parse(firing.at) < PATIENCE_MS) throw error;
+    const isExpected = error instanceof MusterError;
+    if (!isExpected)
+      logger.error('A firing failed', {
+        project: schedule.project,
+        schedule: schedule.name,
+        error: messageOf(error),
+      });
+    const reason = isExpected
+      ? excerpt(error.message, MAX_REASON_CHARACTERS)
+      : 'Muster had a fault of its own. See its log.';
+    return { ...firing, status: 'failed', task_id: null, reason };
   }
   const outcome =
     firing.status === 'starting'

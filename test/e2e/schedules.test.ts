@@ -1,86 +1,12 @@
 import { describe, expect, it } from 'vitest';
-import { createAgentCatalog } from '../../shared/agents/catalog.js';
-import { envelopeOf } from '../../shared/bus/envelope.js';
-import { TaskStore } from '../../shared/core/task-store.js';
-import { createModels } from '../../shared/models/index.js';
-import type { Ports } from '../../shared/ports/index.js';
-import { parseSettings } from '../../shared/settings.js';
-import { createScheduler } from '../../shared/triggers/scheduler.js';
-import { announceDue } from '../../shared/triggers/timetable.js';
+import { MusterError } from '../../shared/errors.js';
 import { apiOf } from '../support/api.js';
-import { hang, planned, startMuster, step, type Script } from '../support/muster.js';
+import { startClocked } from '../support/clocked.js';
+import { hang, planned, step } from '../support/muster.js';
 
 const REFUSED = { status: 400, body: { error: { message: 'No.' } } };
 const doing = (goal: string, more: object) => ({ ...planned([step('a')]), goal, ...more });
 const MONDAYS = { cron: '0 9 * * MON', time_zone: 'Europe/Paris' };
-
-/** A server whose clock begins on Sunday, 6 January 2030, and moves when it is told to. */
-async function startClocked(script: Script = () => 'ok') {
-  const muster = await startMuster(script);
-  let aheadMs = 0;
-  const ports = (): Ports => ({
-    ...muster.ports,
-    clock: { ...muster.ports.clock, now: () => Date.now() + aheadMs },
-  });
-  function goTo(time: string) {
-    const stepMs = Date.parse(time) - ports().clock.now();
-    muster.skip(stepMs);
-    aheadMs += stepMs;
-  }
-  goTo('2030-01-06T00:00:00Z');
-  const firingsOf = async (name: string): Promise<any[]> => (await muster.get(`/schedules/${name}`)).firings;
-  async function firing(name: string, count: number) {
-    await expect
-      .poll(async () => (await firingsOf(name)).filter(({ status }) => status !== 'starting'), {
-        timeout: 10_000,
-        interval: 10,
-      })
-      .toHaveLength(count);
-    return (await firingsOf(name))[0];
-  }
-  return {
-    muster,
-    goTo,
-    firingsOf,
-    firing,
-    taskCount: async () => (await muster.get('/tasks?limit=1000')).items.length,
-    /** Gives the firing that is due at that time. */
-    async fireAt(name: string, time: string) {
-      const before = await firingsOf(name);
-      goTo(time);
-      await announceDue(ports());
-      await expect
-        .poll(async () => (await firingsOf(name))[0]?.id, { timeout: 10_000, interval: 10 })
-        .not.toBe(before[0]?.id);
-      return firing(name, Math.min(20, before.length + 1));
-    },
-    /** As another process would run it, with nothing cached. */
-    aScheduler(change: (real: Ports) => Ports = (real) => real) {
-      const own = change(ports());
-      const { models } = parseSettings({ OPENAI_BASE_URL: muster.model.url, MODEL_DEFAULT: 'test-model' });
-      const sandbox = { probe: async () => 'none' };
-      const scheduler = createScheduler({
-        ports: own,
-        tasks: new TaskStore(own),
-        models: createModels(models),
-        agents: createAgentCatalog(),
-        sandbox,
-      });
-      return (type: string, id: string, data: Record<string, unknown>) =>
-        scheduler(
-          envelopeOf({
-            id,
-            type,
-            project: 'default',
-            subject: id,
-            time: new Date(own.clock.now()).toISOString(),
-            data,
-          }),
-          new AbortController().signal,
-        );
-    },
-  };
-}
 
 describe('a cron schedule', () => {
   it('gives each firing its range and the previous output, and leaves no gap for a failure or for downtime', async () => {
@@ -234,6 +160,23 @@ describe('a firing', () => {
     },
   );
 
+  it('is tried again through a fault that may pass, and recorded as failed once that has lasted', async () => {
+    const { muster, goTo, aScheduler, firingsOf } = await startClocked();
+    await muster.put('/schedules/job', doing('Go.', { on: { types: ['outside.ping'] } }));
+    const read = () => Promise.reject(new MusterError('unavailable', 'It is down.', { retryable: true }));
+    const deliver = () =>
+      aScheduler((real) => ({ ...real, ledger: { ...real.ledger, read } }))('outside.ping', '1', {});
+
+    await expect(deliver()).rejects.toThrow('It is down.');
+    expect(await firingsOf('job')).toMatchObject([{ status: 'starting' }]);
+    goTo('2030-01-06T00:06:00Z');
+    await deliver();
+
+    expect(await firingsOf('job')).toMatchObject([
+      { status: 'failed', reason: 'It is down.', task_id: null },
+    ]);
+  });
+
   it('by a person makes one task for one idempotency key, even of a paused schedule', async () => {
     const { muster, taskCount } = await startClocked();
     await muster.put(
@@ -315,6 +258,7 @@ describe('a schedule that could not fire', () => {
     const refusals = {
       'goal: Go.': 'cron: is missing',
       'goal: Go.\ncron: 61 * * * *': 'line 2, column 7: cron: "61 * * * *" cannot be read',
+      'goal: Go.\ncron: 0 9 * *': 'give minute, hour, day, month and weekday',
       'goal: Go.\ncron: 0 0 30 2 *': 'never comes',
       'goal: Go.\ncron: "2031-01-01T00:00:00"': 'is not a cron pattern',
       'goal: Go.\ncron: */5 * * * *': 'in quotes',
