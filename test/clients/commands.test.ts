@@ -121,8 +121,9 @@ describe('the command line', () => {
       ['escalations', 'show', escalation.id],
       ['logs', id, '--follow'],
     ]) {
-      expect(await muster(...args)).toMatch(/^[^\x1b\x07]*Which[^\x1b\x07]*$/);
-      expect(await muster(...args, '--json')).toMatch(/^[^\x1b\x07]*Which[^\x1b\x07]*$/);
+      const printed = (await muster(...args)) + (await muster(...args, '--json'));
+      expect(printed).toMatch(/Which[^]*Which/);
+      expect(printed.match(/[^\P{Cc}\n]/gu)).toBeNull();
     }
     expect(await muster('__complete', '--', 'escalations', 'show', '')).toBe(`${escalation.id}\tWhich?\n`);
     expect(await muster('__complete', '--', 'retry', id, '')).toBe('a\tanalysis, blocked\n');

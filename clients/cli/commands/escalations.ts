@@ -56,7 +56,9 @@ function describe(escalation: Escalation): string {
     ['Task', subtask_id === null ? task_id : `${task_id}, subtask ${subtask_id}`],
     ['Kind', `${kind}, of ${priority} priority`],
     ['Status', stateOf(escalation)],
-    ...(deadline === null ? [] : [['Deadline', `${toSeconds(deadline)}, then ${default_action}`]]),
+    ...(deadline === null
+      ? []
+      : [['Deadline', `${toSeconds(deadline)}, then ${default_action.type.replace('_', ' ')}`]]),
     ...(options.length === 0 ? [] : [['Options', options.join(' / ')]]),
   ]);
   const texts = ['Question:', indent(question), ...(answer === null ? [] : ['Answer:', indent(answer)])];
