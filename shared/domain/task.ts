@@ -8,20 +8,11 @@ import type { Lock } from './locks.js';
 import type { Mailbag } from './mail.js';
 import type { Rating } from './rating.js';
 import type { StoredText } from './stored-text.js';
+import type { TaskStatus } from './task-status.js';
 import type { Terms } from './terms.js';
 import type { Cap, SpendLine, Usage } from './usage.js';
 
-export const TASK_STATUSES = [
-  'planning',
-  'running',
-  'paused',
-  'blocked',
-  'completed',
-  'failed',
-  'cancelled',
-] as const;
-
-export type TaskStatus = (typeof TASK_STATUSES)[number];
+export { TASK_STATUSES, type TaskStatus } from './task-status.js';
 
 export interface EscalationPolicy {
   readonly coordinator: boolean;

@@ -1,6 +1,6 @@
 /** The commands that start and show tasks. */
 import { Option } from 'commander';
-import type { Task } from '../../sdk/index.js';
+import { TASK_STATUSES } from '../../../shared/domain/task-status.js';
 import { dollars, integer, priority, repeated, text } from '../input/flags.js';
 import { limitFlag, withExamples, type Define } from './define.js';
 import { withProjectFlags } from './repositories.js';
@@ -23,16 +23,6 @@ export const OUT = [
 export const MAX_TOKENS = ['--max-tokens <n>', 'spend at most this many tokens', integer(1)] as const;
 export const MAX_USD = ['--max-usd <dollars>', 'spend at most this many dollars', dollars] as const;
 
-/** Not imported from the domain, whose schemas would slow `--help`. */
-const STATUSES: readonly Task['status'][] = [
-  'planning',
-  'running',
-  'paused',
-  'blocked',
-  'completed',
-  'failed',
-  'cancelled',
-];
 const AFTER = ['--after <subtask>', 'as this subtask left it (default: the last to complete)', text] as const;
 
 export function defineRun(define: Define): void {
@@ -86,7 +76,7 @@ export function defineInspection(define: Define): void {
 
   withExamples(
     define('list', 'list tasks, newest first', handler('list'))
-      .addOption(new Option('--status <status>', 'only those with this status').choices(STATUSES))
+      .addOption(new Option('--status <status>', 'only those with this status').choices(TASK_STATUSES))
       .option(...limitFlag(20)),
     'muster list --status blocked',
     'muster list --limit 100 --json',
