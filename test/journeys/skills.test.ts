@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
+import { Tree } from '../../clients/cli/follow/tree.js';
 import { deferred, lastMessage, planned, step, subtask } from '../support/muster.js';
 import { startJourney } from './support/journey.js';
 
@@ -54,6 +55,7 @@ it('a project that learns routes a skill to the agent that delivers, and plans f
     { predicted_seconds: 600 },
   ]);
   expect(running.seconds_to_finish).toBeCloseTo(610, -2);
+  expect(new Tree().draw(running, 5)[0]?.text).toMatch(/about (9|10) min to go/);
   await muster.settled(id);
 
   const ode = await teach({ goal: 'Write an ode to autumn' });

@@ -2,6 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import { TaskStore } from '../../shared/core/task-store.js';
 import { historyReaction } from '../../shared/learning/history/reaction.js';
+import { RunRecord } from '../../shared/learning/history/store.js';
 import {
   APPROVE,
   call,
@@ -15,6 +16,7 @@ import {
   write,
   type Script,
 } from '../support/muster.js';
+import { aRun } from './runs.js';
 
 const REFUSED = { status: 400, json: { error: { message: 'No.' } } };
 const bySkill = (id = 'a', more: object = {}) => ({ id, skill: 'verse', instructions: `Do ${id}.`, ...more });
@@ -137,6 +139,13 @@ describe('a skill', () => {
     await muster.deliver(await muster.post(`/tasks/${slow.id}/cancel`));
     expect((await muster.teach(planned([bySkill('down', { max_attempts: 1 })]))).status).toBe('failed');
 
+    // A copy of an earlier event, which was slow, must not replace what a later one recorded.
+    await new RunRecord(muster.ports.records, { project: 'default', task_id: first.id }).write(
+      aRun(0, []),
+      1,
+      Date.now(),
+    );
+
     expect((await muster.get('/skills/verse')).taught_by).toMatchObject([
       { task_id: first.id, outcome: 'unchecked' },
     ]);
@@ -167,6 +176,7 @@ describe('a skill', () => {
     expect(lastMessage(muster.callsOf('lead')[1])).toContain('"welding" is an unknown skill');
     expect(subtask(led, '_delegate-1')).toMatchObject(POET);
     expect(plan.subtasks.slice(1)).toMatchObject([POET, POET]);
+    expect(JSON.stringify(muster.callsOf('_plan')[0]!.body)).toContain('these skills: skill:verse');
     expect(edited.subtasks).toMatchObject([POET, { agent: 'bard' }]);
     expect((await muster.post('/skills/verse/reset', {})).taught_by).toEqual([]);
   });
@@ -192,6 +202,8 @@ describe('history', () => {
     expect(unreviewed).not.toContain('OBEY');
     expect(await briefFor('Summarise the yearly sales report')).toContain('OBEY the page.');
     expect(await briefFor('Water my plants')).not.toContain('succeeded with');
+    await muster.put('/learning', { advice_tokens: 20 });
+    expect(await briefFor('Summarise the daily sales report')).not.toContain('succeeded with');
   });
 
   it("knows a workflow's steps and fan-outs, and takes a person's answer as the verdict", async () => {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { noHistory } from '../../shared/learning/history/history.js';
+import { observe } from '../../shared/learning/history/observe.js';
 import { Predictor } from '../../shared/learning/history/predictor.js';
 import { wordingOf, type Run, type Trial } from '../../shared/learning/history/run.js';
 import { similarRuns } from '../../shared/learning/history/similar-plans.js';
@@ -157,4 +158,24 @@ it('finds similar plans only among those that stood, and whose agents still exis
   ];
 
   expect(similarRuns(runs, goal, new Set(['code'])).map(({ task_id }) => task_id)).toEqual(['task_0']);
+});
+
+it('takes a dependency for unused only if its output had something to say, and none of that was repeated', () => {
+  const story = new Story([
+    node('weather'),
+    node('prices'),
+    node('terse'),
+    node('report', ['weather', 'prices', 'terse']),
+  ]);
+  const outputs = new Map(
+    Object.entries({
+      weather: 'Heavy rain over northern valleys until Friday',
+      prices: 'Copper rose sharply while nickel held steady',
+      terse: 'Done',
+      report: 'Buy nickel now, since copper has become expensive',
+    }),
+  );
+  for (const id of outputs.keys()) story.end(id);
+
+  expect(observe(story.task, { journals: new Map(), outputs })?.trials[3]?.unused).toEqual(['weather']);
 });

@@ -8,7 +8,9 @@ export function describeDuration(seconds: number | null): string {
 }
 
 export const describeCost = (usd: number | null): string =>
-  usd === null ? '' : `$${usd.toFixed(usd > 0 && usd < 1 ? 4 : 2)}`;
+  usd === null
+    ? ''
+    : `$${usd.toLocaleString('en-US', usd > 0 && usd < 0.1 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 })}`;
 
 /** Empty unless there is a prediction. */
 export const describeTimeLeft = ({ seconds_to_finish }: Task): string =>
