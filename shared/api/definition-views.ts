@@ -3,7 +3,7 @@ import type { AgentSummary } from '../agents/catalog.js';
 import { agentSchema, type AgentFields } from '../agents/definition.js';
 import { variablesOf } from '../agents/placeholders.js';
 import { byName, type Entry, type Kind, type Named, type Version } from '../definitions/entry.js';
-import { builtInNames, findLive, type Found } from '../definitions/read.js';
+import { builtInNames, findLive, findVersion, type Found } from '../definitions/read.js';
 import type { Snapshot } from '../definitions/snapshot.js';
 import { hasCode } from '../errors.js';
 import { workflowSchema } from '../workflows/schema.js';
@@ -50,10 +50,23 @@ export async function definitionView(
 }
 
 /** The live snapshot, or the one that a task has pinned. */
-export async function snapshotFor(task_id: string | undefined, caller: Caller): Promise<Snapshot> {
+async function snapshotFor(task_id: string | undefined, caller: Caller): Promise<Snapshot> {
   const { definitions, tasks, project } = caller;
   if (task_id === undefined) return definitions.current();
   return definitions.snapshotAt((await tasks.require({ project, task_id })).task.definitions);
+}
+
+/** The live version, or the one that a task uses. A task may have named an earlier version of its workflow. */
+export async function findInUse(
+  named: Named,
+  task_id: string | undefined,
+  caller: Caller,
+): Promise<Found | undefined> {
+  const { definitions, tasks, project } = caller;
+  const isAsked = named.kind === 'workflow' && task_id !== undefined;
+  const run = isAsked ? (await tasks.require({ project, task_id })).task.workflow : undefined;
+  if (run?.name === named.name) return findVersion(named, run.version, definitions);
+  return findLive(named, await snapshotFor(task_id, caller), definitions.builtIns);
 }
 
 async function builtInSummary(named: Named, { definitions }: Caller): Promise<Entry['summary']> {

@@ -117,9 +117,11 @@ export function sendBack(decision: Decision, judge: Subtask): void {
     return askPerson(decision, judge, `The gate is still shut after ${round} rounds.`);
   // A subtask that wrote nothing may belong to an agent that cannot.
   const { agent, role } = evidenceOf(task).validation?.mender ?? ({ agent: 'code', role: 'code' } as const);
+  const isWork = ({ kind, status }: Subtask): boolean => kind === 'work' && status === 'completed';
   const author =
     task.graph.subtasks.findLast((subtask) => isAuthor(subtask) && subtask.agent === agent) ??
-    finalSubtasks(task.graph).at(-1);
+    finalSubtasks(task.graph).findLast(isWork) ??
+    task.graph.subtasks.findLast(isWork);
   const instructions = author?.instructions ?? '';
   decision.addSubtask({
     id: unusedId(task.graph, `_mend-${round}`),

@@ -1,5 +1,7 @@
 /** `{{ inputs.x }}` in a workflow's texts. `\{{` is the two braces themselves. */
 import type { Quote } from '../domain/flow.js';
+import { MusterError } from '../errors.js';
+import { WORKFLOW_LIMITS } from './schema.js';
 
 /** The last choice catches what was meant for a placeholder and is none, such as one with a filter. */
 const TOKEN =
@@ -29,6 +31,14 @@ export function textOf(value: unknown): string {
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
+/** Asked before a text is built, since many placeholders of one long value could fill the memory. */
+function requireRoom(characters: number): void {
+  const { inputCharacters: limit } = WORKFLOW_LIMITS;
+  if (characters <= limit) return;
+  const remedy = 'Supply long texts as files, or depend on a step instead of quoting it.';
+  throw new MusterError('invalid_input', `Its text would grow by more than ${limit} characters. ${remedy}`);
+}
+
 /** Text to put in, or a subtask whose output is yet to come. */
 export type Filling = string | { readonly subtask_id: string };
 
@@ -46,6 +56,7 @@ export function render(
     const filling = name === undefined ? '{{' : fill({ path: name.split('.'), text: token });
     if (typeof filling === 'string') {
       growth += filling.length - token.length;
+      requireRoom(growth);
       return filling;
     }
     quotes.push({ start: offset + growth, end: offset + growth + token.length, ...filling });
@@ -65,5 +76,6 @@ export function fillQuotes(
     ({ start, subtask_id }, index) =>
       plain(text.slice(quotes[index - 1]?.end ?? 0, start)) + outputOf(subtask_id),
   );
+  requireRoom(parts.reduce((sum, part) => sum + part.length, 0));
   return parts.join('') + plain(text.slice(quotes.at(-1)?.end ?? 0));
 }

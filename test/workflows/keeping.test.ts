@@ -75,7 +75,8 @@ describe('keeping workflows', () => {
       '-    instructions: One.\n+    instructions: Two.',
     );
     expect((await muster.run({ workflow: 'outer' })).result.output).toBe('<One.>\n\n<Two.>');
-    expect((await muster.run({ workflow: 'flow@1' })).workflow.version).toBe(1);
+    const { id } = await muster.run({ workflow: 'flow@1' });
+    expect((await muster.get(`/workflows/flow?task_id=${id}`)).source).toBe(saying('One.'));
     expect(await muster.post('/workflows/flow/restore', { version: 1 })).toMatchObject({
       version: 3,
       source: saying('One.'),

@@ -1,14 +1,7 @@
 import type { z } from 'zod';
 import { agentSchema } from '../../agents/definition.js';
 import { idOf, templateSchema, type Kind, type Named } from '../../definitions/entry.js';
-import {
-  builtInNames,
-  compare,
-  findLive,
-  findVersion,
-  notFound,
-  requireVersion,
-} from '../../definitions/read.js';
+import { builtInNames, compare, findVersion, notFound, requireVersion } from '../../definitions/read.js';
 import { MusterError } from '../../errors.js';
 import {
   agentSummarySchema,
@@ -28,7 +21,7 @@ import {
   type DiffView,
   type VersionView,
 } from '../definition-schemas.js';
-import { definitionView, listDefinitions, snapshotFor, versionView } from '../definition-views.js';
+import { definitionView, findInUse, listDefinitions, versionView } from '../definition-views.js';
 import { pageQuerySchema } from '../requests.js';
 import { pageSchema, type Page } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
@@ -98,11 +91,7 @@ export function routesOf(
       query: pinQuerySchema,
       response: view,
       async handle({ params: { name }, query }, caller) {
-        const found = await findLive(
-          { kind, name },
-          await snapshotFor(query.task_id, caller),
-          caller.definitions.builtIns,
-        );
+        const found = await findInUse({ kind, name }, query.task_id, caller);
         if (!found) throw notFound({ kind, name });
         return definitionView(found, caller);
       },
