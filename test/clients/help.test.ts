@@ -37,9 +37,9 @@ function helpOf(command: Command): string {
 
 /** The words after `muster`, up to a pipe, a redirection or a comment. */
 function wordsOf(example: string): string[] {
-  const words = example.slice(example.indexOf('muster ') + 7).match(/"[^"]*"|'[^']*'|[|>#)]|[^\s)]+/g)!;
+  const words = example.slice(example.indexOf('muster ') + 7).match(/[|>#)]|(?:"[^"]*"|'[^']*'|[^\s)])+/g)!;
   const end = words.findIndex((word) => /^[|>#)]$/.test(word));
-  return words.slice(0, end < 0 ? undefined : end).map((word) => word.replace(/^(["'])(.*)\1$/, '$2'));
+  return words.slice(0, end < 0 ? undefined : end).map((word) => word.replace(/(["'])(.*?)\1/g, '$2'));
 }
 
 describe('every command', () => {
