@@ -9,6 +9,10 @@ export const BUNDLE_NAMES: readonly BundleName[] = [...FUNCTION_NAMES, 'sandbox'
 /** For each bundle: every path in it, and the file or folder of the compiled code that goes there. */
 export type Layout = Record<BundleName, Record<string, string>>;
 
+/** CommonJS dependencies need `require`, which an ES module lacks. */
+export const REQUIRE_BANNER =
+  "const require = globalThis.process.getBuiltinModule('node:module').createRequire(import.meta.url);";
+
 export const LAYOUT_FILE = 'layout.json';
 
 /** The compiled code holds each shared file once. This gives every function a folder of only what it imports. */

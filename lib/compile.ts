@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { buildSync, type Metafile } from 'esbuild';
 import { FUNCTIONS } from '../shared/topology.js';
-import { BUNDLE_NAMES, LAYOUT_FILE, type BundleName, type Layout } from './bundles.js';
+import { BUNDLE_NAMES, LAYOUT_FILE, REQUIRE_BANNER, type BundleName, type Layout } from './bundles.js';
 import { byName } from './names.js';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
@@ -72,10 +72,7 @@ export function compileFunctions(outdir: string): Metafile {
     minifySyntax: true,
     minifyWhitespace: true,
     lineLimit: 200,
-    // CommonJS dependencies need `require`, which an ES module lacks.
-    banner: {
-      js: "const require = globalThis.process.getBuiltinModule('node:module').createRequire(import.meta.url);",
-    },
+    banner: { js: REQUIRE_BANNER },
     logLevel: 'error',
   });
   for (const [folder, source] of Object.entries(DATA)) {

@@ -31,15 +31,18 @@ export class FunctionSettings {
   readonly #fallbacks: readonly string[];
   /** A key can decide a role's model, and the API holds no key. So models are resolved here, once. */
   readonly models: Readonly<Record<Role, string>>;
+  /** The modules that `MUSTER_ADAPTERS` names. */
+  readonly adapters: readonly string[];
 
   /** Throws a `MusterError` for a setting or a model's name that the local server would refuse. */
   constructor(environment: Environment) {
-    const given = parseSettings(checkable(environment)).models;
+    const { models: given, integrations } = parseSettings(checkable(environment));
     // Keys are stored after the first deployment, so with nothing to go by, the commonest is expected.
     const MODEL_DEFAULT = given.MODEL_DEFAULT ?? providerDefault(given) ?? OPENAI_DEFAULT;
     const models = createModels({ ...given, MODEL_DEFAULT });
     this.#environment = environment;
     this.#settings = given;
+    this.adapters = integrations.modules;
     this.models = forEachRole((role) => models.resolve({ role }));
     this.#fallbacks = models.fallbacks ?? [];
     for (const name of this.#fallbacks) routeOf(name, given);
@@ -60,6 +63,7 @@ export class FunctionSettings {
         ...this.#modelSettings([role]),
         ...this.#select(['MUSTER_ALLOW_HOSTS', ...WEB_SETTING_NAMES]),
       }),
+      ...(FUNCTIONS[name].usesIntegrations && this.#select(['MUSTER_ALLOW_HOSTS'])),
       ...(FUNCTIONS[name].admitsTasks && this.#modelSettings(ROLES)),
       ...((name === 'api' || name === 'orchestrator') && this.#select(['MUSTER_RATE_LIMIT'])),
       ...(FUNCTIONS[name].appends && name !== 'janitor' && this.#select(['MUSTER_MAX_RUNNING'])),

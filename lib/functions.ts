@@ -7,6 +7,7 @@ import type { Construct } from 'constructs';
 import { VARIABLES } from '../shared/aws/environment.js';
 import { AGENT_PARTITIONS, keys, LEARNED_PARTITIONS } from '../shared/core/keys.js';
 import { FUNCTIONS, type FunctionName, type FunctionSpec } from '../shared/topology.js';
+import { bundledPaths, publisherBundleOf } from './adapters.js';
 import { bundleOf } from './assets.js';
 import type { Configuration } from './configuration.js';
 import type { Messaging } from './messaging.js';
@@ -28,7 +29,7 @@ export function createFunction(
   scope: Construct,
   name: FunctionName,
   resources: Resources,
-  { settings, tracing, logRetention }: Configuration,
+  { settings, tracing, logRetention, adapters = settings.adapters }: Configuration,
 ): MusterFunction {
   const spec = FUNCTIONS[name];
   // Lambda cuts off a chain of messages after about 16 invocations, and a plan's chain is as long as the
@@ -37,7 +38,7 @@ export function createFunction(
   const isTraced = tracing === 'all' || (tracing === 'agents' && spec.callsModels === true);
   const created = new MusterFunction(scope, constructIdOf(name), {
     ...spec,
-    bundle: bundleOf(scope, name),
+    bundle: name === 'publisher' ? publisherBundleOf(scope, adapters) : bundleOf(scope, name),
     logRetention,
     options: {
       recursiveLoop: startsChains ? RecursiveLoop.TERMINATE : RecursiveLoop.ALLOW,
@@ -48,6 +49,7 @@ export function createFunction(
   const variables = {
     [VARIABLES.deployment]: resources.deployment,
     ...(isTraced && { [VARIABLES.tracing]: 'true' }),
+    ...(name === 'publisher' && adapters.length > 0 && { MUSTER_ADAPTERS: bundledPaths(adapters).join() }),
     ...settings.variablesOf(name),
   };
   for (const [variable, value] of Object.entries(variables)) created.addEnvironment(variable, value);
@@ -65,6 +67,8 @@ function grant(
   if (spec.records) storage.grantRecords(to, spec.records, spec.callsModels && AGENT_PARTITIONS);
   if (spec.callsModels) storage.grantRecords(to, ['get'], [keys.mcpServers]);
   if (spec.callsModels) storage.grantRecords(to, ['get', 'query'], LEARNED_PARTITIONS);
+  if (spec.usesIntegrations && spec.callsModels) storage.grantRecords(to, ['get'], [keys.integrations('*')]);
+  if (spec.usesIntegrations) secrets.grantIntegrations(to);
   if (spec.blobs) storage.grantBlobs(to, spec.blobs);
   if (spec.readsLedger) storage.grantLedgerRead(to);
   if (spec.appends) storage.grantLedgerAppend(to);

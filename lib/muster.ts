@@ -4,9 +4,10 @@ import { Grant, type IGrantable, type IRole } from 'aws-cdk-lib/aws-iam';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
+import { VARIABLES } from '../shared/aws/environment.js';
 import { EVENT_SOURCE } from '../shared/aws/event-bus.js';
 import { forEachRole, ROLES, type Role } from '../shared/domain/roles.js';
-import { FUNCTION_NAMES } from '../shared/topology.js';
+import { FUNCTION_NAMES, FUNCTIONS } from '../shared/topology.js';
 import { bundleOf } from './assets.js';
 import { grantInvokeModel } from './bedrock.js';
 import { configure } from './configuration.js';
@@ -37,6 +38,8 @@ export class Muster extends Construct {
   readonly modelKeys: ISecret;
   /** A JSON object of settings such as `MUSTER_NPM_REGISTRY`. While it is empty, the public registries are used. */
   readonly registries: ISecret;
+  /** A JSON object of the secrets that integrations name, such as `INTEGRATION_GITHUB_TOKEN`. */
+  readonly integrationSecrets: ISecret;
   /** The IAM role that each role's agents run under. */
   readonly agentRoles: Readonly<Record<Role, IRole>>;
   readonly #messaging: Messaging;
@@ -66,6 +69,8 @@ export class Muster extends Construct {
     });
     const resources = { deployment, storage, messaging, secrets, sandbox };
     const functions = byName(FUNCTION_NAMES, (name) => createFunction(this, name, resources, configuration));
+    for (const name of FUNCTION_NAMES.filter((one) => FUNCTIONS[one].admitsTasks))
+      functions.publisher.grantInvoke(functions[name], VARIABLES.publisherFunction);
     messaging.deliverTo(functions);
     storage.streamLedgerTo(functions.relay);
 
@@ -94,6 +99,7 @@ export class Muster extends Construct {
     this.adminKey = secrets.adminKey;
     this.modelKeys = secrets.modelKeys;
     this.registries = secrets.registries;
+    this.integrationSecrets = secrets.integrations;
     this.agentRoles = forEachRole((role) => functions[role].role);
     this.#connectModels(configuration.settings);
     this.#addOutputs();
@@ -159,6 +165,7 @@ export class Muster extends Construct {
       this.registries.secretArn,
       'Takes the addresses and tokens of private registries',
     );
+    output('IntegrationsSecret', this.integrationSecrets.secretArn, "Takes the integrations' tokens");
     output('BusName', this.bus.eventBusName, 'Carries the events of every task');
     output('AlarmTopic', this.alarmTopic.topicArn, 'Is told when an alarm begins and ends');
   }

@@ -69,6 +69,11 @@ export interface MusterProps {
    * @default - none
    */
   readonly sandboxImages?: readonly string[] | undefined;
+  /**
+   * The paths of your own adapters' modules, which are bundled into the publisher's function. That needs esbuild.
+   * @default - those of `MUSTER_ADAPTERS` in `settings`
+   */
+  readonly adapters?: readonly string[] | undefined;
 }
 
 function wholeNumber(most: number): z.ZodInt {
@@ -98,10 +103,11 @@ const optionsSchema = z.object({
     .default(RETAIN_ON_UPDATE_OR_DELETE),
   tracing: z.enum(['agents', 'all', 'none'], "give 'agents', 'all' or 'none'").default('agents'),
   sandboxImages: z.array(imageSchema).default([]),
+  adapters: z.array(z.string().min(1), 'give a list of paths').optional(),
 });
 
 /** The plain props, with their defaults. */
-export interface Options extends Pick<MusterProps, 'maxRunning' | 'alarmEmail'> {
+export interface Options extends Pick<MusterProps, 'maxRunning' | 'alarmEmail' | 'adapters'> {
   readonly apiThrottle: ApiThrottle;
   readonly spendAlarmUsd: number;
   readonly logRetention: RetentionDays;

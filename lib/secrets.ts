@@ -23,6 +23,16 @@ export class Secrets extends Construct {
     secretStringValue: SecretValue.unsafePlainText('{}'),
   });
 
+  // And here.
+  readonly integrations: Secret = new Secret(this, 'Integrations', {
+    description: "The tokens of Muster's integrations, as a JSON object",
+    secretStringValue: SecretValue.unsafePlainText('{}'),
+  });
+
+  grantIntegrations(grantee: MusterFunction): void {
+    grantValue(grantee, this.integrations, VARIABLES.integrationSecretsArn);
+  }
+
   grantRegistries(grantee: MusterFunction): void {
     grantValue(grantee, this.registries, VARIABLES.registriesArn);
   }

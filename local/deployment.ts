@@ -13,6 +13,8 @@ import { TaskStore } from '../shared/core/task-store.js';
 import { forEachRole } from '../shared/domain/roles.js';
 import { messageOf } from '../shared/errors.js';
 import { createWorker } from '../shared/execution/worker.js';
+import { answer, deskBehind } from '../shared/integrations/desk.js';
+import { lazyHost } from '../shared/integrations/lazy-host.js';
 import { createLearner } from '../shared/learning/subscriber.js';
 import type { McpHost } from '../shared/mcp/link.js';
 import { createModels } from '../shared/models/index.js';
@@ -148,6 +150,8 @@ export function openDeployment({
   const tasks = new TaskStore(ports);
   const agents = createAgentCatalog();
   const checks = lazySandbox(settings, join(dataDir, 'cache'), logger);
+  const integrations = lazyHost({ ports, allowHosts: settings.allowHosts, ...settings.integrations });
+  const desk = deskBehind(async (question) => answer((await integrations()).desk, question));
   const worker = createWorker({
     ports,
     models,
@@ -156,6 +160,7 @@ export function openDeployment({
     allowHosts: settings.allowHosts,
     web: settings.web,
     mcp: mcpHostOf(settings),
+    integrations,
     leasePollMs: LEASE_POLL_MS,
   });
   const sweep = createSweeper(tasks, ports);
@@ -166,6 +171,7 @@ export function openDeployment({
     models,
     agents,
     sandbox: checks,
+    desk,
     diagnoseHost,
     runsMcpCommands: settings.runsMcpCommands,
     adminKey,
@@ -186,7 +192,7 @@ export function openDeployment({
   };
   const subscribers = {
     learner: createLearner({ ports, tasks }),
-    scheduler: lazyScheduler({ ports, tasks, models, agents, sandbox: checks }),
+    scheduler: lazyScheduler({ ports, tasks, models, agents, sandbox: checks, desk }),
   };
   const logFailureOf = (what: string) => (error: unknown) =>
     logger.error(`The ${what} failed`, { error: messageOf(error) });

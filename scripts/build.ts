@@ -1,4 +1,4 @@
-/** Builds `dist/`: the SDK as one module, and the `muster` command as a bundle, which starts in half the time. */
+/** Builds `dist/`: the SDK and the adapters' interface as a module each, and the `muster` command as a bundle, which starts in half the time. */
 import { chmod, cp, rm, writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
@@ -11,6 +11,14 @@ const DATA = ['shared/agents/definitions', 'shared/sandbox/runtime', 'local/demo
 const common = { platform: 'node', format: 'esm', target: 'node20', logLevel: 'error' } as const;
 
 await build({ ...common, entryPoints: ['clients/sdk/index.ts'], bundle: true, outdir: 'dist/clients/sdk' });
+
+await build({
+  ...common,
+  entryPoints: ['shared/integrations/adapter.ts'],
+  bundle: true,
+  packages: 'external',
+  outfile: 'dist/adapter/index.js',
+});
 
 await rm(COMMAND, { recursive: true, force: true });
 const { metafile } = await build({

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { installSettingsSchema, type InstallSettings } from './environments/settings.js';
 import { describeProblems, MusterError, problemsOf } from './errors.js';
+import { integrationSecretsIn, type Secrets } from './integrations/secrets.js';
 import type { McpHost } from './mcp/link.js';
 import { mcpSecretsIn } from './mcp/secrets.js';
 import { MODEL_SECRET_NAMES, modelSettingsSchema, type ModelSettings } from './models/settings.js';
@@ -28,6 +29,8 @@ export interface Settings {
   readonly mcp: Omit<McpHost, 'launch'>;
   /** Whether an MCP server may be a command, which the local host then runs outside the sandbox. */
   readonly runsMcpCommands: boolean;
+  /** `modules` are the paths of the user's own adapters. */
+  readonly integrations: { readonly secrets: Secrets; readonly modules: readonly string[] };
 }
 
 const NOT_A_COUNT = { error: 'give a whole number from 1 to 1000000' };
@@ -42,6 +45,7 @@ const settingsSchema = z.object({
   MUSTER_PROFILE: z.string().optional(),
   MUSTER_DATA: z.string().optional(),
   MUSTER_ALLOW_HOSTS: z.string().default(''),
+  MUSTER_ADAPTERS: z.string().default(''),
   MUSTER_MAX_RUNNING: count.optional(),
   MUSTER_RATE_LIMIT: count.optional(),
   MUSTER_MCP_STDIO: z.stringbool({ error: 'give 1 or 0' }).default(false),
@@ -82,5 +86,9 @@ export function parseSettings(environment: Environment): Settings {
       otherKeys: [...MODEL_SECRET_NAMES, 'MUSTER_API_KEY'].flatMap((name) => given[name] ?? []),
     },
     runsMcpCommands: own.data.MUSTER_MCP_STDIO,
+    integrations: {
+      secrets: integrationSecretsIn(given),
+      modules: own.data.MUSTER_ADAPTERS.split(',').flatMap((path) => path.trim() || []),
+    },
   };
 }

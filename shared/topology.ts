@@ -45,8 +45,10 @@ export interface FunctionSpec {
   readonly runsChecks?: true;
   /** Asks how many functions the account may run at once. */
   readonly readsQuota?: true;
-  /** Checks a request for a task as `POST /tasks` does: it knows the agents and the models, and probes the sandbox. */
+  /** Checks a request for a task as `POST /tasks` does: it knows the agents and models, and asks the sandbox and the publisher. */
   readonly admitsTasks?: true;
+  /** Holds adapters, and reads the projects' integrations and their secrets. */
+  readonly usesIntegrations?: true;
   /** Looks at the queues and their mappings. */
   readonly diagnoses?: true;
 }
@@ -158,8 +160,9 @@ export const FUNCTIONS: Readonly<Record<FunctionName, FunctionSpec>> = {
   ...forEachRole((role): FunctionSpec =>
     role === 'code' || role === 'validator'
       ? { ...AGENT, runsChecks: true, memoryMb: 1024 }
-      : { ...AGENT, memoryMb: role === 'publisher' || role === 'reviewer' ? 1024 : 256 },
+      : { ...AGENT, memoryMb: role === 'reviewer' ? 1024 : 256 },
   ),
+  publisher: { ...AGENT, usesIntegrations: true, memoryMb: 1024 },
 };
 
 export const FUNCTION_NAMES = Object.keys(FUNCTIONS) as readonly FunctionName[];

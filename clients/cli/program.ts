@@ -12,6 +12,7 @@ import { defineEval } from './usage/eval.js';
 import { defineLearning } from './usage/learning.js';
 import { defineHistory, defineSkills } from './usage/history.js';
 import { defineExperience } from './usage/experience.js';
+import { defineIntegrations } from './usage/integrations.js';
 import { defineMcp } from './usage/mcp.js';
 import { defineEscalations, defineOverview, defineProjectBudget } from './usage/overview.js';
 import { defineRepositories } from './usage/repositories.js';
@@ -91,6 +92,7 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   defineWorkflows(definer);
   defineSchedules(definer);
   defineMcp(definer);
+  defineIntegrations(definer);
   program.commandsGroup('Learn and measure:');
   defineLearning(definer);
   defineExperience(definer);

@@ -9,6 +9,7 @@ import { EscalationMethods } from './escalations.js';
 import { HistoryMethods } from './history.js';
 import { ExportMethods } from './export.js';
 import { ExperienceMethods } from './experience.js';
+import { IntegrationMethods } from './integrations.js';
 import { KeyMethods } from './keys.js';
 import { LearningMethods } from './learning.js';
 import { McpServerMethods } from './mcp-servers.js';
@@ -52,6 +53,7 @@ export interface MusterClient
     ScheduleMethods,
     ExperienceMethods,
     McpServerMethods,
+    IntegrationMethods,
     KeyMethods,
     SessionMethods,
     OverviewMethods,
@@ -79,6 +81,7 @@ for (const group of [
   ScheduleMethods,
   ExperienceMethods,
   McpServerMethods,
+  IntegrationMethods,
   KeyMethods,
   SessionMethods,
   OverviewMethods,

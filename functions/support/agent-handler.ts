@@ -4,6 +4,7 @@ import { createAwsPorts } from '../../shared/aws/ports.js';
 import { fromSecret } from '../../shared/aws/secrets.js';
 import { MusterError } from '../../shared/errors.js';
 import { createWorker } from '../../shared/execution/worker.js';
+import type { LazyHost } from '../../shared/integrations/host.js';
 import { createModels } from '../../shared/models/index.js';
 import type { CheckRunner } from '../../shared/ports/checks.js';
 import { ModelError, type Models } from '../../shared/ports/models.js';
@@ -20,8 +21,14 @@ const refuse = (): Promise<never> =>
 
 const NO_SANDBOX: CheckRunner = { run: refuse, lock: refuse, lookUp: refuse };
 
+/** What only some roles have. */
+interface Equipment {
+  readonly sandbox?: CheckRunner;
+  readonly integrations?: LazyHost;
+}
+
 /** The handler of every role. Roles differ in their queue, their settings and what they are granted. */
-export function createAgentHandler(sandbox: CheckRunner = NO_SANDBOX): SqsHandler {
+export function createAgentHandler({ sandbox = NO_SANDBOX, integrations }: Equipment = {}): SqsHandler {
   const ports = { ...createAwsPorts(logger), metrics };
   const agents = createAgentCatalog();
   const checks: CheckRunner = {
@@ -55,6 +62,7 @@ export function createAgentHandler(sandbox: CheckRunner = NO_SANDBOX): SqsHandle
         allowHosts,
         web,
         mcp,
+        integrations,
       });
     },
     ports,

@@ -2,6 +2,7 @@ import { createAgentCatalog } from '../../shared/agents/catalog.js';
 import type { TaskServices } from '../../shared/api/route.js';
 import { createAwsPorts } from '../../shared/aws/ports.js';
 import { TaskStore } from '../../shared/core/task-store.js';
+import { deskBehind } from '../../shared/integrations/desk.js';
 import { createModels } from '../../shared/models/index.js';
 import type { Settings } from '../../shared/settings.js';
 import { logger } from './telemetry.js';
@@ -16,5 +17,6 @@ export function createTaskServices({ models }: Settings): TaskServices {
     agents: createAgentCatalog(),
     // Few tasks need Lambda's client, so no cold start waits for it.
     sandbox: { probe: async () => (await import('./sandbox-probe.js')).probeSandbox() },
+    desk: deskBehind(async (question) => (await import('./ask-publisher.js')).askPublisher(question)),
   };
 }

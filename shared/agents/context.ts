@@ -1,6 +1,7 @@
 import type { ProjectCache } from '../cache/store.js';
 import type { Execution } from '../execution/execution.js';
 import type { MeteredModel } from '../execution/metered-model.js';
+import type { LazyHost } from '../integrations/host.js';
 import type { McpSessions } from '../mcp/sessions.js';
 import type { CheckRunner } from '../ports/checks.js';
 import type { Ports } from '../ports/index.js';
@@ -30,6 +31,8 @@ export interface AgentContext {
   readonly allowHosts: readonly string[];
   readonly web: WebSettings;
   readonly mcp: McpSessions;
+  /** Only the publisher role has them. */
+  readonly integrations?: LazyHost | undefined;
   readonly cache: ProjectCache;
   /** What its tools have done so far. A resumed execution builds it again from the journal. */
   readonly history: ToolRecord[];

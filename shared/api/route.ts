@@ -9,11 +9,13 @@ import type { Patient } from '../diagnostics/deployment.js';
 import type { Diagnosis } from '../diagnostics/diagnosis.js';
 import type { Trigger } from '../domain/task.js';
 import type { Terms } from '../domain/terms.js';
+import type { Desk } from '../integrations/desk.js';
 
 /** What it takes to check a request for a task, and to start it. */
 export interface TaskServices extends Patient {
   readonly tasks: TaskStore;
   readonly agents: BuiltIns;
+  readonly desk: Desk;
 }
 
 export interface Services extends TaskServices {

@@ -13,10 +13,13 @@ export interface Outputs {
   readonly url: string;
   readonly adminKeyArn: string;
   readonly modelKeysArn: string;
+  /** A stack that makes its outputs itself may lack it. */
+  readonly integrationsArn: string | undefined;
 }
 
 /** CDK names a nested output by its construct's path, its own id, and a hash of both. */
-const OUTPUT_KEY = /^(?<prefix>.*)(?<id>Url|AdminKeySecret|ModelKeysSecret)([0-9A-F]{8})?$/;
+const OUTPUT_KEY =
+  /^(?<prefix>.*)(?<id>Url|AdminKeySecret|ModelKeysSecret|IntegrationsSecret)([0-9A-F]{8})?$/;
 
 export async function findOutputs(
   client: CloudFormationClient,
@@ -71,10 +74,17 @@ function deploymentsIn({ Outputs: outputs = [] }: Stack): Outputs[] {
     const { prefix = '', id } = OUTPUT_KEY.exec(OutputKey)?.groups ?? {};
     if (id) byPrefix.set(prefix, { ...byPrefix.get(prefix), [id]: OutputValue });
   }
-  return [...byPrefix].flatMap(([prefix, { Url: url, AdminKeySecret, ModelKeysSecret }]) =>
-    url && AdminKeySecret && ModelKeysSecret
-      ? { prefix, url, adminKeyArn: AdminKeySecret, modelKeysArn: ModelKeysSecret }
-      : [],
+  return [...byPrefix].flatMap(
+    ([prefix, { Url: url, AdminKeySecret, ModelKeysSecret, IntegrationsSecret }]) =>
+      url && AdminKeySecret && ModelKeysSecret
+        ? {
+            prefix,
+            url,
+            adminKeyArn: AdminKeySecret,
+            modelKeysArn: ModelKeysSecret,
+            integrationsArn: IntegrationsSecret,
+          }
+        : [],
   );
 }
 

@@ -1,6 +1,8 @@
 /** A deployment as its owner's AWS credentials see it. The command line uses this; no function does. */
 import { CloudFormationClient } from '@aws-sdk/client-cloudformation';
 import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import { MusterError } from '../errors.js';
+import { isIntegrationSecret } from '../integrations/secrets.js';
 import { explainAwsFailure } from './account-errors.js';
 import { changeKeys, readKeys, readSecret, type KeyChange } from './account-secrets.js';
 import { findOutputs, type StackName } from './account-stack.js';
@@ -50,18 +52,27 @@ export async function openStack(address: StackAddress): Promise<DeployedStack> {
   const outputs = await explained(describing, findOutputs(cloudFormation, address, region));
 
   const secrets = new SecretsManagerClient({ ...config, region });
-  const { url, adminKeyArn, modelKeysArn } = outputs;
+  const { url, adminKeyArn, modelKeysArn, integrationsArn } = outputs;
   const reading = 'secretsmanager:GetSecretValue';
   const writing = `${reading}, PutSecretValue and UpdateSecretVersionStage`;
+  const namesIn = async (arn: string | undefined): Promise<string[]> =>
+    arn ? Object.keys((await explained(`${reading} on ${arn}`, readKeys(secrets, arn))).keys) : [];
   return {
     address: { ...address, region },
     url,
     readAdminKey: async () =>
       (await explained(`${reading} on ${adminKeyArn}`, readSecret(secrets, adminKeyArn))).text.trim(),
-    listModelKeys: async () =>
-      Object.keys((await explained(`${reading} on ${modelKeysArn}`, readKeys(secrets, modelKeysArn))).keys),
-    changeModelKey: (change) =>
-      explained(`${writing} on ${modelKeysArn}`, changeKeys(secrets, modelKeysArn, change)),
+    listModelKeys: async () => [...(await namesIn(modelKeysArn)), ...(await namesIn(integrationsArn))],
+    async changeModelKey(change) {
+      // Every agent's function can read the model keys, so the integrations' secrets are kept apart.
+      const arn = isIntegrationSecret(change.name) ? integrationsArn : modelKeysArn;
+      if (!arn)
+        throw new MusterError(
+          'wrong_state',
+          `The stack ${address.name} lacks the output IntegrationsSecret. Deploy it again.`,
+        );
+      return explained(`${writing} on ${arn}`, changeKeys(secrets, arn, change));
+    },
   };
 }
 

@@ -14,6 +14,8 @@ export const VARIABLES = {
   sourceQueueUrl: 'MUSTER_SOURCE_QUEUE_URL',
   adminKeyArn: 'MUSTER_ADMIN_KEY_ARN',
   modelKeysArn: 'MUSTER_MODEL_KEYS_ARN',
+  integrationSecretsArn: 'MUSTER_INTEGRATION_SECRETS_ARN',
+  publisherFunction: 'MUSTER_PUBLISHER_FUNCTION',
   sandboxFunction: 'MUSTER_SANDBOX_FUNCTION',
   installerFunction: 'MUSTER_INSTALLER_FUNCTION',
   pythonFunction: 'MUSTER_PYTHON_FUNCTION',

@@ -80,6 +80,7 @@ export const keys = {
   definitions: (project: string): RecordKey => ({ partition: `${project}#definitions`, sort: 'head' }),
   /** A user chooses the name, so no "#" comes before it: it could then match one of `AGENT_PARTITIONS`. */
   versions: (project: string, kind: string, name: string): string => `${project}#versions/${kind}/${name}`,
+  integrations: (project: string): string => `${project}#integrations`,
   apiKeys: (project: string): string => `${project}#keys`,
   sessions: (project: string): string => `${project}#sessions`,
   statistics: (project: string, scale: string): string => `${project}#statistics#${scale}`,

@@ -17,6 +17,7 @@ import { Library } from '../definitions/library.js';
 import { addressOf, type Dispatch } from '../domain/dispatch.js';
 import type { Outcome, Report } from '../domain/report.js';
 import { messageOf, MusterError } from '../errors.js';
+import type { LazyHost } from '../integrations/host.js';
 import type { McpHost } from '../mcp/link.js';
 import { McpSessions } from '../mcp/sessions.js';
 import type { CheckRunner } from '../ports/checks.js';
@@ -43,6 +44,8 @@ export interface WorkerDependencies {
   readonly web?: WebSettings;
   /** Default: MCP servers get no secrets, and none can be a command. */
   readonly mcp?: McpHost;
+  /** For the publisher role. */
+  readonly integrations?: LazyHost | undefined;
   /** How often a worker looks at its lease, and so how soon it notices a cancel. Default: 2,000. */
   readonly leasePollMs?: number;
 }
@@ -233,6 +236,7 @@ class Delivery {
       allowHosts,
       web,
       mcp,
+      integrations: dispatch.role === 'publisher' ? this.dependencies.integrations : undefined,
       cache,
       storage: ports,
       history: [],

@@ -33,7 +33,7 @@ export class McpSessions {
     if (!server || !isOpenTo(server.settings, project))
       throw unusable(
         { name },
-        "This project has none of that name. The deployment's owner adds one with `muster mcp add`.",
+        "This project has none of that name. The deployment's owner adds one with `muster mcp add`. An integration's tools go only to agents of the publisher role.",
       );
 
     const held = this.#connections.get(name);

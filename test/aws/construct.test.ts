@@ -60,6 +60,7 @@ describe('a deployment', () => {
       'AdminKeySecret',
       'ModelKeysSecret',
       'RegistrySecret',
+      'IntegrationsSecret',
       'BusName',
       'AlarmTopic',
     ]);

@@ -11,6 +11,7 @@ const BY_OWN_NAME = [
   'validateAgent',
   'putTemplate',
   'putSchedule',
+  'putIntegration',
   'validateTemplate',
   'putWorkflow',
   'validateWorkflow',
@@ -67,6 +68,7 @@ const BODIES: Record<string, object> = {
   createProjectKey: { name: 'A key', role: 'admin' },
   createProject: { name: 'third' },
   putMcpServer: { url: 'https://mcp.example/mcp' },
+  putIntegration: { kind: 'bare' },
   createUploads: { blobs: [] },
   setContext: { value: 'Mine.' },
   setTaskContext: { value: 'Mine.' },
@@ -90,13 +92,16 @@ const BODIES: Record<string, object> = {
 
 /** The default project, with something behind every id that a path can have, and a second project. */
 async function startTwoProjects() {
-  const muster = await startMuster((request) => {
-    if (request.agent === 'reviewer') return APPROVE;
-    if (request.agent === 'coordinator')
-      return JSON.stringify({ reply: SECRET, actions: [{ action: 'pause' }] });
-    if (request.subtask === 'ask') return call('escalate', { question: `Is this ${SECRET}?` });
-    return request.subtask === 'write' && turnOf(request) === 0 ? write({ 'a.md': SECRET }) : 'ok';
-  });
+  const muster = await startMuster(
+    (request) => {
+      if (request.agent === 'reviewer') return APPROVE;
+      if (request.agent === 'coordinator')
+        return JSON.stringify({ reply: SECRET, actions: [{ action: 'pause' }] });
+      if (request.subtask === 'ask') return call('escalate', { question: `Is this ${SECRET}?` });
+      return request.subtask === 'write' && turnOf(request) === 0 ? write({ 'a.md': SECRET }) : 'ok';
+    },
+    { MUSTER_ADAPTERS: 'test/integrations/support/bare.mjs' },
+  );
   const task = await muster.run(
     planned([step('write', [], { agent: 'code' }), step('ask')], { goal: SECRET }),
   );
@@ -129,6 +134,7 @@ async function startTwoProjects() {
     project: 'default',
     server: 'tracker',
     schedule: (await muster.put('/schedules/yearly', { cron: '@yearly', goal: SECRET })).name,
+    integration: (await muster.put('/integrations/bare', { kind: 'bare' })).name,
     name: 'own',
     version: '1',
     skill: 'juggling',
@@ -194,6 +200,7 @@ async function startTwoProjects() {
         '/escalations',
         '/keys',
         '/schedules',
+        '/integrations',
         '/project',
         '/budget',
         '/agents/own',

@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import { createAgentCatalog } from '../../shared/agents/catalog.js';
 import { envelopeOf } from '../../shared/bus/envelope.js';
 import { TaskStore } from '../../shared/core/task-store.js';
+import { deskBehind } from '../../shared/integrations/desk.js';
 import { createModels } from '../../shared/models/index.js';
 import type { Ports } from '../../shared/ports/index.js';
 import { parseSettings } from '../../shared/settings.js';
@@ -60,6 +61,7 @@ export async function startClocked(script: Script = () => 'ok') {
         models: createModels(models),
         agents: createAgentCatalog(),
         sandbox,
+        desk: deskBehind(() => Promise.reject(new Error('No task here uses an integration.'))),
       });
       return (type: string, id: string, data: Record<string, unknown>) =>
         scheduler(

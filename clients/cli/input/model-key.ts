@@ -4,6 +4,7 @@ import { parse } from 'dotenv';
 import { closest, distance } from 'fastest-levenshtein';
 import { decodeText } from '../../../shared/decode-text.js';
 import { MusterError } from '../../../shared/errors.js';
+import { isIntegrationSecret } from '../../../shared/integrations/secrets.js';
 import { isMcpSecret } from '../../../shared/mcp/secrets.js';
 import { MODEL_SECRET_NAMES, MODEL_SETTING_NAMES } from '../../../shared/models/settings.js';
 import { readEnvironment } from '../../../shared/env-file.js';
@@ -15,7 +16,7 @@ const MAX_TYPOS = 4;
 const STDIN_PATIENCE_MS = 2_000;
 
 export function isKeyName(name: string): boolean {
-  return isMcpSecret(name) || MODEL_SECRET_NAMES.some((known) => known === name);
+  return isMcpSecret(name) || isIntegrationSecret(name) || MODEL_SECRET_NAMES.some((known) => known === name);
 }
 
 export function parseKeyName(given: string): string {
@@ -35,7 +36,7 @@ function adviceOn(given: string): string {
     (distance(wanted, nearest) <= MAX_TYPOS ? nearest : undefined);
   return meant
     ? `Did you mean ${meant}?`
-    : `Give one of: ${MODEL_SECRET_NAMES.join(', ')}, or for an MCP server a name such as MCP_GITHUB_TOKEN`;
+    : `Give one of: ${MODEL_SECRET_NAMES.join(', ')}, or for an MCP server a name such as MCP_GITHUB_TOKEN, or for an integration INTEGRATION_GITHUB_TOKEN`;
 }
 
 /** What is typed or piped comes before the variable, which during a rotation may still hold the old key. */

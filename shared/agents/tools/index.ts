@@ -34,7 +34,9 @@ export class Toolbox {
     const builtIn = grants
       .filter((name) => isAvailable(name, context))
       .flatMap((name) => TOOLS.get(name) ?? []);
-    const tools = [...builtIn, ...(await mcpTools(context, grants))];
+    const host = grants.some(serverOf) ? await context.integrations?.() : undefined;
+    const { tools: adapted = [], rest = grants } = (await host?.toolsFor(context, grants)) ?? {};
+    const tools = [...builtIn, ...adapted, ...(await mcpTools(context, rest))];
     return new Toolbox(context, new Map(tools.map((tool) => [tool.spec.name, tool])));
   }
 

@@ -1,5 +1,6 @@
 import { diagnose } from '../../diagnostics/deployment.js';
 import { diagnosisSchema } from '../../diagnostics/diagnosis.js';
+import { examineIntegrations } from '../../integrations/diagnosis.js';
 import { createProbeTask } from '../create-task.js';
 import { repeatableHeaders } from '../request-key.js';
 import { emptyRequestSchema } from '../requests.js';
@@ -12,11 +13,16 @@ export const diagnosticRoutes: readonly Route[] = [
     method: 'get',
     path: '/diagnostics',
     name: 'getDiagnostics',
-    summary: 'Examine the deployment: its storage, sandbox, queues, concurrency and model settings',
+    summary:
+      'Examine the deployment: its storage, sandbox, queues, concurrency, model settings and integrations',
     role: 'operator',
     response: pageSchema(diagnosisSchema),
     async handle(_, caller) {
-      const parts = await Promise.all([diagnose(caller, caller.project), caller.diagnoseHost()]);
+      const parts = await Promise.all([
+        diagnose(caller, caller.project),
+        caller.diagnoseHost(),
+        examineIntegrations(caller.ports.records, caller.desk, caller.project),
+      ]);
       return { items: parts.flat(), next_cursor: null };
     },
   }),

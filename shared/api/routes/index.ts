@@ -12,6 +12,7 @@ import { exportRoutes } from './export.js';
 import { experienceLessonRoutes } from './experience-lessons.js';
 import { experienceRoutes } from './experience.js';
 import { inspectionRoutes } from './inspection.js';
+import { integrationRoutes } from './integrations.js';
 import { keyRoutes } from './keys.js';
 import { learningRoutes } from './learning.js';
 import { lessonRoutes } from './lessons.js';
@@ -58,6 +59,7 @@ export const ROUTES: readonly Route[] = [
   ...scheduleRoutes,
   ...projectRoutes,
   ...mcpServerRoutes,
+  ...integrationRoutes,
   ...keyRoutes,
   ...sessionRoutes,
   ...diagnosticRoutes,

@@ -1,3 +1,4 @@
+import { deskBehind } from '../../../shared/integrations/desk.js';
 import { consoleFolder } from '../../../local/console-folder.js';
 import { createAgentCatalog } from '../../../shared/agents/catalog.js';
 import { createApi } from '../../../shared/api/app.js';
@@ -49,6 +50,7 @@ export class Handlers {
       tasks: this.tasks,
       adminKey: ADMIN_KEY,
       sandbox: { probe: async () => 'simulated' },
+      desk: deskBehind(() => Promise.resolve([])),
       diagnoseHost: async () => [],
     }));
   }

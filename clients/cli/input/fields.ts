@@ -1,0 +1,29 @@
+import { MusterError } from '../../../shared/errors.js';
+
+/** Reads `NAME=VALUE` pairs. No message quotes one, since a shell may have put a secret in it. */
+export function textsIn(pairs: readonly string[], flag: string): Record<string, string> {
+  return Object.fromEntries(
+    pairs.map((pair) => {
+      const at = pair.indexOf('=');
+      if (at < 1) throw new MusterError('invalid_input', `Give each field of ${flag} as NAME=VALUE.`);
+      return [pair.slice(0, at).trim(), pair.slice(at + 1).trim()];
+    }),
+  );
+}
+
+/** A number that would not read back as it was typed, such as a long id, stays text. */
+function valueOf(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value === 'number' && String(value) !== text ? text : value;
+  } catch {
+    return text;
+  }
+}
+
+/** Likewise, and a value that is JSON is read as that. */
+export function valuesIn(pairs: readonly string[], flag: string): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(textsIn(pairs, flag)).map(([name, text]) => [name, valueOf(text)]),
+  );
+}

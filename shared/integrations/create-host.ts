@@ -1,0 +1,20 @@
+import { ContentStore } from '../core/contents.js';
+import type { Ports } from '../ports/index.js';
+import { createDesk } from './answers.js';
+import { BUILT_IN_ADAPTERS } from './built-in.js';
+import type { IntegrationHost } from './host.js';
+import { Integrations, type IntegrationsOptions } from './integrations.js';
+import { grantedTools } from './tools.js';
+
+export interface HostOptions extends Omit<IntegrationsOptions, 'adapters'> {
+  readonly ports: Ports;
+}
+
+export function createHost(options: HostOptions): IntegrationHost {
+  const integrations = new Integrations({ ...options, adapters: BUILT_IN_ADAPTERS });
+  const store = new ContentStore(options.ports.blobs);
+  return {
+    desk: createDesk(integrations, (project) => store.of(project)),
+    toolsFor: (context, grants) => grantedTools(integrations, context, grants),
+  };
+}
