@@ -69,7 +69,7 @@ export const EXCEPTIONS: readonly Exception[] = [
   },
   {
     rule: wildcard(`${BUCKET}/blobs/\\*`),
-    place: policyOf(`${AGENTS}|Api|Orchestrator|Relay|Sweeper|Janitor|DeadLetters`),
+    place: policyOf(`${AGENTS}|Api|Orchestrator|Relay|Sweeper|Janitor|Learner|Scheduler|DeadLetters`),
     reason: 'Blobs are named by their hash.',
   },
   {
