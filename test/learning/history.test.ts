@@ -252,7 +252,7 @@ describe('history', () => {
     );
     const subtasks = [step('load', [], { priority: 1 }), step('schema')];
     const ids: string[] = [];
-    for (const _ of [1, 2]) {
+    while (ids.length < 2) {
       const { id } = await muster.teach(planned(subtasks, { max_parallel: 1 }));
       await muster.post(`/tasks/${id}/subtasks/load/retry`, {});
       await muster.deliver(await muster.settled(id));
