@@ -50,11 +50,11 @@ const UNTYPED = BASE.clone().registerVariable('inputs', 'map');
 
 const LITERAL = /[rR](?:"[^"]*"|'[^']*')|"""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/;
 const REWRITTEN = new RegExp(
-  `${LITERAL.source}|(?<![\\w.])subtasks\\.([\\w-]+)(?=\\.)|\\.\\s*(matches)(?=\\s*\\()`,
+  `${LITERAL.source}|(?<![\\w.]|has\\( ?)subtasks\\.([\\w-]+)(?=\\.)|\\.\\s*(matches)(?=\\s*\\()`,
   'g',
 );
 
-/** An id may hold a hyphen or begin with a digit, which a field of CEL may not. */
+/** An id may hold a hyphen or begin with a digit, which a field of CEL may not. `has` takes only a field. */
 function rewrite(source: string): string {
   return source.replace(REWRITTEN, (token, id: string | undefined, matches: string | undefined) => {
     if (id !== undefined) return `subtasks["${id}"]`;

@@ -27,7 +27,7 @@ subtasks:
   - { id: bug, agent: analysis, instructions: Fix., when: 'subtasks.sort-out.output.matches("(?i)^<BUG")' }
   - { id: idea, agent: analysis, instructions: Plan., when: 'subtasks.bug.status == "skipped"' }
   - { id: tell, agent: analysis, instructions: Tell., depends_on: [bug, idea] }
-  - { id: extra, agent: analysis, instructions: More., depends_on: [tell], when: has(inputs.more) }
+  - { id: extra, agent: analysis, instructions: More., depends_on: [tell], when: has(inputs.more) && has(subtasks.tell.output) }
 `);
 
     const task = await muster.start({ kind: 'idea' });
