@@ -147,7 +147,14 @@ function vouchedFor({ graph, plan, earlier, trigger, forked_from, chat }: Task):
   const isModels =
     openingStep(graph, 'plan') !== undefined || graph.subtasks.some(({ kind }) => kind === 'replan');
   const isTyped = !earlier && !trigger && !forked_from;
-  return { goal: isTyped, plan: chat.length === 0 && (plan.approved || (isTyped && !isModels)) };
+  // A group that reads outputs may write them into its members' instructions, after any approval.
+  const hasModelText = graph.subtasks.some(
+    (each) => each.flow?.reads.length && membersOf(graph, each).length > 0,
+  );
+  return {
+    goal: isTyped,
+    plan: chat.length === 0 && !hasModelText && (plan.approved || (isTyped && !isModels)),
+  };
 }
 
 /** A group that had a cache hit or a person's answer among its members says little about the next. */
