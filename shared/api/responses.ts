@@ -8,7 +8,7 @@ import {
   historyEntrySchema,
 } from '../domain/escalation.js';
 import { assuranceSchema } from '../domain/evidence.js';
-import { subtaskSpecSchema } from '../domain/plan.js';
+import { plannedSubtaskSchema, subtaskSpecSchema } from '../domain/plan.js';
 import { ratingSchema } from '../domain/rating.js';
 import { routingSchema } from '../domain/staffing.js';
 import { STAGES, SUBTASK_STATUSES } from '../domain/subtask.js';
@@ -82,7 +82,10 @@ const handoffViewSchema = z
 
 export const subtaskDetailSchema = subtaskSchema
   .extend({
-    ...subtaskSpecSchema.pick({ instructions: true, max_attempts: true, timeout_seconds: true }).shape,
+    instructions: z.string(),
+    planned: plannedSubtaskSchema
+      .nullable()
+      .describe('As `editPlan` would take it. Null unless it is plain work from the plan.'),
     output: z.string().nullable(),
     handoff: handoffViewSchema.nullable().describe('Null until it has completed.'),
     executions: z.array(executionSchema),

@@ -8,7 +8,7 @@ import { finalSubtasks } from '../domain/graph.js';
 import { LIMITS } from '../domain/limits.js';
 import { describeRival } from '../domain/locks.js';
 import { excerpt } from '../domain/stored-text.js';
-import type { Execution, Subtask } from '../domain/subtask.js';
+import { specOf, type Execution, type Subtask } from '../domain/subtask.js';
 import { modelsOf, openEscalations, type Task } from '../domain/task.js';
 import { savedView, subtaskCacheView } from './cache-schemas.js';
 import { secondsToFinish } from '../learning/history/time-to-finish.js';
@@ -171,6 +171,13 @@ function handoffView(
   };
 }
 
+function plannedView(subtask: Subtask): SubtaskDetailView['planned'] {
+  const { kind, role, timeout_seconds, routing, predicted, origin, flow, member, ...planned } =
+    specOf(subtask);
+  if (kind !== 'work' || flow || member) return null;
+  return { ...planned, skill: routing?.skill, timeout_seconds: timeout_seconds ?? undefined };
+}
+
 export async function subtaskDetailView(
   task: Task,
   subtask: Subtask,
@@ -180,8 +187,7 @@ export async function subtaskDetailView(
   return {
     ...subtaskView(task, subtask),
     instructions: subtask.instructions,
-    max_attempts: subtask.max_attempts,
-    timeout_seconds: subtask.timeout_seconds,
+    planned: plannedView(subtask),
     output,
     handoff: output === null ? null : handoffView(task, subtask, output),
     executions: subtask.executions.map(executionView),

@@ -13,7 +13,13 @@ import {
   type UseMutationResult,
   type UseQueryResult,
 } from '@tanstack/react-query';
-import { MusterClientError, type MusterClient, type Page, type RequestOptions } from '../../sdk/index.js';
+import {
+  AuthenticationError,
+  NotFoundError,
+  type MusterClient,
+  type Page,
+  type RequestOptions,
+} from '../../sdk/index.js';
 import { useSession } from './session.js';
 
 /** How often a page asks again, while it is in view. A task's own page follows its events instead. */
@@ -28,7 +34,7 @@ export interface ReadOptions {
 
 export function createQueryClient(onSignedOut: () => void): QueryClient {
   const onError = (error: unknown): void => {
-    if (error instanceof MusterClientError && error.status === 401) onSignedOut();
+    if (error instanceof AuthenticationError) onSignedOut();
   };
   // The SDK retries. And a browser that thinks itself offline can still reach this machine.
   const common = { retry: false, networkMode: 'always' } as const;
@@ -92,5 +98,13 @@ export function useChange<Input, Result>(
   return useMutation({
     mutationFn: (input) => change(muster, input),
     onSettled: () => void queries.invalidateQueries(),
+  });
+}
+
+/** For something that may be yet to be made. */
+export function orNull<Value>(reading: Promise<Value>): Promise<Value | null> {
+  return reading.catch((error: unknown) => {
+    if (error instanceof NotFoundError) return null;
+    throw error;
   });
 }

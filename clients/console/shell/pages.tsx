@@ -3,16 +3,23 @@ import { Redirect, Route, Switch, useLocation } from 'wouter';
 import { AgentList } from '../pages/agents/agent-list.js';
 import { AgentPage } from '../pages/agents/agent-page.js';
 import { InboxPage } from '../pages/inbox/inbox-page.js';
+import { LearningPage } from '../pages/learning/learning-page.js';
 import { AccessPage } from '../pages/overview/access-page.js';
 import { ActivityPage } from '../pages/overview/activity-page.js';
 import { ContextPage } from '../pages/overview/context-page.js';
 import { OverviewPage } from '../pages/overview/overview-page.js';
+import { ScheduleList } from '../pages/schedules/schedule-list.js';
+import { SchedulePage } from '../pages/schedules/schedule-page.js';
 import { TaskPage, type TaskAddress } from '../pages/task/task-page.js';
 import { NewTask } from '../pages/tasks/new-task.js';
 import { TaskList } from '../pages/tasks/task-list.js';
+import { WorkflowList } from '../pages/workflows/workflow-list.js';
+import { WorkflowPage } from '../pages/workflows/workflow-page.js';
 import { Boundary } from '../ui/boundary.js';
 import { Button, ButtonLink } from '../ui/button.js';
 import { Empty, Page } from '../ui/page.js';
+
+type Named = Record<'name', string> & Partial<Record<'tab', string>>;
 
 const BROKEN = (
   <Page title="This page could not be shown">
@@ -40,7 +47,18 @@ export function Pages(): ReactNode {
         </Route>
         <Route path="/inbox" component={InboxPage} />
         <Route path="/agents" component={AgentList} />
-        <Route path="/agents/:name/:tab?">{(params) => <AgentPage key={params.name} {...params} />}</Route>
+        <Route<Named> path="/agents/:name/:tab?">
+          {(params) => <AgentPage key={params.name} {...params} />}
+        </Route>
+        <Route path="/workflows" component={WorkflowList} />
+        <Route<Named> path="/workflows/:name/:tab?">
+          {(params) => <WorkflowPage key={params.name} {...params} />}
+        </Route>
+        <Route path="/schedules" component={ScheduleList} />
+        <Route<Named> path="/schedules/:name/:tab?">
+          {({ name }) => <SchedulePage key={name} name={name} />}
+        </Route>
+        <Route path="/learning/:tab?">{({ tab }) => <LearningPage tab={tab} />}</Route>
         <Route path="/overview" component={OverviewPage} />
         <Route path="/activity" component={ActivityPage} />
         <Route path="/context" component={ContextPage} />

@@ -3,10 +3,13 @@ import {
   Activity,
   Bot,
   Braces,
+  CalendarClock,
   ChartColumn,
+  GraduationCap,
   Inbox,
   KeyRound,
   ListChecks,
+  Workflow,
   type LucideIcon,
 } from 'lucide-react';
 import type { AccessRole } from '../../../shared/access/roles.js';
@@ -25,9 +28,12 @@ export const SECTIONS: Readonly<Record<string, readonly Section[]>> = {
   Work: [
     { path: '/tasks', title: 'Tasks', icon: ListChecks, key: 't' },
     { path: '/inbox', title: 'Inbox', icon: Inbox, key: 'i' },
+    { path: '/workflows', title: 'Workflows', icon: Workflow, key: 'w' },
+    { path: '/schedules', title: 'Schedules', icon: CalendarClock, key: 's' },
   ],
   Team: [
     { path: '/agents', title: 'Agents', icon: Bot, key: 'a' },
+    { path: '/learning', title: 'Learning', icon: GraduationCap, key: 'l' },
     { path: '/context', title: 'Context and locks', icon: Braces, key: 'c' },
   ],
   Operate: [

@@ -7,8 +7,8 @@ export interface Column<Row> {
   /** Shown in place of the title, which is then only read out. */
   readonly head?: ReactNode;
   readonly cell: (row: Row) => ReactNode;
-  /** `main` takes the spare width, and `extra` is left out on a phone. */
-  readonly looks?: readonly ('main' | 'number' | 'extra')[];
+  /** `main` takes the spare width, `extra` is left out on a phone, and `prose` wraps. */
+  readonly looks?: readonly ('main' | 'number' | 'extra' | 'prose')[];
   readonly sortBy?: (row: Row) => number | string;
 }
 

@@ -12,7 +12,7 @@ export interface EditorProps {
   readonly label: string;
   readonly text: string;
   readonly onChange: (text: string) => void;
-  readonly problems: readonly FieldProblem[];
+  readonly problems: readonly FieldProblem[] | undefined;
   readonly readOnly: boolean;
 }
 
@@ -79,7 +79,7 @@ export default function YamlEditor({ label, text, onChange, problems, readOnly }
 
   useEffect(() => {
     const editor = view.current;
-    const placed = problems.filter(({ line }) => line !== undefined);
+    const placed = (problems ?? []).filter(({ line }) => line !== undefined);
     editor?.dispatch(
       setDiagnostics(
         editor.state,

@@ -1,7 +1,9 @@
 import { Plus, Trash2, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
+import type { AccessRole } from '../../../../shared/access/roles.js';
 import type { DefinitionVersion } from '../../../sdk/index.js';
+import { orNull, useRead } from '../../api/queries.js';
 import { DialogAction } from '../../ui/action.js';
 import { Badge } from '../../ui/badge.js';
 import { Field, textIn } from '../../ui/field.js';
@@ -11,7 +13,6 @@ import { Loaded } from '../../ui/loaded.js';
 import { Page, Tabs } from '../../ui/page.js';
 import { EditorTab } from './editor-tab.js';
 import type { Definition, Written } from './kind.js';
-import { useDefinition } from './use-definition.js';
 import { VersionsTab } from './versions-tab.js';
 
 export function VersionBadge({ of: { origin, version } }: { of: DefinitionVersion }): ReactNode {
@@ -23,25 +24,31 @@ export function VersionBadge({ of: { origin, version } }: { of: DefinitionVersio
   );
 }
 
+export function NameField(): ReactNode {
+  return (
+    <Field label="Name" hint="Lower-case letters, digits, hyphens and underscores.">
+      <input name="name" required pattern="[a-z0-9][a-z0-9_\-]*" spellCheck={false} />
+    </Field>
+  );
+}
+
 export function NewDefinition({
   section,
   noun,
+  needs = 'admin',
 }: {
-  section: Definition['section'];
+  section: string;
   noun: string;
+  needs?: AccessRole;
 }): ReactNode {
   const [, navigate] = useLocation();
   return (
     <DialogAction
       icon={Plus}
       tone="primary"
-      needs="admin"
+      needs={needs}
       title={`New ${noun}`}
-      fields={
-        <Field label="Name" hint="Lower-case letters, digits, hyphens and underscores.">
-          <input name="name" required pattern="[a-z0-9][a-z0-9_\-]*" spellCheck={false} />
-        </Field>
-      }
+      fields={<NameField />}
       submitLabel="Open the editor"
       submit={(_, form) => Promise.resolve(textIn(form, 'name'))}
       onDone={(name) => navigate(pathOf(section, name, 'definition'))}
@@ -91,7 +98,8 @@ export function DefinitionPage<View extends Written & { description?: string | u
   side,
   tabs,
 }: Props<View>): ReactNode {
-  const { section, name } = definition;
+  const { section, name, methods } = definition;
+  const query = useRead([section, name], (muster, options) => orNull(methods(muster).get(options)));
   const editor = (live: View | null): ReactNode => (
     <EditorTab definition={definition} live={live}>
       {side(live)}
@@ -104,7 +112,7 @@ export function DefinitionPage<View extends Written & { description?: string | u
   });
   const current = all.find(([one]) => one === tab) ?? all[0];
   return (
-    <Loaded query={useDefinition(definition)}>
+    <Loaded query={query}>
       {(live) => (
         <Page
           title={name}

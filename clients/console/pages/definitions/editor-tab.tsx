@@ -1,20 +1,17 @@
 import { useQueryClient } from '@tanstack/react-query';
-import { lazy, Suspense, useEffect, type ReactNode } from 'react';
-import type { DefinitionValidation, FieldProblem } from '../../../sdk/index.js';
+import type { ReactNode } from 'react';
+import type { DefinitionValidation } from '../../../sdk/index.js';
 import { useRead } from '../../api/queries.js';
 import { useMay } from '../../api/session.js';
 import { Button } from '../../ui/button.js';
+import { Editor } from '../../ui/editor.js';
 import { useSettled } from '../../ui/filters.js';
 import { Form } from '../../ui/form.js';
-import { Spinner } from '../../ui/loaded.js';
 import { Fault, Notice, Problems } from '../../ui/notice.js';
-import { Card } from '../../ui/page.js';
 import { toast } from '../../ui/toasts.js';
 import type { Definition, Written } from './kind.js';
-import { useDraft } from './use-definition.js';
+import { useDraft } from './use-draft.js';
 
-const YamlEditor = lazy(() => import('../../ui/yaml-editor.js'));
-const NO_PROBLEMS: readonly FieldProblem[] = [];
 const TYPING_PAUSE_MS = 350;
 
 function Verdict({ validation: { errors, warnings } }: { validation: DefinitionValidation }): ReactNode {
@@ -47,16 +44,10 @@ export function EditorTab({ definition, live, children }: Props): ReactNode {
   const { section, name, starter, methods } = definition;
   const queries = useQueryClient();
   const mayEdit = useMay('admin');
-  const [draft, setDraft] = useDraft(definition);
   const { version = 0, source = starter } = live ?? {};
-  const text = draft?.text ?? source;
+  const { text, draft, edit, discard } = useDraft([section, name], { source, version });
   const isUnsaved = mayEdit && (text !== source || live === null);
   const isOvertaken = isUnsaved && draft !== null && draft.version !== version;
-
-  // Once it is saved it is no draft. What was typed during the save still is.
-  useEffect(() => {
-    if (draft?.text === live?.source) setDraft(null);
-  });
 
   const settled = useSettled(text, TYPING_PAUSE_MS);
   const validation = useRead(
@@ -68,25 +59,19 @@ export function EditorTab({ definition, live, children }: Props): ReactNode {
 
   return (
     <div className="with-side">
-      <Card flush>
-        <Suspense fallback={<Spinner />}>
-          <YamlEditor
-            label={`The definition of ${name}`}
-            text={text}
-            readOnly={!mayEdit}
-            problems={verdict?.errors ?? NO_PROBLEMS}
-            onChange={(next) =>
-              setDraft(next === source ? null : { text: next, version: draft?.version ?? version })
-            }
-          />
-        </Suspense>
-      </Card>
+      <Editor
+        label={`The definition of ${name}`}
+        text={text}
+        onChange={edit}
+        problems={verdict?.errors}
+        readOnly={!mayEdit}
+      />
       <div className="stack side">
         {!mayEdit && <Notice tone="info">Changing it needs an admin's key.</Notice>}
         {isUnsaved && (
           <Form
             submitLabel={isOvertaken ? `Save over version ${version}` : 'Save'}
-            buttons={draft && <Button onClick={() => setDraft(null)}>Discard my changes</Button>}
+            buttons={draft && <Button onClick={discard}>Discard my changes</Button>}
             submit={async (muster) => {
               await methods(muster).put(text, version);
               await queries.invalidateQueries({ queryKey: [section, name] });

@@ -3,6 +3,7 @@ import {
   FileText,
   FlaskConical,
   Info,
+  Lightbulb,
   LoaderCircle,
   Mail,
   User,
@@ -20,6 +21,7 @@ type Step = Execution['steps'][number];
 type Call = Extract<Step, { type: 'model_call' }>;
 
 const LOOKS: Partial<Record<Step['type'], [LucideIcon, string]>> = {
+  advice: [Lightbulb, 'What it had learned'],
   prompt: [FileText, 'Prompt'],
   tool_result: [Wrench, 'Tool result'],
   check: [FlaskConical, 'Check'],
@@ -109,7 +111,7 @@ function ModelCall({ call }: { call: Call }): ReactNode {
   const json = fieldsOf(text);
   const notes = [
     `${number(usage.input_tokens)} in, ${number(usage.output_tokens)} out`,
-    costOf(usage),
+    call.cached ? 'From the cache' : costOf(usage),
     duration(duration_ms),
     cut_bytes > 0 && `${count(cut_bytes, 'byte')} left out to fit`,
   ];

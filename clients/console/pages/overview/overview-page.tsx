@@ -3,6 +3,7 @@ import { REFRESH_MS, useRead } from '../../api/queries.js';
 import { ChoiceFilter, useChoice } from '../../ui/filters.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Page } from '../../ui/page.js';
+import { CacheCard } from './cache-card.js';
 import { Charts } from './charts.js';
 import { Health } from './health.js';
 import { BudgetCard, SpendCard } from './spend-card.js';
@@ -34,10 +35,9 @@ export function OverviewPage(): ReactNode {
       <Health />
       <div className="columns two">
         <SpendCard />
-        <div className="stack">
-          <BudgetCard />
-        </div>
+        <BudgetCard />
       </div>
+      <CacheCard />
     </Page>
   );
 }

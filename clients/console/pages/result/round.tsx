@@ -90,7 +90,8 @@ function Review({ review }: { review: GateRound['review'] }): ReactNode {
   return (
     <Card title="Review" actions={badge}>
       <p className="muted">
-        By the agent {reviewer}, on {model}.{' '}
+        By the agent {reviewer}, on {model}
+        {review.reused && ', in an earlier task with exactly these files'}.{' '}
         {verdict_only ? 'It was asked only for a verdict.' : `${count(findings.length, 'finding')}.`}
       </p>
       <Findings of={findings} />

@@ -1,15 +1,20 @@
 import { Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useLocation } from 'wouter';
+import { Link, useLocation } from 'wouter';
 import { isFinished, type Task } from '../../../sdk/index.js';
+import { useRead } from '../../api/queries.js';
 import { DialogAction } from '../../ui/action.js';
 import { CopyButton } from '../../ui/code.js';
 import { Facts } from '../../ui/facts.js';
 import { count, number } from '../../ui/format.js';
-import { TaskLink } from '../../ui/links.js';
+import { pathOf, TaskLink } from '../../ui/links.js';
 import { Markdown } from '../../ui/markdown.js';
 import { Card } from '../../ui/page.js';
+import { Suggestions } from '../learning/suggestions.js';
+import { describeSaved } from '../overview/cache-card.js';
 import { ContextCard } from '../overview/context-card.js';
+import { asText } from '../workflows/input-fields.js';
+import { SaveAsWorkflow } from '../workflows/save-action.js';
 import { PriorityAction, priorityIn } from './subtask-actions.js';
 import type { TabProps } from './tab.js';
 
@@ -32,9 +37,13 @@ function DeleteAction({ task }: { task: Task }): ReactNode {
 }
 
 export function DetailsTab({ task }: TabProps): ReactNode {
-  const { id, usage, forked_from, revises } = task;
+  const { id, usage, forked_from, revises, workflow, schedule, cache_saved } = task;
+  const suggestions = useRead(['suggestions', id], (muster, options) => muster.listSuggestions(id, options));
   const actions = isFinished(task) ? (
-    <DeleteAction task={task} />
+    <>
+      {task.status === 'completed' && <SaveAsWorkflow taskId={id} />}
+      <DeleteAction task={task} />
+    </>
   ) : (
     <PriorityAction now={task.priority} set={(muster, form) => muster.prioritizeTask(id, priorityIn(form))} />
   );
@@ -53,6 +62,14 @@ export function DetailsTab({ task }: TabProps): ReactNode {
               </span>
             ),
             Started: new Date(task.created_at).toLocaleString(),
+            Workflow: workflow && (
+              <Link href={pathOf('workflows', workflow.name)}>
+                {workflow.name}, version {workflow.version}
+              </Link>
+            ),
+            Schedule: schedule && <Link href={pathOf('schedules', schedule)}>{schedule}</Link>,
+            'Saved by caches': cache_saved.hits > 0 && describeSaved(cache_saved),
+            Learning: task.teaches && <Link href={`/learning/lessons?task=${id}`}>See what it taught</Link>,
             Models: task.models.join(', '),
             Usage: `${count(usage.calls, 'call')}: ${number(usage.input_tokens)} tokens in, ${number(usage.output_tokens)} out`,
             'Charged by estimate': usage.estimated_calls > 0 && count(usage.estimated_calls, 'call'),
@@ -66,6 +83,16 @@ export function DetailsTab({ task }: TabProps): ReactNode {
           }}
         />
       </Card>
+      {workflow && (
+        <Card title="Inputs">
+          <Facts
+            of={Object.fromEntries(
+              Object.entries(workflow.inputs).map(([name, value]) => [name, asText(value)]),
+            )}
+          />
+        </Card>
+      )}
+      <Suggestions of={suggestions.data?.items ?? []} />
       <ContextCard taskId={id} />
     </div>
   );

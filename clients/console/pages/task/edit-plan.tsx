@@ -19,16 +19,14 @@ function plannedIn(form: FormData, { task, subtask }: Props): Planned {
   if (!subtask && task.subtasks.some((one) => one.id === id))
     throw new Error(`There is already a subtask "${id}". Give another id, or edit that one.`);
   return {
+    ...subtask?.planned,
     id,
     agent: textIn(form, 'agent'),
     instructions: textIn(form, 'instructions'),
     depends_on: textIn(form, 'depends_on')
       .split(/[\s,]+/)
       .filter(Boolean),
-    priority: subtask?.priority,
     max_attempts: numberIn(form, 'max_attempts'),
-    timeout_seconds: subtask?.timeout_seconds ?? undefined,
-    claims: subtask?.claims.length ? subtask.claims : undefined,
   };
 }
 
@@ -53,7 +51,7 @@ export function EditPlanAction({ task, subtask }: Props): ReactNode {
             type="number"
             min={1}
             placeholder="3"
-            defaultValue={subtask?.max_attempts}
+            defaultValue={subtask?.planned?.max_attempts}
           />
         </Field>
       </div>

@@ -6,7 +6,8 @@ import type { Step } from '../graph/graph-node.js';
 import { Graph } from '../graph/graph.js';
 import type { TabProps } from './tab.js';
 
-function noteOf({ status, started_at, finished_at }: Subtask): string {
+function noteOf({ status, started_at, finished_at, cache }: Subtask): string {
+  if (cache?.status === 'hit') return 'Cached';
   const isTimed = status === 'completed' && started_at && finished_at;
   return isTimed ? duration(Date.parse(finished_at) - Date.parse(started_at)) : sentence(status);
 }
@@ -14,7 +15,8 @@ function noteOf({ status, started_at, finished_at }: Subtask): string {
 /** The plan does not depend on the step that wrote it, but it did have to wait for it. */
 export function withPlanner(subtasks: readonly Subtask[]): readonly Subtask[] {
   const opening = subtasks.slice(0, 2).findLast(({ kind }) => kind === 'plan' || kind === 'baseline');
-  const isRoot = ({ kind, depends_on }: Subtask): boolean => kind === 'work' && depends_on.length === 0;
+  const isRoot = ({ kind, depends_on }: Subtask): boolean =>
+    (kind === 'work' || kind === 'flow') && depends_on.length === 0;
   return subtasks.map((one) => (opening && isRoot(one) ? { ...one, depends_on: [opening.id] } : one));
 }
 

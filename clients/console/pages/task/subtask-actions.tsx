@@ -145,7 +145,8 @@ export function SubtaskActions(props: Props): ReactNode {
   const { status, kind, parent } = props.subtask;
   const hasStopped = status === 'failed' || status === 'cancelled';
   const isOpen = !hasStopped && status !== 'completed' && status !== 'skipped';
-  const isEditable = kind === 'work' && (hasStopped || (status === 'pending' && !isFinished(props.task)));
+  const isEditable =
+    props.subtask.planned !== null && (hasStopped || (status === 'pending' && !isFinished(props.task)));
   return (
     <div className="row wrap">
       {hasStopped && parent === null && <Retry {...props} />}

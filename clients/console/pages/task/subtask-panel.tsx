@@ -8,12 +8,13 @@ import { StatusBadge } from '../../ui/badge.js';
 import { Button } from '../../ui/button.js';
 import { Fold } from '../../ui/code.js';
 import { Facts } from '../../ui/facts.js';
-import { count, number, tokensOf } from '../../ui/format.js';
+import { count, duration, number, tokensOf } from '../../ui/format.js';
 import { AgentLink, pathOf } from '../../ui/links.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Markdown } from '../../ui/markdown.js';
 import { Notice } from '../../ui/notice.js';
 import { Elapsed } from '../../ui/time.js';
+import { describeSaved } from '../overview/cache-card.js';
 import { SubtaskActions } from './subtask-actions.js';
 import { costOfSubtask } from './subtasks-tab.js';
 import type { TabProps } from './tab.js';
@@ -27,6 +28,7 @@ interface Props {
 
 function Details({ task, subtask, select }: Props & { subtask: SubtaskDetail }): ReactNode {
   const { status, last_error, waiting_for, depends_on, parent, executions, instructions, output } = subtask;
+  const { routing, cache, predicted_seconds, group } = subtask;
   const linkTo = (id: string): ReactNode => (
     <button key={id} className="link" onClick={() => select(id)}>
       {id}
@@ -46,12 +48,20 @@ function Details({ task, subtask, select }: Props & { subtask: SubtaskDetail }):
       <Facts
         of={{
           Agent: <AgentLink name={subtask.agent} />,
+          Skill: routing && `${routing.skill}. ${routing.reason}`,
           Model: subtask.model,
+          Cache:
+            cache &&
+            (cache.saved.hits > 0
+              ? `Saved ${describeSaved(cache.saved)}`
+              : (cache.reason ?? 'Its result was stored.')),
+          Expected: predicted_seconds !== null && duration(predicted_seconds * 1_000),
           Took: subtask.started_at && <Elapsed from={subtask.started_at} to={subtask.finished_at} />,
           Cost: subtask.tokens > 0 && `${costOfSubtask(subtask)}, ${count(subtask.tokens, 'token')}`,
           Priority: subtask.priority !== 0 && subtask.priority,
           'Depends on': depends_on.length > 0 && dependencies,
           'Made by': parent && linkTo(parent),
+          'Part of': group && linkTo(group),
           Claims: subtask.claims.join(', '),
           Changed: subtask.handoff?.files.join(', '),
         }}

@@ -5,6 +5,7 @@ import { isFinished, type Task } from '../../../sdk/index.js';
 import { Action, DialogAction } from '../../ui/action.js';
 import { Field, textIn } from '../../ui/field.js';
 import { pathOf } from '../../ui/links.js';
+import { RateAction } from '../learning/rate-action.js';
 import { DownloadButton } from '../result/download-button.js';
 import { BudgetFields, budgetIn } from '../tasks/budget-fields.js';
 
@@ -49,6 +50,7 @@ export function TaskActions({ task }: { task: Task }): ReactNode {
   if (isFinished(task)) {
     return (
       <>
+        <RateAction task={task} />
         <ReviseAction task={task} />
         <DownloadButton task={task} />
       </>

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Task } from '../../../sdk/index.js';
 import { Figures, Meter } from '../../ui/facts.js';
-import { compact, costOf, dollars, number, tokensOf } from '../../ui/format.js';
+import { compact, costOf, count, dollars, duration, number, tokensOf } from '../../ui/format.js';
 import { Elapsed } from '../../ui/time.js';
 
 const of = (whole: string): ReactNode => <small> of {whole}</small>;
@@ -20,7 +20,14 @@ export function TaskFigures({ task }: { task: Task }): ReactNode {
             {of(number(wanted))}
           </Meter>
         ),
-        Time: <Elapsed from={task.created_at} to={task.finished_at} />,
+        Time: (
+          <>
+            <Elapsed from={task.created_at} to={task.finished_at} />
+            {task.seconds_to_finish !== null && (
+              <small> about {duration(task.seconds_to_finish * 1_000)} to go</small>
+            )}
+          </>
+        ),
         Tokens: budget.max_tokens ? (
           <Meter warns share={tokens / budget.max_tokens}>
             {compact(tokens)}
@@ -36,6 +43,12 @@ export function TaskFigures({ task }: { task: Task }): ReactNode {
           </Meter>
         ) : (
           costOf(usage)
+        ),
+        'Saved by caches': task.cache_saved.hits > 0 && (
+          <>
+            {count(task.cache_saved.hits, 'hit')}
+            <small> {compact(task.cache_saved.tokens)} tokens</small>
+          </>
         ),
       }}
     />

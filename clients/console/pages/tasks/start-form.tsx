@@ -15,24 +15,28 @@ interface Props {
   readonly children: ReactNode;
   readonly workIn: (form: FormData) => TaskRequest;
   readonly buttons?: ReactNode;
+  readonly options?: ReactNode;
 }
 
 function termsIn(form: FormData): Partial<TaskRequest> {
   const commands = textIn(form, 'checks')
     .split('\n')
     .filter((line) => line.trim());
+  const { max_tokens, max_usd } = budgetIn(form);
+  const approvals = (['plan', 'package'] as const).filter((what) => form.has(what));
   return {
     checks: commands.length > 0 ? commands.map(parseCheck) : undefined,
-    budget: budgetIn(form),
+    budget: { max_tokens, max_usd: max_usd ?? undefined },
     max_parallel: numberIn(form, 'max_parallel'),
     paused: form.has('paused'),
-    approvals: (['plan', 'package'] as const).filter((what) => form.has(what)),
-    parameters: { allow_unchecked: form.has('allow_unchecked') },
+    // What is not asked for is left out, so that a workflow's own terms stand.
+    approvals: approvals.length > 0 ? approvals : undefined,
+    parameters: form.has('allow_unchecked') ? { allow_unchecked: true } : undefined,
   };
 }
 
 /** The files, checks and budget of any new task. */
-export function StartForm({ children, workIn, buttons }: Props): ReactNode {
+export function StartForm({ children, workIn, buttons, options }: Props): ReactNode {
   const [, navigate] = useLocation();
   const [picked, setPicked] = useState<readonly Picked[]>([]);
   const sent = useRef({ body: '', idempotencyKey: '' });
@@ -64,6 +68,7 @@ export function StartForm({ children, workIn, buttons }: Props): ReactNode {
         <Checkbox name="package">Ask me before releasing the files</Checkbox>
         <Checkbox name="paused">Start paused, to step through it</Checkbox>
         <Checkbox name="allow_unchecked">Release code that has no checks, on review alone</Checkbox>
+        {options}
         <Field label="Most subtasks at once">
           <input name="max_parallel" type="number" min={1} max={1_000} placeholder="16" />
         </Field>
