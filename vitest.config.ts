@@ -15,7 +15,7 @@ const isolated = files.filter(
 );
 const sharing = files.filter((path) => !isolated.includes(path));
 
-const common = {
+export const common = {
   setupFiles: ['test/support/after-each-file.ts'],
   testTimeout: 60_000,
   hookTimeout: 120_000,
