@@ -5,8 +5,12 @@ import { defineConfig } from 'vitest/config';
 /** Signs that a test file changes its process: a module, a client's class, the environment or the clock. */
 const CHANGES_ITS_PROCESS = /\bvi\.(mock|doMock|stub|spyOn|useFakeTimers)|aws-sdk-client-mock|aws\/support\//;
 
+/** `npm run test:slow` runs the `*.slow.test.ts` files, which keeps `npm test` under five minutes. */
+const wantsSlow = process.env.TIER === 'slow';
+
 const files = readdirSync(new URL('test', import.meta.url), { recursive: true, encoding: 'utf8' })
   .filter((path) => path.endsWith('.test.ts') && !path.startsWith('live/'))
+  .filter((path) => path.endsWith('.slow.test.ts') === wantsSlow)
   .map((path) => `test/${path}`);
 const isolated = files.filter(
   (path) =>
@@ -35,6 +39,7 @@ export const common = {
 
 export default defineConfig({
   test: {
+    reporters: ['default', './test/support/summary.ts'],
     // Many tests wait on timers and child processes, so even two cores are best shared among three files.
     maxWorkers: Math.max(3, availableParallelism()),
     // Loading and warming up the server costs more than most files' tests, so files share a process if they can.

@@ -18,6 +18,11 @@ export async function launchChromium(): Promise<Browser> {
   return chromium.launch({
     executablePath,
     // No name resolves, so neither a page nor the browser itself can reach beyond this machine.
-    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--disable-quic', '--disable-gpu', '--disable-sync'],
+    args: [
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+      '--disable-quic',
+      '--disable-gpu',
+      '--disable-sync',
+    ],
   });
 }

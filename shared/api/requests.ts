@@ -199,6 +199,10 @@ export const pageQuerySchema = z.strictObject({
 
 export const taskQuerySchema = pageQuerySchema.extend({
   status: z.enum(TASK_STATUSES).optional(),
+  practice: z
+    .stringbool()
+    .optional()
+    .describe('Only the tasks that are run for learning, or only the others.'),
   search: z
     .string()
     .max(200)

@@ -9,10 +9,17 @@ import { readPage, type Page, type PageQuery } from './pages.js';
 import type { Head } from './task-log.js';
 import { decodeRecord, encodeRecord, readable, versioned } from './versions.js';
 
-export type TaskRow = Pick<Task, 'task_id' | 'goal' | 'status' | 'usage' | 'created_at' | 'finished_at'>;
+export type TaskRow = Pick<Task, 'task_id' | 'goal' | 'status' | 'usage' | 'created_at' | 'finished_at'> & {
+  readonly practice?: true;
+};
 
 export interface StatusQuery<Status> extends PageQuery {
   readonly status: Status | undefined;
+}
+
+export interface TaskQuery extends StatusQuery<Task['status']> {
+  readonly search?: string | undefined;
+  readonly practice?: boolean | undefined;
 }
 
 const GOAL_CHARACTERS = 500;
@@ -34,8 +41,9 @@ export function escalationKeys(project: string, { id, created_at }: Escalation):
   ];
 }
 
-export function taskRow({ task_id, goal, status, usage, created_at, finished_at }: Task): TaskRow {
-  return { task_id, goal: excerpt(goal, GOAL_CHARACTERS), status, usage, created_at, finished_at };
+export function taskRow({ task_id, goal, status, usage, created_at, finished_at, learning }: Task): TaskRow {
+  const row = { task_id, goal: excerpt(goal, GOAL_CHARACTERS), status, usage, created_at, finished_at };
+  return learning?.practice ? { ...row, practice: true } : row;
 }
 
 export async function writeTaskRow(records: Records, { task, seq }: Head): Promise<void> {
@@ -67,16 +75,13 @@ function ifWanted<Item extends { status: string }>(item: Item, status: string | 
 }
 
 /** Newest first. */
-export function listTasks(
-  records: Records,
-  project: string,
-  query: StatusQuery<Task['status']> & { readonly search?: string | undefined },
-): Promise<Page<TaskRow>> {
+export function listTasks(records: Records, project: string, query: TaskQuery): Promise<Page<TaskRow>> {
   const words = query.search?.toLowerCase().split(/\s+/) ?? [];
   return readPage(records, keys.tasks(project), query, ({ body }) => {
     const row = decodeRecord(body) as TaskRow;
     const isFound = words.every((word) => `${row.task_id} ${row.goal}`.toLowerCase().includes(word));
-    return isFound ? ifWanted(row, query.status) : undefined;
+    const isOfKind = query.practice === undefined || query.practice === Boolean(row.practice);
+    return isFound && isOfKind ? ifWanted(row, query.status) : undefined;
   });
 }
 

@@ -38,7 +38,8 @@ export function concludeIfIdle(decision: Decision): void {
     subtasks.find(({ status }) => status === 'cancelled');
   // With no work left, as after a revision that only removes some, it is the gate that waits for approval.
   if (awaitsPlanApproval(task) && (task.graph.ready.length > 0 || !broken)) {
-    const question = `The plan has ${subtasks.filter(isPlanned).length} subtasks. Answer "approve" to run it, "reject" to end the task, or tell the planner what to change.`;
+    const { length } = subtasks.filter(isPlanned);
+    const question = `The plan has ${length} subtask${length === 1 ? '' : 's'}. Answer "approve" to run it, "reject" to end the task, or tell the planner what to change.`;
     return decision.escalate({
       kind: 'plan_approval',
       subtask_id: null,

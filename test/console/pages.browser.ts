@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { expect, it } from 'vitest';
 import { startMuster, subtask } from '../support/muster.js';
-import { DESKTOP, PHONE, press, sees, seriousFaults, useBrowser } from './support/browser.js';
+import { DESKTOP, PHONE, node, press, sees, seriousFaults, useBrowser } from './support/browser.js';
 import { startScene } from './support/scene.js';
 
 const { SCREENSHOTS, ONLY = '' } = process.env;
@@ -19,11 +19,17 @@ async function inspect(page: Page, name: string) {
   await page.getByRole('status', { name: 'Loading' }).first().waitFor({ state: 'detached' });
   if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `${name}.png`), fullPage: true });
   expect.soft(await seriousFaults(page), name).toEqual([]);
-  expect.soft(await page.evaluate('document.documentElement.scrollWidth'), `The width of ${name}`).toBe(page.viewportSize()!.width);
+  expect
+    .soft(await page.evaluate('document.documentElement.scrollWidth'), `The width of ${name}`)
+    .toBe(page.viewportSize()!.width);
 }
 
 /** Each place, and words that show that its content has come. */
-function placesOf({ done, running, failed }: Awaited<ReturnType<typeof startScene>>): Record<string, [string, string]> {
+function placesOf({
+  done,
+  running,
+  failed,
+}: Awaited<ReturnType<typeof startScene>>): Record<string, [string, string]> {
   const execution = subtask(running, 'wire-in').execution_id;
   return {
     tasks: ['tasks', 'quarterly latency'],
@@ -58,24 +64,28 @@ function placesOf({ done, running, failed }: Awaited<ReturnType<typeof startScen
   };
 }
 
-it('shows every page in both themes and on a phone, with no serious fault of accessibility', { timeout: 900_000 }, async () => {
-  const scene = await startScene();
-  for (const [look, options] of Object.entries(LOOKS)) {
-    const page = await open(scene.muster, 'tasks', options);
-    for (const [name, [path, words]] of Object.entries(placesOf(scene))) {
-      if (!new RegExp(ONLY).test(`${look}-${name}`)) continue;
-      await page.goto(path);
-      await page.getByText(words).filter({ visible: true }).first().waitFor();
-      if (name === 'workflow') {
-        await page.getByLabel('Feature').fill('Export the report as CSV');
-        await press(page, 'Dry run');
-        await sees(page, 'implement');
-        await page.getByRole('button', { name: 'implement, pending' }).waitFor();
+it(
+  'shows every page in both themes and on a phone, with no serious fault of accessibility',
+  { timeout: 900_000 },
+  async () => {
+    const scene = await startScene();
+    for (const [look, options] of Object.entries(LOOKS)) {
+      const page = await open(scene.muster, 'tasks', options);
+      for (const [name, [path, words]] of Object.entries(placesOf(scene))) {
+        if (!new RegExp(ONLY).test(`${look}-${name}`)) continue;
+        await page.goto(path);
+        await page.getByText(words).filter({ visible: true }).first().waitFor();
+        if (name === 'workflow') {
+          await page.getByLabel('Feature').fill('Export the report as CSV');
+          await press(page, 'Dry run');
+          await sees(page, 'implement');
+          await node(page, 'implement', 'pending').waitFor();
+        }
+        await inspect(page, `${look}-${name}`);
       }
-      await inspect(page, `${look}-${name}`);
     }
-  }
-});
+  },
+);
 
 it('shows a newcomer how to sign in and how to begin', async () => {
   const muster = await startMuster(() => 'ok');

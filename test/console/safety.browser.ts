@@ -1,8 +1,18 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { expect, it, onTestFinished } from 'vitest';
-import { APPROVE, call, deferred, planned, startMuster, step, subtask, turnOf, write } from '../support/muster.js';
-import { follow, PHONE, press, sees, useBrowser } from './support/browser.js';
+import {
+  APPROVE,
+  call,
+  deferred,
+  planned,
+  startMuster,
+  step,
+  subtask,
+  turnOf,
+  write,
+} from '../support/muster.js';
+import { follow, PHONE, node, press, sees, useBrowser } from './support/browser.js';
 
 const { open, newPage } = useBrowser();
 
@@ -19,7 +29,11 @@ async function startWire(to: string) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const cut = () => ((isCut = true), sockets.forEach((socket) => socket.destroy()));
   onTestFinished(() => (cut(), void server.close()));
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, cut, mend: () => (isCut = false) };
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    cut,
+    mend: () => (isCut = false),
+  };
 }
 
 it('shows a dropped connection, and then all that happened during it', async () => {
@@ -51,11 +65,14 @@ const HOSTILE = [
 
 it("keeps a model's text as text on every page that shows it", async () => {
   const muster = await startMuster((request) => {
-    if (request.agent === 'reviewer') return JSON.stringify({ verdict: 'approve', findings: [{ path: '<b>.md', message: HOSTILE }] });
+    if (request.agent === 'reviewer')
+      return JSON.stringify({ verdict: 'approve', findings: [{ path: '<b>.md', message: HOSTILE }] });
     if (turnOf(request) > 0) return HOSTILE;
     return request.subtask === 'ask' ? call('escalate', { question: HOSTILE }) : write({ 'a.md': HOSTILE });
   });
-  const done = await muster.run(planned([step('a', [], { agent: 'code', instructions: HOSTILE })], { goal: HOSTILE }));
+  const done = await muster.run(
+    planned([step('a', [], { agent: 'code', instructions: HOSTILE })], { goal: HOSTILE }),
+  );
   await muster.run(planned([step('ask')]));
   const page = await open(muster, 'tasks');
   const places = ['result', 'details', 'graph?subtask=a', `executions/${subtask(done, 'a').execution_id}`];
@@ -65,9 +82,13 @@ it("keeps a model's text as text on every page that shows it", async () => {
     const markdown = page.locator('.markdown', { has: page.locator('strong') }).first();
     await sees(markdown, 'Image not loaded: pixel');
     expect(await markdown.innerText()).toMatch(/<script>window.ran = 1<\/script>[^]*⟨U\+202E⟩reversed/);
-    expect(await markdown.locator('a').evaluateAll((links) => links.map((link) => `${link.getAttribute('href')} ${link.getAttribute('rel')}`))).toEqual([
-      'https://example.invalid/page noopener noreferrer',
-    ]);
+    expect(
+      await markdown
+        .locator('a')
+        .evaluateAll((links) =>
+          links.map((link) => `${link.getAttribute('href')} ${link.getAttribute('rel')}`),
+        ),
+    ).toEqual(['https://example.invalid/page noopener noreferrer']);
     expect(await page.locator('main :is(img, script)').count()).toBe(0);
     expect(await page.evaluate('window.ran')).toBeUndefined();
   }
@@ -75,7 +96,9 @@ it("keeps a model's text as text on every page that shows it", async () => {
 
 it('shows Markdown that would overflow or stall its parser as plain text', async () => {
   const texts = ['>'.repeat(50_000), '*a '.repeat(30_000), '['.repeat(90_000), `${'> '.repeat(900)}deep`];
-  const muster = await startMuster(({ subtask }) => (subtask.startsWith('_') ? APPROVE : texts[Number(subtask)]!));
+  const muster = await startMuster(({ subtask }) =>
+    subtask.startsWith('_') ? APPROVE : texts[Number(subtask)]!,
+  );
   const { id } = await muster.run(planned(texts.map((_, index) => step(String(index)))));
   const page = await open(muster, 'tasks');
 
@@ -89,7 +112,9 @@ it('shows Markdown that would overflow or stall its parser as plain text', async
 it('signs in once with a link, keeps no key, and comes back to the same place when a session ends', async () => {
   const muster = await startMuster(() => 'ok');
   const key = await muster.post('/keys', { name: 'Laptop', role: 'operator' });
-  const { url } = (await muster.request('POST', '/sign-ins', undefined, { authorization: `Bearer ${key.secret}` })).body;
+  const { url } = (
+    await muster.request('POST', '/sign-ins', undefined, { authorization: `Bearer ${key.secret}` })
+  ).body;
   const [page, stranger] = [await newPage(muster), await newPage(muster)];
 
   await page.goto(url);
@@ -98,8 +123,9 @@ it('signs in once with a link, keeps no key, and comes back to the same place wh
   await stranger.goto(url);
   await sees(stranger, 'That link has been used');
 
-  await muster.delete(`/keys/${key.id}`);
   await page.goto('agents/code');
+  await sees(page, 'As saved');
+  await muster.delete(`/keys/${key.id}`);
   await sees(page, 'Your session has ended');
   await page.getByLabel('Or give an API key').fill('wrong');
   await press(page, 'Sign in');
@@ -112,7 +138,9 @@ it('signs in once with a link, keeps no key, and comes back to the same place wh
 
   await press(page, 'Sign out');
   await sees(page, 'Sign in to Muster');
-  expect((await muster.request('GET', '/tasks', undefined, { authorization: `Bearer ${stored[0]}` })).status).toBe(401);
+  expect(
+    (await muster.request('GET', '/tasks', undefined, { authorization: `Bearer ${stored[0]}` })).status,
+  ).toBe(401);
 });
 
 it('offers a viewer nothing that would be refused', async () => {
@@ -122,9 +150,18 @@ it('offers a viewer nothing that would be refused', async () => {
   const page = await open({ url: muster.url, key: secret }, `tasks/${id}/subtasks?subtask=ask`);
   await sees(page, 'Transcript');
 
-  expect(await page.getByRole('main').locator('.button').evaluateAll((buttons) => buttons.map((one) => one.ariaLabel))).toEqual(['Close']);
+  expect(
+    await page
+      .getByRole('main')
+      .locator('.button')
+      .evaluateAll((buttons) => buttons.map((one) => one.ariaLabel)),
+  ).toEqual(['Close']);
   expect(await page.getByRole('link', { name: 'Keys and audit' }).count()).toBe(0);
-  for (const [section, words] of Object.entries({ Overview: 'Model breakers', Learning: 'No lessons here', Schedules: 'No schedules' })) {
+  for (const [section, words] of Object.entries({
+    Overview: 'Model breakers',
+    Learning: 'No lessons here',
+    Schedules: 'No schedules',
+  })) {
     await follow(page, section);
     await sees(page, words);
     await page.getByRole('status', { name: 'Loading' }).first().waitFor({ state: 'detached' });
@@ -143,9 +180,10 @@ it('can be used by keyboard alone, and remembers its theme', async () => {
   const muster = await startMuster(() => 'ok');
   await muster.run(planned([step('a')], { goal: 'Paint the fence' }));
   const page = await open(muster, 'overview', { colorScheme: 'light' });
-  const focused = () => page.evaluate<string>('document.activeElement.ariaLabel ?? document.activeElement.textContent');
+  const focused = () =>
+    page.evaluate<string>('document.activeElement.ariaLabel ?? document.activeElement.textContent');
   async function tabTo(name: string) {
-    for (let presses = 0; (await focused()) !== name; presses++) {
+    for (let presses = 0; !(await focused()).startsWith(name); presses++) {
       expect(presses, `Tab never reached ${name}`).toBeLessThan(60);
       await page.keyboard.press('Tab');
     }
@@ -157,11 +195,11 @@ it('can be used by keyboard alone, and remembers its theme', async () => {
   await page.keyboard.type('/fence n');
   expect(await page.getByRole('searchbox').inputValue()).toBe('fence n');
   await tabTo('Paint the fence');
-  await page.getByRole('button', { name: 'a, completed' }).waitFor();
-  await tabTo('a, completed');
+  await node(page, 'a', 'completed').waitFor();
+  await tabTo('completeda');
   await expect.poll(focused).toBe('Subtask a');
   await page.keyboard.press('Escape');
-  await expect.poll(focused).toBe('a, completed');
+  await expect.poll(focused).toMatch(/^completeda/);
 
   const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor');
   const light = await background();

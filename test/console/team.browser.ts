@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { expect, it } from 'vitest';
 import { lastMessage, planned, startMuster, step } from '../support/muster.js';
-import { act, follow, press, rewrite, sees, useBrowser } from './support/browser.js';
+import { act, follow, node, press, rewrite, sees, useBrowser } from './support/browser.js';
 
 const { open } = useBrowser();
 
@@ -19,7 +19,10 @@ it('checks an agent as it is typed, keeps the draft, and saves, compares and res
   await press(page, 'Save');
   await act(page, 'Change the model', { Model: 'sonnet-writer' });
   await sees(page, 'Version 2');
-  expect(await muster.get('/agents/poet')).toMatchObject({ effective_model: 'sonnet-writer', source: expect.stringContaining('# Keep this note.') });
+  expect(await muster.get('/agents/poet')).toMatchObject({
+    effective_model: 'sonnet-writer',
+    source: expect.stringContaining('# Keep this note.'),
+  });
 
   await follow(page, 'Versions');
   await sees(page, '+model: sonnet-writer');
@@ -54,11 +57,11 @@ it('writes, tries, runs and schedules a workflow', async () => {
   await follow(page, 'Run');
   await page.getByLabel('Topic').fill('tides');
   await press(page, 'Dry run');
-  await page.getByRole('button', { name: 'explain, pending' }).waitFor();
+  await node(page, 'explain', 'pending').waitFor();
   expect(muster.model.requests).toEqual([]);
 
   await press(page, 'Start the task');
-  await page.getByRole('button', { name: 'explain, completed' }).waitFor();
+  await node(page, 'explain', 'completed').waitFor();
   await follow(page, 'Schedules');
   await act(page, 'New schedule', { Name: 'daily' });
   await rewrite(page, 'cron: 61 9 * * *\nworkflow: explain\ninputs: { topic: tides }\n');
@@ -69,7 +72,7 @@ it('writes, tries, runs and schedules a workflow', async () => {
   await press(page, 'Fire now');
   await page.getByRole('table', { name: 'Firings' }).getByRole('link').click();
 
-  await sees(page.getByRole('button', { name: 'points, completed' }), 'Cached');
+  await sees(node(page, 'points', 'completed'), 'Cached');
   await follow(page, 'Details');
   await act(page, 'Save as a workflow', { Name: 'again' });
   expect((await muster.get('/workflows/again')).subtasks).toHaveLength(2);
@@ -89,7 +92,9 @@ it('turns learning on, and rates, edits, pins, exports and deletes what is learn
   await act(page, 'Edit', { 'What the agent should know': 'Always give the sources.' });
   await press(page, 'Pin');
   await sees(page, 'Pinned');
-  expect((await muster.get('/lessons')).items).toMatchObject([{ text: 'Always give the sources.', pinned: true, taught_by: [{ task_id: id }] }]);
+  expect((await muster.get('/lessons')).items).toMatchObject([
+    { text: 'Always give the sources.', pinned: true, taught_by: [{ task_id: id }] },
+  ]);
   await act(page, 'Delete');
   await sees(page, 'No lessons here');
 
@@ -125,5 +130,6 @@ it('shares a value, caps the project, and makes and revokes a key, all of which 
   await act(page, 'Revoke');
 
   expect((await read()).status).toBe(401);
-  for (const action of ['setContext', 'setProjectBudget', 'createKey', 'revokeKey']) await sees(page.getByRole('table', { name: 'Audit log' }), action);
+  for (const action of ['setContext', 'setProjectBudget', 'createKey', 'revokeKey'])
+    await sees(page.getByRole('table', { name: 'Audit log' }), action);
 });

@@ -37,8 +37,13 @@ export const taskRoutes: readonly Route[] = [
     summary: 'List tasks, newest first, with long goals cut short',
     query: taskQuerySchema,
     response: pageSchema(taskSummarySchema),
-    async handle({ query: { status, search, ...paging } }, { ports, tasks, project }) {
-      const page = await listTasks(ports.records, project, { ...pageQueryOf(paging), status, search });
+    async handle({ query: { status, search, practice, ...paging } }, { ports, tasks, project }) {
+      const page = await listTasks(ports.records, project, {
+        ...pageQueryOf(paging),
+        status,
+        search,
+        practice,
+      });
       // A row is written when the status changes, so only a finished task's usage is current in it.
       const rows = page.items.map(async (row) => {
         if (isFinished(row)) return [row];

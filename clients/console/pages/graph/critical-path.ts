@@ -20,3 +20,15 @@ export function criticalPath(subtasks: readonly Timed[]): string[] {
   for (; step; step = lastToEnd(step.depends_on.flatMap((id) => byId.get(id) ?? []))) path.push(step.id);
   return path.reverse();
 }
+
+/** Nothing is said to depend on the baseline or the planner, but what follows them does wait for them. */
+export function withOpening(subtasks: readonly Subtask[]): Subtask[] {
+  let opening: string | undefined;
+  return subtasks.map((subtask) => {
+    const { id, kind, depends_on, parent } = subtask;
+    const linked =
+      opening && !parent && depends_on.length === 0 ? { ...subtask, depends_on: [opening] } : subtask;
+    if (kind === 'baseline' || kind === 'plan') opening = id;
+    return linked;
+  });
+}

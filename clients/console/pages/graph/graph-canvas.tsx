@@ -12,7 +12,8 @@ import '@xyflow/react/base.css';
 import { useEffect, useEffectEvent, useMemo, useRef, useState, type ReactNode } from 'react';
 import { STATUSES } from '../../ui/badge.js';
 import { GraphNode, SelectContext, type Step, type StepNode } from './graph-node.js';
-import { layOut, NODE, type Point } from './layout.js';
+import { NODE, type Point } from './layout.js';
+import { bestLayout, viewOf, ZOOM, type Layout, type Size } from './view.js';
 
 export interface GraphProps {
   readonly steps: readonly Step[];
@@ -25,9 +26,6 @@ const NODE_TYPES = { step: GraphNode };
 /** More lines than this hide each other, and slow the page. */
 const MAX_EDGES = 400;
 const MAP_FROM_STEPS = 30;
-const MARGIN_PX = 32;
-/** The view never starts too small to read. And it cannot shrink to where thousands of nodes must be drawn. */
-const ZOOM = { least: 0.3, readable: 0.62, most: 1.5 };
 
 function nodeOf(step: Step, position: Point, isSelected: boolean, isUpright: boolean): StepNode {
   const [targetPosition, sourcePosition] = isUpright
@@ -66,7 +64,7 @@ function edgesOf({ steps, critical, selected }: GraphProps): { edges: Edge[]; is
     for (const source of after) {
       const isCritical = before.get(target) === source;
       const isSelected = source === selected || target === selected;
-      const className = isSelected ? 'touching' : isCritical ? 'critical' : undefined;
+      const className = isCritical ? 'critical' : isSelected ? 'touching' : undefined;
       const edge = (): Edge => ({
         id: `${source} ${target}`,
         source,
@@ -81,54 +79,20 @@ function edgesOf({ steps, critical, selected }: GraphProps): { edges: Edge[]; is
   return { edges: [...others, ...marked], isPartial };
 }
 
-/** Keeps the whole graph in view as it grows, or if that is too small to read, the part that matters. */
-function Framing({
-  places,
-  focus,
-  size,
-}: {
-  places: Map<string, Point>;
-  focus: string | undefined;
-  size: DOMRectReadOnly;
-}): null {
+/** Keeps the view on the graph as it grows, until the reader moves it. */
+function Framing({ layout, focus, size }: { layout: Layout; focus: string | undefined; size: Size }): null {
   const flow = useReactFlow();
-  const frame = useEffectEvent(() => {
-    const axis = (key: 'x' | 'y', length: number): { start: number; length: number } => {
-      const all = [...places.values()].map((point) => point[key]);
-      const start = all.reduce((a, b) => Math.min(a, b), 0);
-      return { start, length: all.reduce((a, b) => Math.max(a, b), 0) + length - start };
-    };
-    const [x, y] = [axis('x', NODE.width), axis('y', NODE.height)];
-    const fitting = Math.min(
-      (size.width - 2 * MARGIN_PX) / x.length,
-      (size.height - 2 * MARGIN_PX) / y.length,
-      1,
-    );
-    const zoom = Math.max(fitting, ZOOM.readable);
-    const point = places.get(focus ?? '') ?? { x: 0, y: 0 };
-    const offset = ({ start, length }: typeof x, wanted: number, view: number): number =>
-      length * zoom <= view
-        ? view / 2 - (start + length / 2) * zoom
-        : Math.min(
-            MARGIN_PX - start * zoom,
-            Math.max(view - MARGIN_PX - (start + length) * zoom, view / 2 - wanted * zoom),
-          );
-    void flow.setViewport({
-      x: offset(x, point.x + NODE.width / 2, size.width),
-      y: offset(y, point.y + NODE.height / 2, size.height),
-      zoom,
-    });
-  });
+  const frame = useEffectEvent(() => void flow.setViewport(viewOf(layout, size, focus)));
   useEffect(() => {
     if (flow.viewportInitialized) frame();
-  }, [flow.viewportInitialized, places.size, size]);
+  }, [flow.viewportInitialized, layout.places.size, size]);
   return null;
 }
 
 export default function GraphCanvas(props: GraphProps): ReactNode {
   const { steps, critical, selected, onSelect } = props;
   const host = useRef<HTMLDivElement>(null);
-  const [size, setSize] = useState<DOMRectReadOnly>();
+  const [size, setSize] = useState<Size>();
   const [wasMoved, setWasMoved] = useState(false);
   useEffect(() => {
     const observer = new ResizeObserver(([entry]) => setSize(entry?.contentRect));
@@ -136,8 +100,8 @@ export default function GraphCanvas(props: GraphProps): ReactNode {
     return () => observer.disconnect();
   }, []);
 
-  const isUpright = size !== undefined && size.width < size.height;
-  const places = useMemo(() => layOut(steps, isUpright), [steps, isUpright]);
+  const layout = useMemo(() => bestLayout(steps, size ?? NODE), [steps, size]);
+  const { places, isUpright } = layout;
   const nodes = useMemo(
     () =>
       steps.map((step) =>
@@ -170,7 +134,7 @@ export default function GraphCanvas(props: GraphProps): ReactNode {
             elementsSelectable={false}
             onMoveStart={(event) => event && setWasMoved(true)}
           >
-            {!wasMoved && <Framing places={places} focus={focus} size={size} />}
+            {!wasMoved && <Framing layout={layout} focus={focus} size={size} />}
             <Background gap={20} />
             <Controls showInteractive={false} />
             {steps.length >= MAP_FROM_STEPS && (

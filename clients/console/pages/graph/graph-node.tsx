@@ -30,12 +30,12 @@ export const GraphNode = memo(function GraphNode({
         data-tone={STATUSES[status].tone}
         data-status={status}
         aria-pressed={isSelected}
-        aria-label={`${id}, ${status}`}
         title={id}
         onClick={() => select?.(id)}
       >
         <span className="row">
           <StatusIcon status={status} />
+          <span className="visually-hidden">{status}</span>
           <span className="clip strong">{id}</span>
         </span>
         <span className="row muted small">

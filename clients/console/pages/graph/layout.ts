@@ -11,7 +11,7 @@ export interface Point {
 }
 
 export const NODE = { width: 196, height: 58 } as const;
-const STEP = { along: 244, across: 76, upright: { along: 96, across: 212 } } as const;
+const STEP = { along: 244, across: 76, upright: { along: 94, across: 214 } } as const;
 /** A wider rank is folded into several, so that a fan-out is a block and not a line too long to see. */
 const MIN_FOLD = 12;
 

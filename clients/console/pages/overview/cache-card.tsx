@@ -30,8 +30,9 @@ const COLUMNS: readonly Column<Cache['items'][number]>[] = [
   {
     title: 'Entries',
     looks: ['number', 'extra'],
-    cell: (cache) => `${number(cache.entries)}, ${bytes(cache.bytes)}`,
+    cell: ({ entries }) => number(entries),
   },
+  { title: 'Size', looks: ['number', 'extra'], cell: (cache) => bytes(cache.bytes) },
   actionsColumn(({ kind, enabled }) => (
     <>
       <Action needs="admin" tone="quiet" run={(muster) => muster.setCache({ [kind]: { enabled: !enabled } })}>

@@ -2,13 +2,14 @@ import type { ReactNode } from 'react';
 import type { Diagnosis, Runner, Status } from '../../../sdk/index.js';
 import { REFRESH_MS, useRead } from '../../api/queries.js';
 import { Badge } from '../../ui/badge.js';
+import { Fold } from '../../ui/code.js';
 import { count, sentence } from '../../ui/format.js';
 import { TaskLink } from '../../ui/links.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Card } from '../../ui/page.js';
 import { Ago } from '../../ui/time.js';
 
-const CHECKS = { ok: ['good', 'Well'], warning: ['warning', 'Warning'], failed: ['bad', 'Failed'] } as const;
+const CHECKS = { ok: ['good', 'OK'], warning: ['warning', 'Warning'], failed: ['bad', 'Failed'] } as const;
 const BREAKERS = {
   closed: ['good', 'Serving'],
   throttled: ['warning', 'Throttled'],
@@ -33,6 +34,27 @@ function CheckLine({ name, status, detail, remedy }: Diagnosis): ReactNode {
     <Line key={name} name={sentence(name)} badge={<Badge tone={tone}>{label}</Badge>}>
       {detail} {remedy}
     </Line>
+  );
+}
+
+function Checks({ of }: { of: readonly Diagnosis[] }): ReactNode {
+  const passing = of.filter(({ status }) => status === 'ok');
+  return (
+    <>
+      {of.filter(({ status }) => status !== 'ok').map(CheckLine)}
+      <Fold
+        title={
+          <>
+            <span className="clip grow">
+              {passing.length} of {count(of.length, 'check')} pass
+            </span>
+            {passing.length === of.length && <Badge tone="good">OK</Badge>}
+          </>
+        }
+      >
+        {passing.map(CheckLine)}
+      </Fold>
+    </>
   );
 }
 
@@ -90,7 +112,7 @@ export function Health(): ReactNode {
   return (
     <div className="columns">
       <Card title="Health">
-        <Loaded query={status}>{({ checks }) => checks.map(CheckLine)}</Loaded>
+        <Loaded query={status}>{({ checks }) => <Checks of={checks} />}</Loaded>
       </Card>
       <Card title="Model breakers">
         <Loaded query={status}>

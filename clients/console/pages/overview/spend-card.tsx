@@ -120,7 +120,7 @@ export function SpendCard(): ReactNode {
     />
   );
   return (
-    <Card title="Dearest this month" actions={choice} flush>
+    <Card title="Top spend this month" actions={choice} flush>
       <Loaded query={query}>
         {({ items }) => {
           const dearest = items.toSorted(

@@ -105,7 +105,7 @@ export function SchedulePage({ name }: { name: string }): ReactNode {
         <Page
           title={name}
           badge={(live?.paused ?? true) && <Badge tone="warning">{live ? 'Paused' : 'Not saved'}</Badge>}
-          about={live && `Its tasks are started with the key of ${live.made_by.name}.`}
+          about={live && live.definition.description}
           parent={['Schedules', '/schedules']}
           actions={live && <Actions schedule={live} />}
         >

@@ -1,5 +1,8 @@
-import type { TaskEvent } from '../../../sdk/index.js';
+import type { Activity } from '../../../sdk/index.js';
 import type { Tone } from '../../ui/badge.js';
+
+/** An event of any type, from a task or from the feed. */
+export type Happening = Pick<Activity, 'type' | 'data'>;
 
 /** The fields that say most, whatever the type. Going by these, a newer server's events read well too. */
 const TELLING = [
@@ -17,16 +20,15 @@ const TELLING = [
   'model',
 ];
 
-export function detailOf({ data }: Pick<TaskEvent, 'data'>): string {
-  const fields: Record<string, unknown> = data;
-  const ids = Array.isArray(fields.subtask_ids) ? fields.subtask_ids.join(', ') : '';
-  return [ids, ...TELLING.map((name) => fields[name])]
+export function detailOf({ data }: Happening): string {
+  const ids = Array.isArray(data.subtask_ids) ? data.subtask_ids.join(', ') : '';
+  return [ids, ...TELLING.map((name) => data[name])]
     .filter((value) => typeof value === 'string' && value)
     .join(' · ');
 }
 
-export function subtaskOf({ data }: Pick<TaskEvent, 'data'>): string | undefined {
-  const { subtask_id }: Record<string, unknown> = data;
+export function subtaskOf({ data }: Happening): string | undefined {
+  const { subtask_id } = data;
   return typeof subtask_id === 'string' ? subtask_id : undefined;
 }
 

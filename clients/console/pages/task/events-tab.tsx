@@ -6,7 +6,7 @@ import { SearchFilter, useParam } from '../../ui/filters.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Table, type Column } from '../../ui/table.js';
 import { Clock } from '../../ui/time.js';
-import { detailOf, subtaskOf, toneOf } from './event-text.js';
+import { detailOf, subtaskOf, toneOf, type Happening } from './event-text.js';
 import type { TabProps } from './tab.js';
 
 /** Newest first. Only those after the known ones are fetched. */
@@ -23,7 +23,7 @@ async function readEvents(
   }
 }
 
-export const EVENT_COLUMNS: Readonly<Record<'type' | 'detail', Column<Pick<TaskEvent, 'type' | 'data'>>>> = {
+export const EVENT_COLUMNS: Readonly<Record<'type' | 'detail', Column<Happening>>> = {
   type: { title: 'Event', cell: ({ type }) => <Badge tone={toneOf(type)}>{type}</Badge> },
   detail: {
     title: 'Detail',

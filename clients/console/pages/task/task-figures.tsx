@@ -8,7 +8,9 @@ const of = (whole: string): ReactNode => <small> of {whole}</small>;
 
 export function TaskFigures({ task }: { task: Task }): ReactNode {
   const { subtasks, usage, budget } = task;
-  const wanted = subtasks.filter(({ status }) => status !== 'skipped').length;
+  // What was skipped behind a failure is still to be done.
+  const hasFailure = subtasks.some(({ status }) => status === 'failed' || status === 'cancelled');
+  const wanted = subtasks.filter(({ status }) => hasFailure || status !== 'skipped').length;
   const done = subtasks.filter(({ status }) => status === 'completed').length;
   const tokens = tokensOf(usage);
   return (
@@ -24,7 +26,7 @@ export function TaskFigures({ task }: { task: Task }): ReactNode {
           <>
             <Elapsed from={task.created_at} to={task.finished_at} />
             {task.seconds_to_finish !== null && (
-              <small> about {duration(task.seconds_to_finish * 1_000)} to go</small>
+              <small>, about {duration(task.seconds_to_finish * 1_000)} to go</small>
             )}
           </>
         ),

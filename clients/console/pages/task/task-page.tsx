@@ -43,9 +43,11 @@ function TaskView({ task, tab }: { task: Task; tab: string }): ReactNode {
   const Content = TABS.get(tab);
   if (!Content) return <Redirect to={pathOf('tasks', task.id)} replace />;
 
+  const failed = task.subtasks.find(({ status }) => status === 'failed')?.id;
   const badges = (
     <>
       <StatusBadge status={task.status} />
+      {task.practice && <Badge>For learning</Badge>}
       {task.models.includes('replay') && <Badge>Replayed replies</Badge>}
     </>
   );
@@ -58,7 +60,16 @@ function TaskView({ task, tab }: { task: Task; tab: string }): ReactNode {
       actions={<TaskActions task={task} />}
     >
       <TaskFigures task={task} />
-      {task.error && <Notice tone={task.status === 'failed' ? 'bad' : 'info'}>{task.error}</Notice>}
+      {task.error && (
+        <Notice tone={task.status === 'failed' ? 'bad' : 'info'}>
+          {task.error}{' '}
+          {failed && failed !== selected && (
+            <button className="link" onClick={() => select(failed)}>
+              Open {failed} to retry it
+            </button>
+          )}
+        </Notice>
+      )}
       {task.open_escalations.slice(0, QUESTIONS_SHOWN).map((escalation) => (
         <EscalationCard key={escalation.id} escalation={escalation} task={task} />
       ))}

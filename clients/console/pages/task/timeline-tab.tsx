@@ -4,8 +4,7 @@ import { STATUSES } from '../../ui/badge.js';
 import { duration } from '../../ui/format.js';
 import { Table, type Column } from '../../ui/table.js';
 import { useNow } from '../../ui/time.js';
-import { criticalPath } from '../graph/critical-path.js';
-import { withPlanner } from './graph-tab.js';
+import { criticalPath, withOpening } from '../graph/critical-path.js';
 import { SubtaskButton } from './subtask-button.js';
 import type { TabProps } from './tab.js';
 
@@ -68,7 +67,7 @@ function Bar({
 export function TimelineTab({ task, selected, select }: TabProps): ReactNode {
   const now = useNow(isFinished(task) ? null : 500);
   const rows = useMemo(
-    () => rowsOf(withPlanner(task.subtasks), task.created_at),
+    () => rowsOf(withOpening(task.subtasks), task.created_at),
     [task.subtasks, task.created_at],
   );
   // It ends with the work, so that a long wait for a person does not squeeze that into a corner.

@@ -70,12 +70,14 @@ function FirstTask(): ReactNode {
 
 export function TaskList(): ReactNode {
   const status = useChoice('status', STATUSES);
+  const practice = useChoice('kind', ['practice']) !== undefined;
   const search = useSettled(useParam('search')[0]);
+  const isFiltered = practice || (status ?? search) !== undefined;
   const tasks = usePages(
-    ['tasks', status, search],
-    (muster, cursor, options) => muster.listTasks({ status, search, cursor }, options),
+    ['tasks', status, search, practice],
+    (muster, cursor, options) => muster.listTasks({ status, search, practice, cursor }, options),
     // A filter may have to read every task to fill a page.
-    { everyMs: (status ?? search) ? REFRESH_MS.calm : REFRESH_MS.busy },
+    { everyMs: isFiltered ? REFRESH_MS.calm : REFRESH_MS.busy },
   );
   const actions = useMay('operator') && (
     <ButtonLink href="/tasks/new" tone="primary" icon={Plus}>
@@ -84,14 +86,21 @@ export function TaskList(): ReactNode {
   );
   return (
     <Page title="Tasks" actions={actions}>
-      <div className="row">
+      <div className="row wrap">
         <SearchFilter label="Search goals and ids" />
         <ChoiceFilter name="status" label="Status" otherwise="Any status" choices={STATUSES} />
+        <ChoiceFilter
+          name="kind"
+          label="Kind"
+          otherwise="Your work"
+          choices={['practice']}
+          describe={() => 'Run for learning'}
+        />
       </div>
       <Card flush>
         <Paged
           query={tasks}
-          empty={(status ?? search) ? <Empty icon={SearchX} title="No task matches" /> : <FirstTask />}
+          empty={isFiltered ? <Empty icon={SearchX} title="No task matches" /> : <FirstTask />}
         >
           {(rows) => <Table label="Tasks" columns={COLUMNS} rows={rows} keyOf={({ id }) => id} />}
         </Paged>
