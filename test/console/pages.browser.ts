@@ -17,6 +17,7 @@ const LOOKS = {
 
 async function inspect(page: Page, name: string) {
   await page.getByRole('status', { name: 'Loading' }).first().waitFor({ state: 'detached' });
+  await page.locator('.markdown > .as-written').first().waitFor({ state: 'detached' });
   if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `${name}.png`), fullPage: true });
   expect.soft(await seriousFaults(page), name).toEqual([]);
   expect

@@ -122,10 +122,11 @@ it('shares a value, caps the project, and makes and revokes a key, all of which 
   await act(page, 'Change the cap', { 'Most tokens': '5000000' });
   await sees(page, '0 of 5M tokens a month');
   await follow(page, 'Keys and audit');
-  await act(page, 'New key', { Name: 'Nightly job' });
+  await act(page, 'New key', { Name: 'Nightly job', 'Your own key': muster.key });
   const authorization = `Bearer ${await page.getByRole('dialog').locator('code').textContent()}`;
   const read = () => muster.request('GET', '/context/style', undefined, { authorization });
   expect((await read()).body.value).toBe('Plain words.');
+  expect((await muster.get('/keys')).items).toMatchObject([{ expires_at: null }]);
   await page.keyboard.press('Escape');
   await act(page, 'Revoke');
 

@@ -1,7 +1,6 @@
 /** Reading and changing through the SDK, with caching and refreshing. */
 import {
   keepPreviousData,
-  MutationCache,
   QueryCache,
   QueryClient,
   useInfiniteQuery,
@@ -36,11 +35,11 @@ export function createQueryClient(onSignedOut: () => void): QueryClient {
   const onError = (error: unknown): void => {
     if (error instanceof AuthenticationError) onSignedOut();
   };
+  // Only a read ends the session: a change may have been sent with another key, and reads follow it anyway.
   // The SDK retries. And a browser that thinks itself offline can still reach this machine.
   const common = { retry: false, networkMode: 'always' } as const;
   return new QueryClient({
     queryCache: new QueryCache({ onError }),
-    mutationCache: new MutationCache({ onError }),
     defaultOptions: { queries: common, mutations: common },
   });
 }

@@ -1,20 +1,35 @@
 import { Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { KEY_ROLES } from '../../../../shared/access/roles.js';
-import type { AuditEntry, IssuedKey, Key } from '../../../sdk/index.js';
+import type { AuditEntry, IssuedKey, Key, MusterClient } from '../../../sdk/index.js';
+import { connect } from '../../api/connection.js';
 import { REFRESH_MS, usePages } from '../../api/queries.js';
+import { useSession } from '../../api/session.js';
 import { DialogAction } from '../../ui/action.js';
 import { Badge } from '../../ui/badge.js';
 import { Command } from '../../ui/code.js';
 import { Dialog } from '../../ui/dialog.js';
-import { Field, numberIn, Options, textIn } from '../../ui/field.js';
+import { Field, numberIn, optionalTextIn, Options, textIn } from '../../ui/field.js';
 import { TaskLink } from '../../ui/links.js';
 import { Paged } from '../../ui/loaded.js';
 import { Card, Empty, Page } from '../../ui/page.js';
 import { actionsColumn, Table, type Column } from '../../ui/table.js';
 import { Ago } from '../../ui/time.js';
 
+async function createKey(session: MusterClient, form: FormData, project: string): Promise<IssuedKey> {
+  const own = optionalTextIn(form, 'own');
+  const muster = own ? connect(own) : session;
+  if (own && (await muster.getProject()).name !== project)
+    throw new Error(`Your key is not for the project ${project}.`);
+  return muster.createKey({
+    name: textIn(form, 'name'),
+    role: KEY_ROLES.find((role) => role === form.get('role')) ?? 'viewer',
+    requests_per_minute: numberIn(form, 'rate'),
+  });
+}
+
 function NewKey(): ReactNode {
+  const { project } = useSession();
   const [issued, setIssued] = useState<IssuedKey>();
   const fields = (
     <>
@@ -31,6 +46,12 @@ function NewKey(): ReactNode {
           <input name="rate" type="number" min={1} placeholder="No limit" />
         </Field>
       </div>
+      <Field
+        label="Your own key"
+        hint="Needed for a lasting key, and not kept. Without it, the new key expires with this session."
+      >
+        <input name="own" type="password" autoComplete="off" />
+      </Field>
     </>
   );
   return (
@@ -40,16 +61,10 @@ function NewKey(): ReactNode {
         tone="primary"
         needs="admin"
         title="New key"
-        text="A key that is made here expires with your session. For a lasting one, run muster keys create."
+
         fields={fields}
         submitLabel="Make the key"
-        submit={(muster, form) =>
-          muster.createKey({
-            name: textIn(form, 'name'),
-            role: KEY_ROLES.find((role) => role === form.get('role')) ?? 'viewer',
-            requests_per_minute: numberIn(form, 'rate'),
-          })
-        }
+        submit={(muster, form) => createKey(muster, form, project.name)}
         onDone={setIssued}
       >
         New key

@@ -1,6 +1,7 @@
 import { ListChecks, Plus, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Task, TaskSummary } from '../../../sdk/index.js';
+import { TASK_STATUSES } from '../../../../shared/domain/task-status.js';
+import type { TaskSummary } from '../../../sdk/index.js';
 import { REFRESH_MS, usePages } from '../../api/queries.js';
 import { useMay } from '../../api/session.js';
 import { StatusBadge } from '../../ui/badge.js';
@@ -13,16 +14,6 @@ import { Paged } from '../../ui/loaded.js';
 import { Card, Empty, Page } from '../../ui/page.js';
 import { Table, type Column } from '../../ui/table.js';
 import { Ago, Elapsed } from '../../ui/time.js';
-
-const STATUSES: readonly Task['status'][] = [
-  'planning',
-  'running',
-  'paused',
-  'blocked',
-  'completed',
-  'failed',
-  'cancelled',
-];
 
 const COLUMNS: readonly Column<TaskSummary>[] = [
   { title: 'Goal', looks: ['main'], cell: ({ id, goal }) => <TaskLink id={id}>{firstLine(goal)}</TaskLink> },
@@ -69,7 +60,7 @@ function FirstTask(): ReactNode {
 }
 
 export function TaskList(): ReactNode {
-  const status = useChoice('status', STATUSES);
+  const status = useChoice('status', TASK_STATUSES);
   const practice = useChoice('kind', ['practice']) !== undefined;
   const search = useSettled(useParam('search')[0]);
   const isFiltered = practice || (status ?? search) !== undefined;
@@ -88,7 +79,7 @@ export function TaskList(): ReactNode {
     <Page title="Tasks" actions={actions}>
       <div className="row wrap">
         <SearchFilter label="Search goals and ids" />
-        <ChoiceFilter name="status" label="Status" otherwise="Any status" choices={STATUSES} />
+        <ChoiceFilter name="status" label="Status" otherwise="Any status" choices={TASK_STATUSES} />
         <ChoiceFilter
           name="kind"
           label="Kind"
