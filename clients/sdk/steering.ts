@@ -1,5 +1,7 @@
 import { Methods, once, type CreateOptions } from './methods.js';
-import type { BudgetRequest, PlanEditRequest, Task } from './types.js';
+import type { BudgetRequest, PlanEditRequest, Task, TaskRequest } from './types.js';
+
+type PublishRequest = NonNullable<TaskRequest['publish']>[number];
 
 /** Changing the course of a task. Each call has an idempotency key, so one that is sent again acts once. */
 export class SteeringMethods extends Methods {
@@ -24,6 +26,11 @@ export class SteeringMethods extends Methods {
   /** Retries every subtask whose dispatch could not be delivered. */
   redriveTask(taskId: string, options?: CreateOptions): Promise<Task> {
     return this.transport.json('POST', ['tasks', taskId, 'redrive'], once(options));
+  }
+
+  /** Publishes a finished task. It runs again until that is done. */
+  publishTask(taskId: string, body: PublishRequest, options?: CreateOptions): Promise<Task> {
+    return this.transport.json('POST', ['tasks', taskId, 'publish'], { body, ...once(options) });
   }
 
   prioritizeTask(

@@ -81,17 +81,17 @@ export class TaskMethods extends Methods {
     return waitForRest(this, taskId, options);
   }
 
-  /** A completed task's ZIP, from a freshly signed URL. Throws `hash_mismatch` unless it is the one released. */
+  /** A task's ZIP, from a freshly signed URL, even if publishing it failed. Throws `hash_mismatch` unless it is the one released. */
   async downloadPackage(taskId: string, options: RequestOptions = {}): Promise<Uint8Array> {
-    const { status, result } = await this.getTask(taskId, options);
-    if (!result?.package_url) {
+    const { status, result, package: released } = await this.getTask(taskId, options);
+    if (!released) {
       const reason = result ? 'it completed without one' : `it is ${status}`;
       throw new ConflictError('wrong_state', `The task has no package: ${reason}.`);
     }
-    const zip = await this.transport.download(result.package_url, options);
+    const zip = await this.transport.download(released.url, options);
     const hash = await sha256(zip);
-    if (hash !== result.package_sha256) {
-      const message = `The download's SHA-256 is ${hash}, not ${result.package_sha256 ?? ''}. Download it again.`;
+    if (hash !== released.sha256) {
+      const message = `The download's SHA-256 is ${hash}, not ${released.sha256}. Download it again.`;
       throw new IntegrityError('hash_mismatch', message);
     }
     return zip;

@@ -10,7 +10,7 @@ import { saveNote } from './notes.js';
 import type { Permissions } from './permissions.js';
 
 /** These show no model a file, and their evidence is about all of them. */
-const MECHANICAL: readonly Dispatch['kind'][] = ['baseline', 'validate', 'package'];
+const MECHANICAL: readonly Dispatch['kind'][] = ['baseline', 'validate', 'package', 'publish'];
 
 function parentsOf(agent: Agent, dispatch: Dispatch): readonly string[] {
   if (!agent.blind) return dispatch.workspaces;

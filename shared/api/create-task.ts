@@ -9,13 +9,16 @@ import { DEFAULT_TERMS, termsOf } from '../domain/terms.js';
 import type { Cap } from '../domain/usage.js';
 import { invalidInput, MusterError, type Problem } from '../errors.js';
 import { derivedId, sha256 } from '../hash.js';
+import type { StoredInput } from '../integrations/desk.js';
 import { preparePlan } from '../learning/prepare-plan.js';
 import type { Setting } from '../learning/staffing.js';
 import { storeFile } from '../workspace/files.js';
 import { saveWorkspace, type RecordedChange } from '../workspace/workspace.js';
 import { cacheTerms } from './cache-terms.js';
+import { requireIntegrations } from './integration-requirements.js';
 import { learningTerms } from './learning-terms.js';
 import { requireBudgetable } from './model-requirements.js';
+import { readInput, targetsOf, withQuoted } from './outside.js';
 import { requestKeyOf } from './request-key.js';
 import type { taskRequestSchema } from './requests.js';
 import type { Caller } from './route.js';
@@ -63,13 +66,23 @@ export function createTask(sent: Request, caller: Caller): Promise<Task> {
   return createOnce(sent, caller, (identity) => prepareTask(sent, identity, caller));
 }
 
-/** Nothing is stored until the whole request has been found good, and then only blobs. */
+/** It stores only blobs and, but for those of `read`, only once the whole request has been found good. */
 export async function prepareTask(sent: Request, identity: Identity, caller: Caller): Promise<NewTask> {
   const { checks = [] } = sent;
   const learning = await learningTerms(sent, caller);
   const setting = settingFor({ ...identity, learning, isChecked: checks.length > 0 }, caller);
   const start = await checkRequest(sent, setting, caller);
-  const request = { ...sent, goal: start.goal, parameters: { ...start.parameters, ...sent.parameters } };
+  const publish = targetsOf(sent, start.publish);
+  const input = await readInput(sent, caller);
+  const goal = start.goal || input?.goal;
+  if (!goal) throw invalidInput([{ field: 'goal', message: 'is missing; say what should be done' }]);
+  // Text that is to be published is saved as a file, and goes through the gate like any other.
+  const parameters = {
+    ...start.parameters,
+    ...sent.parameters,
+    ...(publish.length > 0 && { package: true }),
+  };
+  const request = { ...sent, goal: await withQuoted(goal, input?.text, caller), parameters, input };
   const { package: isPackaged = false, allow_unchecked = false } = request.parameters;
   await requireBudgetable(
     start.expected,
@@ -78,23 +91,31 @@ export async function prepareTask(sent: Request, identity: Identity, caller: Cal
     checks.length > 0 || isPackaged,
   );
   await requireSandbox({ checks, allow_unchecked }, start.expected, caller);
+  const commit = sent.source?.commit ?? input?.commit ?? null;
+  await requireIntegrations(publish, start.expected, { commit, input: sent.read ?? null }, caller);
   return newTask(
     request,
-    { ...identity, learning, ...(start.workflow && { workflow: start.workflow }) },
+    {
+      ...identity,
+      learning,
+      ...(publish.length > 0 && { publish }),
+      ...(start.workflow && { workflow: start.workflow }),
+    },
     await start.store(),
     caller,
   );
 }
 
 async function newTask(
-  request: Request & { goal: string },
-  identity: Identity & Pick<TaskSpec, 'learning' | 'workflow'>,
+  request: Request & { goal: string; input?: StoredInput | undefined },
+  identity: Identity & Pick<TaskSpec, 'learning' | 'workflow' | 'publish'>,
   plan: SubtaskSpec[] | undefined,
   caller: Caller,
 ): Promise<NewTask> {
   const {
     goal,
     source,
+    input,
     environment = {},
     parameters,
     checks = [],
@@ -113,9 +134,12 @@ async function newTask(
       definitions: (await caller.definitions.current()).hash,
       ...(await cacheTerms(request, caller)),
       learning: identity.learning,
-      source: source ? { commit: source.commit ?? null } : null,
+      source: source ? { commit: source.commit ?? null } : input?.workspace ? { commit: input.commit } : null,
+      read: request.read,
     }),
-    supplied: source ? await storeSource(source, caller) : await storeFiles(request.files ?? [], caller),
+    supplied: source
+      ? await storeSource(source, caller)
+      : ((await storeFiles(request.files ?? [], caller)) ?? input?.workspace ?? null),
     checks,
     package: parameters?.package ?? null,
     allow_unchecked: parameters?.allow_unchecked ?? false,
@@ -150,11 +174,11 @@ function requireSameRequest(task: Task, requestSha256: string): Task {
   );
 }
 
-function choiceProblems({ goal, plan, workflow, inputs }: Request): Problem[] {
+function choiceProblems({ goal, plan, workflow, inputs, read }: Request): Problem[] {
   if (workflow !== undefined)
     return plan ? [{ field: 'plan', message: 'cannot be given with a workflow; give one of them' }] : [];
   if (inputs) return [{ field: 'inputs', message: 'are for a workflow; name one, or remove them' }];
-  return goal === undefined
+  return goal === undefined && !read
     ? [{ field: 'goal', message: 'is missing; say what should be done, or name a workflow' }]
     : [];
 }

@@ -1,4 +1,5 @@
 /** What the API accepts. Unknown fields are refused, so that a misspelt one cannot pass for a default. */
+import { readingSchema, targetsSchema } from '../domain/target.js';
 import { z } from 'zod';
 import { checkSchema } from '../domain/checks.js';
 import { environmentSchema } from '../domain/environment.js';
@@ -49,17 +50,24 @@ export const taskRequestSchema = z
       .max(LIMITS.goalCharacters)
       .regex(/\S/, 'is empty; say what should be done')
       .optional()
-      .describe('Required, unless a workflow is given.'),
+      .describe('Required, unless a workflow or `read` gives one.'),
     workflow: referenceSchema
       .optional()
       .describe('`NAME` or `NAME@VERSION`. With one, the planner is not called.'),
     inputs: inputValuesSchema.optional().describe('For the workflow.'),
     plan: z
-      .strictObject({ subtasks: boundedList(plannedSubtaskSchema, LIMITS.subtasks, 'subtasks') })
+      .strictObject({
+        subtasks: boundedList(plannedSubtaskSchema, LIMITS.subtasks, 'subtasks'),
+        publish: targetsSchema.optional(),
+      })
       .optional()
       .describe('With a plan, the planner is not called.'),
     files: boundedList(fileSchema, LIMITS.files, 'files').optional(),
     source: sourceSchema.optional(),
+    read: readingSchema.optional().describe('Takes files, or a text such as an issue, from an integration.'),
+    publish: targetsSchema
+      .optional()
+      .describe("Where its package goes. Default: the plan's, or the workflow's."),
     environment: environmentSchema.optional(),
     checks: boundedList(checkSchema, LIMITS.checks, 'checks').optional(),
     parameters: z

@@ -1,4 +1,5 @@
 /** What the API answers. The OpenAPI document and the SDK's types both come from here. */
+import { packageViewSchema, publicationSchema } from './publication-schemas.js';
 import { z } from 'zod';
 import {
   defaultActionSchema,
@@ -194,6 +195,8 @@ export const taskSchema = taskSummarySchema
     models: z.array(z.string()).describe('The models that have run.'),
     cache_saved: savedSchema,
     result: resultSchema.nullable().describe('Null until the task has completed.'),
+    package: packageViewSchema.nullable().describe('From its release on, even if publishing then fails.'),
+    publications: z.array(publicationSchema),
     subtasks: z.array(subtaskSchema),
     ratings: z.array(ratingSchema),
     teaches: z.boolean().describe('Whether it began with learning on, and is not practice.'),

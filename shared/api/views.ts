@@ -1,4 +1,4 @@
-import { blobKey, type Contents } from '../core/contents.js';
+import type { Contents } from '../core/contents.js';
 import type { TaskRow } from '../core/listings.js';
 import type { Page as RowPage, PageQuery } from '../core/pages.js';
 import { publicUsage } from '../core/public-events.js';
@@ -13,6 +13,7 @@ import { modelsOf, openEscalations, type Task } from '../domain/task.js';
 import { savedView, subtaskCacheView } from './cache-schemas.js';
 import { secondsToFinish } from '../learning/history/time-to-finish.js';
 import { addUsage, NO_USAGE } from '../domain/usage.js';
+import { packageView, publicationViews } from './publications.js';
 import type {
   EscalationView,
   Page,
@@ -23,7 +24,6 @@ import type {
 } from './responses.js';
 import type { Caller } from './route.js';
 
-const DOWNLOAD_SECONDS = 900;
 const MAX_SUMMARY_CHARACTERS = 500;
 
 export function taskSummaryView({
@@ -38,6 +38,7 @@ export function taskSummaryView({
 }
 
 export async function taskView(task: Task, caller: Caller): Promise<TaskView> {
+  const released = await packageView(task, caller);
   return {
     ...taskSummaryView(task),
     error: task.error,
@@ -55,7 +56,9 @@ export async function taskView(task: Task, caller: Caller): Promise<TaskView> {
     seconds_to_finish: secondsToFinish(task, caller.ports.clock.now()),
     models: modelsOf(task),
     cache_saved: savedView(savingOf(task)),
-    result: task.status === 'completed' ? await resultView(task, caller) : null,
+    result: task.status === 'completed' ? await resultView(task, released, caller) : null,
+    package: released,
+    publications: publicationViews(task),
     subtasks: task.graph.subtasks.map((subtask) => subtaskView(task, subtask)),
     teaches: task.learning?.practice === false,
     ratings: [...task.ratings],
@@ -64,16 +67,14 @@ export async function taskView(task: Task, caller: Caller): Promise<TaskView> {
   };
 }
 
-async function resultView(task: Task, { ports, tasks, request }: Caller): Promise<TaskView['result']> {
-  const { project, task_id, released } = task;
-  const download = {
-    filename: `${task_id}.zip`,
-    expiresInSeconds: DOWNLOAD_SECONDS,
-    origin: new URL(request.url).origin,
-  };
+async function resultView(
+  task: Task,
+  released: TaskView['package'],
+  { tasks }: Caller,
+): Promise<TaskView['result']> {
   return {
-    ...(await joinOutputs(finalSubtasks(task.graph), tasks.contents.of(project))),
-    package_url: released && (await ports.blobs.downloadUrl(blobKey(project, released.sha256), download)),
+    ...(await joinOutputs(finalSubtasks(task.graph), tasks.contents.of(task.project))),
+    package_url: released?.url ?? null,
     package_sha256: released?.sha256 ?? null,
     assurance: released?.assurance ?? null,
   };

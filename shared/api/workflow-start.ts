@@ -28,6 +28,7 @@ export interface Prepared {
   readonly run: WorkflowRun;
   readonly goal: string;
   readonly parameters: Workflow['parameters'];
+  readonly publish: Workflow['publish'];
   readonly program: Program;
   readonly frame: Frame;
   readonly foreseen: readonly Foreseen[];
@@ -72,6 +73,7 @@ export async function prepareWorkflow(
       LIMITS.goalCharacters,
     ),
     parameters: workflow.parameters,
+    publish: workflow.publish,
     program,
     frame,
     foreseen: preview(program, frame),
@@ -84,6 +86,7 @@ export interface Start {
   readonly workflow?: WorkflowRun;
   /** Defaults for the request's own. */
   readonly parameters?: Workflow['parameters'];
+  readonly publish?: Workflow['publish'];
   /** All the work that may come, for the checks that are made before a task starts. */
   readonly expected: SubtaskSpec[];
   /** Stores what the first subtasks need, and gives them. With none, the planner is asked. */
@@ -98,7 +101,7 @@ export async function startOf(
   terms: Setting,
   caller: Reader & Pick<Caller, 'tasks' | 'project'>,
 ): Promise<Start> {
-  const { run, goal, parameters, program, frame, foreseen } = await prepareWorkflow(request, caller);
+  const { run, goal, parameters, publish, program, frame, foreseen } = await prepareWorkflow(request, caller);
   const setting = { ...terms, workflow: run.name };
   const drafter = new Drafter(program);
   const first = await specsFor(
@@ -115,6 +118,7 @@ export async function startOf(
     goal: request.goal ?? goal,
     workflow: run,
     parameters,
+    publish,
     expected: all.filter(({ id }) => !skipped.has(id)),
     store: () => storeRules(first, caller.tasks.contents.of(caller.project)),
   };

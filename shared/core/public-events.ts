@@ -160,6 +160,8 @@ function dataOf(event: TaskEvent): object {
       return { reason: short(event.override.reason) };
     case 'plan.edited':
       return { by: event.by, ...someOf([...event.subtasks.map(({ id }) => id), ...event.removed]) };
+    case 'task.targets_set':
+      return { to: event.targets.map(({ to }) => to) };
     case 'task.rolled_back':
       return { subtask_id: event.subtask_id, ...someOf(event.reset) };
     case 'escalation.opened': {

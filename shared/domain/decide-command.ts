@@ -18,10 +18,12 @@ import {
 import { mailProblem, post, type Draft } from './mail.js';
 import { editPlan, type PlanEdit } from './plan-changes.js';
 import { stopProblems } from './plan.js';
+import { publishLater } from './publish-later.js';
 import { rate, type NewRating } from './rating.js';
 import { rollBack } from './rewind.js';
 import { releaseReady } from './schedule.js';
 import { isDeadEnd, isEssential, isOpen, isPlanned, type Subtask } from './subtask.js';
+import type { Target } from './target.js';
 import { openEscalations } from './task.js';
 import type { Cap } from './usage.js';
 import { wake } from './waits.js';
@@ -32,6 +34,7 @@ type TaskCommand =
   | { type: 'prioritize'; priority: number }
   | { type: 'stop_before'; subtask_ids: readonly string[] }
   | { type: 'rate'; rating: NewRating }
+  | { type: 'publish'; target: Target }
   | { type: 'edit_plan'; edit: PlanEdit }
   | { type: 'send_message'; message: Draft; key: string };
 
@@ -97,6 +100,8 @@ function steerTask(decision: Decision, command: TaskCommand): void {
       return setStops(decision, command.subtask_ids);
     case 'rate':
       return rate(decision, command.rating);
+    case 'publish':
+      return publishLater(decision, command.target);
     case 'edit_plan':
       return editPlan(decision, command.edit, 'person');
     case 'send_message':

@@ -192,7 +192,7 @@ function revise(decision: Decision, specs: readonly SubtaskSpec[]): void {
   }
 }
 
-function complete(decision: Decision, { id: subtask_id, kind }: Subtask, result: Completed): void {
+function complete(decision: Decision, { id: subtask_id, kind, target }: Subtask, result: Completed): void {
   const { output, workspace, wrote_files, handoff } = result;
   decision.record({
     type: 'subtask.completed',
@@ -223,6 +223,13 @@ function complete(decision: Decision, { id: subtask_id, kind }: Subtask, result:
   }
   if (kind === 'package' && result.package)
     decision.record({ type: 'package.released', package: result.package });
+  if (target)
+    decision.record({
+      type: 'task.published',
+      subtask_id,
+      to: target.to,
+      url: result.published?.url ?? null,
+    });
 }
 
 export function acceptPlan(decision: Decision, subtasks: SubtaskSpec[]): void {

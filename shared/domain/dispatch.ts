@@ -14,7 +14,17 @@ import { lockOf } from './locks.js';
 import { asPlannerSees, mayRevise } from './plan-changes.js';
 import { subtaskSpecSchema } from './plan.js';
 import { storedTextSchema } from './stored-text.js';
-import { isAuthor, isAuxiliary, isPlanned, specOf, SUBTASK_STATUSES, type Subtask } from './subtask.js';
+import {
+  isAuthor,
+  isAuxiliary,
+  isGateStep,
+  isPlanned,
+  isRelease,
+  specOf,
+  SUBTASK_STATUSES,
+  type Subtask,
+} from './subtask.js';
+import { targetSchema, type Target } from './target.js';
 import { modelsOf, type Task } from './task.js';
 import { teamOf, teamSchema } from './team.js';
 import { termsOf, termsSchema } from './terms.js';
@@ -85,7 +95,10 @@ export const dispatchSchema = z.object({
     /** Whether nothing else draws on a budget, so that a call may shrink to fit what is left of it. */
     alone: z.object({ task: z.boolean(), agent: z.boolean() }),
   }),
-  /** For packaging: all that the manifest records. */
+  publication: z
+    .object({ target: targetSchema, package_sha256: z.string(), schedule: z.string().nullable() })
+    .optional(),
+  /** For packaging and publishing: all that the manifest records. */
   release: z
     .object({
       validation: validationSchema.nullable(),
@@ -154,9 +167,10 @@ export function dispatchOf(task: Task, subtask: Subtask): Dispatch {
     own_authors: kind === 'validate' ? evidenceOf({ ...task, earlier: null }).authors : [],
     decliners: kind === 'validate' ? declinersOf(task) : [],
     save_inputs:
-      kind === 'validate' && task.package === true && !evidenceOf(task).validation && !hasWork(task),
+      kind === 'validate' && task.package === true && !dependencies.some(isGateStep) && !hasWork(task),
     budget: budgetOf(task, agent, turn !== undefined),
-    release: kind === 'package' ? releaseOf(task) : null,
+    release: isRelease(subtask) ? releaseOf(task) : null,
+    ...(subtask.target && { publication: publicationOf(task, subtask.target) }),
   };
 }
 
@@ -209,6 +223,12 @@ function checkpointsOf({ source, earlier, graph }: Task): Checkpoint[] {
   return [...(earlier ? [earlier] : []), ...own].flatMap(({ title, workspace }) =>
     workspace ? [{ title, workspace }] : [],
   );
+}
+
+function publicationOf({ released, trigger }: Task, target: Target): Dispatch['publication'] {
+  return released
+    ? { target, package_sha256: released.sha256, schedule: trigger?.schedule ?? null }
+    : undefined;
 }
 
 function releaseOf(task: Task): Dispatch['release'] {

@@ -12,6 +12,7 @@ import type { AgentChoice, Errand, Wait } from './requests.js';
 import type { SandboxUse } from './sandbox-use.js';
 import type { StoredText } from './stored-text.js';
 import type { Stage } from './subtask.js';
+import type { Target } from './target.js';
 import type { TaskSpec } from './task.js';
 import type { Cap, Limit, Spend, Usage } from './usage.js';
 
@@ -29,6 +30,8 @@ export type LifecycleEvent =
   | { type: 'task.planning' | 'task.running' | 'task.paused' | 'task.blocked' | 'task.resumed' }
   | { type: 'task.reopened' | 'task.completed' | 'task.deleted' }
   | ({ type: 'task.rated' } & NewRating)
+  | { type: 'task.targets_set'; targets: Target[]; retired: string[] }
+  | { type: 'task.published'; subtask_id: string; to: string; url: string | null }
   | { type: 'task.prioritized'; priority: number }
   | { type: 'task.stops_set'; subtask_ids: string[] }
   | { type: 'task.stop_reached' | 'task.stepped'; subtask_id: string }

@@ -85,12 +85,17 @@ export function editGraph(
   ]);
 }
 
-export function rewindGraph(graph: Graph, reset: readonly string[], retired: readonly string[]): Graph {
+export function rewindGraph(
+  graph: Graph,
+  reset: readonly string[],
+  retired: readonly string[],
+  why = 'It was rolled back.',
+): Graph {
   const gone = new Set(retired);
   const undone = new Set(reset);
   return buildGraph(
     graph.subtasks.map((subtask) => {
-      if (gone.has(subtask.id)) return retire(subtask, 'It was rolled back.');
+      if (gone.has(subtask.id)) return retire(subtask, why);
       return rewired(graph, undone.has(subtask.id) ? afresh(subtask) : subtask, gone);
     }),
   );

@@ -17,7 +17,7 @@ import { evolveLocks, evolveMail, rewindMail } from './evolve-team.js';
 import { buildGraph, subtaskOf, updateSubtask } from './graph.js';
 import { DEFAULTS } from './limits.js';
 import { addSandboxUse } from './sandbox-use.js';
-import type { Execution } from './subtask.js';
+import { isRelease, type Execution } from './subtask.js';
 import { withRating } from './rating.js';
 import type { Budget, Task } from './task.js';
 import { addSpendLine, addUsage, NO_USAGE } from './usage.js';
@@ -102,6 +102,17 @@ function evolveLifecycle(task: Task, event: LifecycleEvent, at: string): Partial
       return { deleted: true };
     case 'task.rated':
       return { ratings: withRating(task.ratings, event, at) };
+    case 'task.targets_set':
+      return {
+        publish: event.targets,
+        package: true,
+        graph: rewindGraph(task.graph, [], event.retired, 'It was replaced.'),
+      };
+    case 'task.published': {
+      const { subtask_id, to, url } = event;
+      const { options = {} } = subtaskOf(task.graph, subtask_id).target ?? {};
+      return { published: [...(task.published ?? []), { subtask_id, to, options, url }] };
+    }
     case 'task.prioritized':
       return { priority: event.priority };
     case 'task.stops_set':
@@ -110,7 +121,7 @@ function evolveLifecycle(task: Task, event: LifecycleEvent, at: string): Partial
       return { stop_before: task.stop_before.filter((id) => id !== event.subtask_id) };
     case 'task.rolled_back': {
       const graph = rewindGraph(task.graph, event.reset, event.retired);
-      if (subtaskOf(graph, event.subtask_id).kind === 'package') return { graph, stepping: [] };
+      if (isRelease(subtaskOf(graph, event.subtask_id))) return { graph, stepping: [] };
       const gate = { ...NOTHING_DECIDED, last_round: event.last_round };
       const mail = rewindMail(task.mail, [...event.reset, ...event.retired]);
       return { graph, gate, mail, released: null, stepping: [] };

@@ -1,9 +1,10 @@
-/** What follows once every subtask has completed: validation, review, mending, the package, or the end. */
+/** What follows once every subtask has completed: validation, review, mending, the package, publishing, or the end. */
 import type { Decision } from './decision.js';
 import { describeFinding, isVerified, objectionTo, type Evidence, type Validation } from './evidence.js';
 import { finalSubtasks, unusedId } from './graph.js';
+import { addPublishers } from './publishing.js';
 import { excerpt } from './stored-text.js';
-import { isAuthor, isChild, isPlanned, type Stage, type Subtask } from './subtask.js';
+import { isAuthor, isChild, isPlanned, isRelease, type Stage, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
 
 const hadAHand = (subtask: Subtask): boolean =>
@@ -47,6 +48,11 @@ export function recordStage(decision: Decision, stage: Stage): void {
   if (subtask_ids.length > 0) decision.record({ type: `work.${stage}`, subtask_ids });
 }
 
+export function addValidation(decision: Decision, depends_on: string[]): void {
+  const id = `_validate-${currentRound(decision.task) + 1}`;
+  decision.addSubtask({ id, kind: 'validate', role: 'validator', depends_on });
+}
+
 /** Takes the one step that follows `last`, the latest subtask of a task whose subtasks have all completed. */
 export function passGate(decision: Decision, last: Subtask): void {
   const { task } = decision;
@@ -59,14 +65,10 @@ export function passGate(decision: Decision, last: Subtask): void {
   if (isPlanned(last) || last.kind === 'mend') {
     // A user's checks must pass even if nothing was written: "it already works" is a claim too.
     if (!hasFiles && task.checks.length === 0) return decision.record({ type: 'task.completed' });
-    return decision.addSubtask({
-      id: `_validate-${round + 1}`,
-      kind: 'validate',
-      role: 'validator',
-      depends_on,
-    });
+    return addValidation(decision, depends_on);
   }
-  if (last.kind === 'package' || last.kind === 'probe' || last.kind === 'reflect')
+  if (isRelease(last) && addPublishers(decision)) return;
+  if (isRelease(last) || last.kind === 'probe' || last.kind === 'reflect')
     return decision.record({ type: 'task.completed' });
 
   if (!override) {

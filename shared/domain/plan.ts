@@ -6,6 +6,7 @@ import { patternsSchema } from './path-patterns.js';
 import { ROLES, type Role } from './roles.js';
 import { predictionSchema, routingSchema, skillSchema, staffingOf, type Staffing } from './staffing.js';
 import { excerpt } from './stored-text.js';
+import { targetSchema } from './target.js';
 
 /** A list whose length is checked before its items, so that an oversized one is refused at once. */
 export function boundedList<Item extends z.ZodType>(
@@ -73,6 +74,7 @@ export const subtaskSpecSchema = z.object({
     'mend',
     'review',
     'package',
+    'publish',
     'replan',
     'coordinate',
     'probe',
@@ -90,6 +92,7 @@ export const subtaskSpecSchema = z.object({
   claims: z.array(z.string()).optional(),
   cache: z.literal(true).optional(),
   origin: originSchema.optional(),
+  target: targetSchema.optional(),
   flow: flowSchema.optional(),
   member: memberSchema.optional(),
   routing: routingSchema.optional(),

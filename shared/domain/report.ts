@@ -24,6 +24,7 @@ const completedSchema = z.object({
   validation: validationSchema.optional(),
   review: reviewSchema.optional(),
   package: packageSchema.optional(),
+  published: z.object({ url: z.string().nullable() }).optional(),
   /** The coordinator's answer to its escalation. Without one, it passes the escalation on. */
   answer: z.string().optional(),
   /** In a chat, where `answer` is its reply: what it would have done. */

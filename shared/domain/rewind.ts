@@ -7,7 +7,16 @@ import { findSubtask } from './graph.js';
 import { rewired, withdrawnMembers } from './groups.js';
 import { wrongState } from './guards.js';
 import { DEFAULTS } from './limits.js';
-import { isAuxiliary, isDone, isOpen, isPlanned, openExecution, specOf, type Subtask } from './subtask.js';
+import {
+  isAuxiliary,
+  isDone,
+  isOpen,
+  isPlanned,
+  isRelease,
+  openExecution,
+  specOf,
+  type Subtask,
+} from './subtask.js';
 import { isFinished, openEscalations, type Task } from './task.js';
 
 /** The subtasks that had completed by the time that this one did, in the order in which they did. */
@@ -38,7 +47,7 @@ export function rollBack(decision: Decision, point: Subtask): void {
   const undone = task.graph.subtasks.filter(
     (subtask) => !subtask.retired && !kept.has(subtask) && (!stays(subtask) || hasBegun(subtask)),
   );
-  const keepsPackage = point.kind === 'package';
+  const keepsPackage = isRelease(point);
   const undoesOverride = task.gate.override !== null && !keepsPackage;
   if (undone.length === 0 && (task.status === 'completed' || task.status === 'paused') && !undoesOverride)
     return;
@@ -60,9 +69,9 @@ export function rollBack(decision: Decision, point: Subtask): void {
 
 /** Gives a new task the source's plan, and the results that it had at that point. They cost nothing again. */
 export function inherit(decision: Decision, source: Task, point: Subtask): void {
-  // The package is built afresh, since its manifest gives the task's own cost.
+  // The package is built afresh, since its manifest gives the task's own cost. A fork publishes nothing.
   const results = completedBy(source, point).filter(
-    (subtask) => !isAuxiliary(subtask) && subtask.kind !== 'package',
+    (subtask) => !isAuxiliary(subtask) && !isRelease(subtask),
   );
   const kept = new Set(results);
   const gone = new Set([...withdrawnMembers(source.graph, kept)].map(({ id }) => id));

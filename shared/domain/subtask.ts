@@ -207,6 +207,11 @@ export function isGateStep({ kind, retired }: Subtask): boolean {
   return !retired && (kind === 'validate' || kind === 'mend' || kind === 'review' || kind === 'package');
 }
 
+/** Whether it comes after the gate has opened. */
+export function isRelease({ kind }: Pick<Subtask, 'kind'>): boolean {
+  return kind === 'package' || kind === 'publish';
+}
+
 /** Whether the subtask only helps the task along, so that the task does not fail with it. */
 export function isAuxiliary({ kind }: Pick<Subtask, 'kind'>): boolean {
   return kind === 'replan' || kind === 'coordinate';

@@ -9,6 +9,7 @@ import type { Mailbag } from './mail.js';
 import type { Rating } from './rating.js';
 import type { StoredText } from './stored-text.js';
 import type { TaskStatus } from './task-status.js';
+import type { Target } from './target.js';
 import type { Terms } from './terms.js';
 import type { Cap, SpendLine, Usage } from './usage.js';
 
@@ -26,7 +27,7 @@ export interface Trigger {
   readonly causes: readonly string[];
 }
 
-/** What the user asked for. It never changes. */
+/** What the user asked for. It never changes, unless a finished task is given somewhere to publish. */
 export interface TaskSpec extends Readonly<Terms> {
   readonly project: string;
   readonly task_id: string;
@@ -45,6 +46,8 @@ export interface TaskSpec extends Readonly<Terms> {
   readonly escalation_policy: EscalationPolicy;
   readonly max_parallel: number;
   readonly workflow?: WorkflowRun;
+  /** Where its package goes. Forks and revisions do not keep this. */
+  readonly publish?: readonly Target[];
   /** Set if a schedule started the task. */
   readonly trigger?: Trigger;
   /** `models` are those behind the work that a fork inherits. */
@@ -118,6 +121,8 @@ export interface Task extends TaskSpec {
   /** Executions that were stopped from outside, and whose last calls have yet to be charged. */
   readonly revoked: readonly RevokedExecution[];
   readonly released: Package | null;
+  /** All that it has published, which no rollback takes back. */
+  readonly published?: readonly (Target & { readonly subtask_id: string; readonly url: string | null })[];
   readonly ratings: readonly Rating[];
   /** From then on it is not found, and the janitor erases it. */
   readonly deleted: boolean;

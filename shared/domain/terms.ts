@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { cacheTermsSchema } from './cache-use.js';
 import { environmentSchema } from './environment.js';
 import { learningTermsSchema } from './learning.js';
+import { readingSchema } from './target.js';
 
 export const repositorySchema = z
   .string()
@@ -33,6 +34,8 @@ export const termsSchema = z.object({
   definitions: z.string().nullable(),
   /** Absent: only subtasks that ask for it are cached. */
   cache: cacheTermsSchema.optional(),
+  /** Set if its files, or a part of its goal, came from an integration. */
+  read: readingSchema.optional(),
   /** Null if learning was off when the task began. */
   learning: learningTermsSchema.nullable(),
 });

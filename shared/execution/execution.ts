@@ -157,6 +157,10 @@ export class Execution {
     await clock.sleep(waitMs, this.signal);
   }
 
+  isClosing(): boolean {
+    return this.#context.isClosing();
+  }
+
   /** Called before anything long, so that it begins in a worker that has the time to finish it. */
   yieldIfClosing(): void {
     this.signal.throwIfAborted();

@@ -16,6 +16,7 @@ import { readDispatch, reportMessage } from '../core/messages.js';
 import { Library } from '../definitions/library.js';
 import { addressOf, type Dispatch } from '../domain/dispatch.js';
 import type { Outcome, Report } from '../domain/report.js';
+import { isRelease } from '../domain/subtask.js';
 import { messageOf, MusterError } from '../errors.js';
 import type { LazyHost } from '../integrations/host.js';
 import type { McpHost } from '../mcp/link.js';
@@ -176,7 +177,7 @@ class Delivery {
     const outside = choiceFor(agent, dispatch.kind);
     // These call no model, so they must not fail for want of one.
     const modelName =
-      dispatch.kind === 'package' || dispatch.kind === 'baseline'
+      isRelease(dispatch) || dispatch.kind === 'baseline'
         ? ''
         : outside
           ? runnerModel(outside.program, outside.model)

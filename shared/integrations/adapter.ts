@@ -53,14 +53,20 @@ export interface Publication<Options = unknown> {
     readonly goal: string;
     /** The schedule that started it. */
     readonly schedule: string | null;
-    /** What it took from an integration: the `input` of its request. */
+    /** What it took from an integration: the `read` of its request. */
     readonly input: { readonly from: string; readonly options: Readonly<Record<string, unknown>> } | null;
   };
   /** The package's manifest, which holds the evidence. */
   readonly manifest: Manifest;
   readonly files: readonly PublishedFile[];
-  /** How the files differ from those that the task was given, and the commit that those came from. */
-  readonly change: { readonly commit: string | null; readonly files: readonly FileChange[] };
+  /** How the files differ from those that the task was given. */
+  readonly change: {
+    /** The commit that it was said to start from. */
+    readonly commit: string | null;
+    readonly files: readonly FileChange[];
+    /** Visits every file that it was given, in no order. */
+    readonly eachGiven: (visit: (file: InputFile) => void) => Promise<void>;
+  };
   /** A file as text. Default: the one Markdown file that the task wrote. */
   readonly document: (path?: string) => Promise<string>;
   /**

@@ -21,6 +21,19 @@ function faultOf(error: unknown): NonNullable<ReturnType<typeof faultIn>> {
 
 const refusal = (error: unknown): Problem[] => [{ field: '', message: withRemedy(faultOf(error)) }];
 
+async function admit(
+  { adapter, connection }: Session,
+  publishing: Parameters<Desk['admit']>[0]['publishing'],
+): Promise<Problem[]> {
+  if (!publishing) return adapter.check(connection).then(() => []);
+  const { publisher } = adapter;
+  if (!publisher) return [{ field: '', message: `A ${adapter.kind} integration publishes nothing.` }];
+  const { data, error } = publisher.options.safeParse(publishing.options);
+  if (error) return problemsUnder('options', error);
+  await (publisher.admit ? publisher.admit(connection, data, publishing.task) : adapter.check(connection));
+  return [];
+}
+
 export function createDesk(integrations: Integrations, contentsOf: (project: string) => Contents): Desk {
   async function use<Result>(
     { project, name }: Named,
@@ -54,18 +67,11 @@ export function createDesk(integrations: Integrations, contentsOf: (project: str
         return failed(fault.message, fault.remedy ?? "Check the integration's url, settings and secrets.");
       }),
 
-    admit: (question) =>
-      use(question, async ({ adapter, connection }): Promise<Problem[]> => {
-        const { publisher } = adapter;
-        if (!publisher) return [{ field: '', message: `A ${adapter.kind} integration publishes nothing.` }];
-        const { data, error } = publisher.options.safeParse(question.options);
-        if (error) return problemsUnder('options', error);
-        await (publisher.admit
-          ? publisher.admit(connection, data, question.task)
-          : adapter.check(connection));
-        return [];
-        // A service that is down now may be up when the work is done, and a failed publish can be retried.
-      }).catch((error: unknown) => (isPassing(faultOf(error)) ? [] : refusal(error))),
+    // A service that is down now may be up when the work is done, and a failed publish can be retried.
+    admit: ({ publishing, ...named }) =>
+      use(named, (session) => admit(session, publishing)).catch((error: unknown) =>
+        isPassing(faultOf(error)) ? [] : refusal(error),
+      ),
 
     read: (question) =>
       use(question, async ({ adapter: { input, kind }, connection, redact }) => {

@@ -4,6 +4,7 @@ import { createDesk } from './answers.js';
 import { BUILT_IN_ADAPTERS } from './built-in.js';
 import type { IntegrationHost } from './host.js';
 import { Integrations, type IntegrationsOptions } from './integrations.js';
+import { publish } from './publish.js';
 import { grantedTools } from './tools.js';
 
 export interface HostOptions extends Omit<IntegrationsOptions, 'adapters'> {
@@ -15,6 +16,7 @@ export function createHost(options: HostOptions): IntegrationHost {
   const store = new ContentStore(options.ports.blobs);
   return {
     desk: createDesk(integrations, (project) => store.of(project)),
+    publish: (context) => publish(integrations, context),
     toolsFor: (context, grants) => grantedTools(integrations, context, grants),
   };
 }

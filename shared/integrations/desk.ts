@@ -30,8 +30,8 @@ export interface Desk {
   /** Calls no service. */
   validate(question: { integration: Integration }): Promise<Problem[]>;
   check(question: Named): Promise<Verdict>;
-  /** Whether a task could publish there. */
-  admit(question: Named & { options: Options; task: Prospect }): Promise<Problem[]>;
+  /** Whether a task could publish there or, with no `publishing`, use its tools. */
+  admit(question: Named & { publishing?: { options: Options; task: Prospect } }): Promise<Problem[]>;
   read(question: Named & { options: Options; wantsFiles: boolean }): Promise<StoredInput | Problem[]>;
 }
 

@@ -1,6 +1,7 @@
 /** What a worker needs of the adapters. It is handed in, so that no other role's bundle holds a line of them. */
 import type { AgentContext } from '../agents/context.js';
 import type { Tool } from '../agents/tools/tool.js';
+import type { Job } from '../execution/jobs/job.js';
 import type { Desk } from './desk.js';
 
 export interface GrantedTools {
@@ -11,6 +12,7 @@ export interface GrantedTools {
 
 export interface IntegrationHost {
   readonly desk: Desk;
+  readonly publish: Job;
   readonly toolsFor: (context: AgentContext, grants: readonly string[]) => Promise<GrantedTools>;
 }
 

@@ -79,7 +79,14 @@ export async function grantedTools(
         `The integration "${name}" offers no tool ${missing}. It offers: ${names}.`,
       );
     }
-    tools.push(...offered.filter(({ spec }) => own.some((grant) => matchesTool(grant, spec.name))));
+    // Practice changes nothing outside.
+    const isAllowed = (index: number): boolean =>
+      !execution.dispatch.learning?.practice || adapter.tools?.[index]?.effect === 'reads';
+    tools.push(
+      ...offered.filter(
+        ({ spec }, index) => isAllowed(index) && own.some((grant) => matchesTool(grant, spec.name)),
+      ),
+    );
   }
   return { tools, rest: grants.filter((grant) => !found.has(serverOf(grant))) };
 }

@@ -1,4 +1,5 @@
 /** A workflow as people write it. */
+import { targetsSchema } from '../domain/target.js';
 import { z } from 'zod';
 import { LIMITS } from '../domain/limits.js';
 import { boundedList, plannedSubtaskSchema } from '../domain/plan.js';
@@ -135,6 +136,9 @@ export const workflowSchema = z.strictObject({
     .strictObject({ change: termsSchema.shape.change.unwrap().optional(), package: z.boolean().optional() })
     .optional()
     .describe("Defaults for the task's own."),
+  publish: targetsSchema
+    .optional()
+    .describe('For a task that names no targets. In a nested workflow it is ignored.'),
   subtasks: stepsOf(stepSchema),
 });
 

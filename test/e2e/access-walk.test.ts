@@ -69,6 +69,7 @@ const BODIES: Record<string, object> = {
   createProject: { name: 'third' },
   putMcpServer: { url: 'https://mcp.example/mcp' },
   putIntegration: { kind: 'bare' },
+  publishTask: { to: 'bare' },
   createUploads: { blobs: [] },
   setContext: { value: 'Mine.' },
   setTaskContext: { value: 'Mine.' },

@@ -56,7 +56,18 @@ function workflowFacts({ workflow }: Task): string[][] {
 }
 
 function describeTask(task: Task): string {
-  const { id, goal, status, usage, result, ratings, cache_saved, subtasks } = task;
+  const {
+    id,
+    goal,
+    status,
+    usage,
+    result,
+    package: released,
+    publications,
+    ratings,
+    cache_saved,
+    subtasks,
+  } = task;
   const facts = columns([
     ['Task', id],
     ['Goal', shorten(goal, 200)],
@@ -65,7 +76,8 @@ function describeTask(task: Task): string {
     ['Spent', describeUsage(usage)],
     ...(cache_saved.hits > 0 ? [['Cache', describeSaved(cache_saved)]] : []),
     ...ratings.map(({ score, key_id, comment }) => ['Rated', `${score} of 5 by ${key_id}. ${comment ?? ''}`]),
-    ...(result?.assurance ? [['Package', `${result.assurance}: ${ASSURANCES[result.assurance]}`]] : []),
+    ...(released ? [['Package', `${released.assurance}: ${ASSURANCES[released.assurance]}`]] : []),
+    ...publications.map(({ to, status, url }) => ['Publish', `${to}: ${url ?? status}`]),
   ]);
   const table = columns([
     ['SUBTASK', 'AGENT', 'STATUS', 'MODEL', 'RETRIES', 'WAIT OR LAST ERROR'],

@@ -9,6 +9,7 @@ import { finish, type FollowFlags } from '../follow/finish.js';
 import { Follower } from '../follow/follower.js';
 import type { Host } from '../host.js';
 import { parseCheck, parseCommand } from '../input/check.js';
+import { readingIn, targetIn } from '../input/fields.js';
 import { readSuppliedFile } from '../input/files.js';
 import type { InputFlags } from '../input/workflow-inputs.js';
 import { ollamaOffer } from '../model-setup.js';
@@ -35,6 +36,8 @@ interface RunFlags extends FollowFlags, ProjectFlags, InputFlags {
   readonly setup?: string;
   readonly image?: string;
   readonly repoName?: string;
+  readonly read?: string;
+  readonly publish?: readonly string[];
   readonly detach?: boolean;
   readonly paused?: boolean;
   readonly priority?: number;
@@ -75,7 +78,7 @@ async function projectOf(flags: RunFlags): Promise<Project | undefined> {
 
 /** Checked here as well as by the API, so that a slip is reported before any server is started. */
 async function requestOf(goal: string | undefined, flags: RunFlags): Promise<TaskRequest> {
-  if ((goal ?? flags.workflow) === undefined)
+  if ((goal ?? flags.workflow ?? flags.read) === undefined)
     throw new MusterError(
       'invalid_input',
       'Say what should be done, as in: muster run "GOAL". Or give --workflow NAME.',
@@ -104,6 +107,8 @@ async function requestOf(goal: string | undefined, flags: RunFlags): Promise<Tas
     budget: { max_tokens: flags.maxTokens, max_usd: flags.maxUsd },
     max_parallel: flags.maxParallel,
     cache: flags.cache === false ? false : undefined,
+    read: flags.read && readingIn(flags.read, '--read'),
+    publish: flags.publish?.map((text) => targetIn(text, '--publish')),
     paused: flags.paused,
     priority: flags.priority,
     stop_before: flags.stopBefore,

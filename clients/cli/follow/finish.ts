@@ -16,6 +16,8 @@ import { askQuestion, describeQuestion, remedyFor } from './questions.js';
 export interface FollowFlags extends ClientFlags {
   readonly out?: string;
   readonly repo?: string;
+  /** Default: true. */
+  readonly keepsPackage?: boolean;
 }
 
 /** A command, ready to paste, that reaches the same tasks and saves to the same place. */
@@ -51,8 +53,10 @@ export async function finish(follower: Follower, flags: FollowFlags, expected?: 
   if (task.status !== 'completed') explainStop(connection, task, flags.out);
   else if (!isLive()) say(`Completed: ${describeUsage(task.usage)}.`);
   if (task.cache_saved.hits > 0) say(`Cache: ${describeSaved(task.cache_saved)}.`);
+  for (const { to, status, url } of task.publications)
+    if (status === 'completed') say(`Published to ${to}${url ? `: ${url}` : '.'}`, 'green');
   try {
-    if (task.result?.package_url) await keepPackage(connection, task, flags);
+    if (task.package && flags.keepsPackage !== false) await keepPackage(connection, task, flags);
     else if (task.result && flags.out)
       say(
         `The task made no package, so ${flags.out} was not written. Use run --package to package plain text.`,
@@ -70,7 +74,7 @@ export async function finish(follower: Follower, flags: FollowFlags, expected?: 
 
 async function keepPackage(
   connection: Connection,
-  { id, result }: Task,
+  { id, package: released }: Task,
   { out, repo }: FollowFlags,
 ): Promise<void> {
   let zip: Uint8Array;
@@ -81,7 +85,7 @@ async function keepPackage(
     const command = commandFor(connection, `download ${id}`, 'FILE.zip');
     throw new MusterError('unavailable', `${messageOf(cause)} The package is kept: ${command}`, { cause });
   }
-  if (result?.assurance) say(`Its assurance is ${result.assurance}: ${ASSURANCES[result.assurance]}.`);
+  if (released) say(`Its assurance is ${released.assurance}: ${ASSURANCES[released.assurance]}.`);
   await (
     await import('./hand-over.js')
   ).handOver({ zip, taskId: id, repo, commandOf: (words) => commandFor(connection, words) });

@@ -27,3 +27,28 @@ export function valuesIn(pairs: readonly string[], flag: string): Record<string,
     Object.entries(textsIn(pairs, flag)).map(([name, text]) => [name, valueOf(text)]),
   );
 }
+
+/** Reads `NAME`, `NAME:OPTION=VALUE,OPTION=VALUE` or `NAME:{JSON}`. */
+export function integrationIn(
+  text: string,
+  flag: string,
+): { name: string; options: Record<string, unknown> } {
+  const [, name = '', rest = ''] = /^([^:]*):?(.*)$/s.exec(text) ?? [];
+  if (!rest.trimStart().startsWith('{'))
+    // A comma that no `OPTION=` follows is part of a value.
+    return { name, options: rest === '' ? {} : valuesIn(rest.split(/,(?=\s*\w+=)/), flag) };
+  const options = valueOf(rest);
+  if (typeof options === 'string')
+    throw new MusterError('invalid_input', `The options of ${flag} are not valid JSON.`);
+  return { name, options: options as Record<string, unknown> };
+}
+
+export function targetIn(text: string, flag: string): { to: string; options: Record<string, unknown> } {
+  const { name, options } = integrationIn(text, flag);
+  return { to: name, options };
+}
+
+export function readingIn(text: string, flag: string): { from: string; options: Record<string, unknown> } {
+  const { name, options } = integrationIn(text, flag);
+  return { from: name, options };
+}

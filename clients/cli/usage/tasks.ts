@@ -10,6 +10,7 @@ const load = {
   files: () => import('../commands/files.js'),
   logs: () => import('../commands/logs.js'),
   inspect: () => import('../commands/inspect.js'),
+  publish: () => import('../commands/publish.js'),
   revise: () => import('../commands/revise.js'),
   run: () => import('../commands/run.js'),
   steer: () => import('../commands/steer.js'),
@@ -44,6 +45,9 @@ export function defineRun(define: Define): void {
       .option('-w, --workflow <name>', 'follow this workflow, or NAME@VERSION; it needs no goal', text),
   );
   run
+    .optionsGroup('Integrations:')
+    .option('--read <name:options>', 'take files or an issue from an integration; it may give the goal', text)
+    .option('--publish <name[:options]>', 'publish there once the gate has opened (repeatable)', repeated)
     .optionsGroup('Steering:')
     .addOption(new Option('-d, --detach', 'print its id, and leave it to the server').conflicts('out'))
     .option('--paused', 'start it paused')
@@ -56,6 +60,7 @@ export function defineRun(define: Define): void {
     'muster run "Write slugify.mjs" --file slugify.test.mjs --check "node --test"',
     'muster run --workflow bugfix --input bug="Leap years fail" --repo . --check "npm test"',
     'muster run "Fix the date parsing bug" --repo . --check "npm test" --max-usd 2',
+    'muster run --read github:issue=12 --check "npm test" --publish github:draft=true',
     'TASK=$(muster run "Survey our dependencies" --approve plan --detach)',
   );
   withExamples(
@@ -68,6 +73,14 @@ export function defineRun(define: Define): void {
       .option(...MAX_TOKENS)
       .option(...MAX_USD),
     'muster revise TASK "Keep the old function name too."',
+  );
+  withExamples(
+    define(
+      'publish <task> <name[:options]>',
+      'publish a finished task to an integration',
+      async () => (await load.publish()).publish,
+    ).option('-o, --out <file.zip>', 'also save the package', text),
+    'muster publish TASK github:base=main,draft=true',
   );
 }
 

@@ -19,6 +19,7 @@ import { lessonRoutes } from './lessons.js';
 import { mcpServerRoutes } from './mcp-servers.js';
 import { overviewRoutes } from './overview.js';
 import { projectRoutes } from './projects.js';
+import { publishingRoutes } from './publishing.js';
 import { resultRoutes } from './results.js';
 import { runnerRoutes } from './runners.js';
 import { scheduleRoutes } from './schedules.js';
@@ -39,6 +40,7 @@ export const ROUTES: readonly Route[] = [
   ...subtaskRoutes,
   ...inspectionRoutes,
   ...resultRoutes,
+  ...publishingRoutes,
   ...teamRoutes,
   ...escalationRoutes,
   ...activityRoutes,

@@ -39,4 +39,14 @@ export const GATE_EVENTS = {
     ...ofTask,
     package: packageSchema,
   }),
+  'task.targets_set': entry('A finished task is to be published. These are all its integrations.', {
+    ...ofTask,
+    to: z.array(text),
+  }),
+  'task.published': entry('Its package has gone to one integration.', {
+    ...ofTask,
+    subtask_id: text,
+    to: text,
+    url: text.nullable(),
+  }),
 };

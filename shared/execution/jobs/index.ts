@@ -1,5 +1,6 @@
 import { baseline } from './baseline.js';
 import type { SubtaskSpec } from '../../domain/plan.js';
+import { MusterError } from '../../errors.js';
 import { consult } from './consult.js';
 import { coordinate } from './coordinate.js';
 import type { Job } from './job.js';
@@ -13,6 +14,12 @@ import { work } from './work.js';
 /** Its parsers take a while to load, and only the validator needs them. */
 const validate: Job = async (context) => (await import('./validate.js')).validate(context);
 
+const publish: Job = async (context) => {
+  const host = await context.integrations?.();
+  if (!host) throw new MusterError('agent_failed', 'This worker has no integrations, so it cannot publish.');
+  return host.publish(context);
+};
+
 export const JOBS: Readonly<Record<Exclude<SubtaskSpec['kind'], 'flow'>, Job>> = {
   baseline,
   plan,
@@ -21,6 +28,7 @@ export const JOBS: Readonly<Record<Exclude<SubtaskSpec['kind'], 'flow'>, Job>> =
   mend: work,
   review,
   package: release,
+  publish,
   replan: plan,
   coordinate,
   probe,

@@ -3,7 +3,7 @@ import type { Completed } from '../../domain/report.js';
 
 export interface JobResult extends Pick<
   Completed,
-  'baseline' | 'plan' | 'validation' | 'review' | 'package' | 'answer' | 'commands' | 'handoff'
+  'baseline' | 'plan' | 'validation' | 'review' | 'package' | 'published' | 'answer' | 'commands' | 'handoff'
 > {
   readonly output: string;
 }

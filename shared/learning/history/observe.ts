@@ -143,10 +143,10 @@ function trialsOf(
  * A model's plan may repeat what a tool or a page told it, so it counts as a person's only once one has approved it.
  * The goal of a revision or of a scheduled task may quote outputs, and a fork does not say where its goal came from.
  */
-function vouchedFor({ graph, plan, earlier, trigger, forked_from, chat }: Task): Run['vouched'] {
+function vouchedFor({ graph, plan, earlier, trigger, read, forked_from, chat }: Task): Run['vouched'] {
   const isModels =
     openingStep(graph, 'plan') !== undefined || graph.subtasks.some(({ kind }) => kind === 'replan');
-  const isTyped = !earlier && !trigger && !forked_from;
+  const isTyped = !earlier && !trigger && !read && !forked_from;
   // A group that reads outputs may write them into its members' instructions, after any approval.
   const hasModelText = graph.subtasks.some(
     (each) => each.flow?.reads.length && membersOf(graph, each).length > 0,

@@ -40,6 +40,7 @@ const INSIDE_STEPS = ['prompt', 'cache', 'answer', 'permission', 'wait', 'mail']
 function exposureOf(task: Task): string | null {
   if (task.supplied !== null || task.checks.length > 0) return 'The task had files or checks.';
   if (task.earlier ?? task.forked_from) return "The task began from another task's work.";
+  if (task.read) return 'The task quotes text from an integration.';
   if (task.trigger) return "A schedule began the task, and may have quoted another's output.";
   const isReused = task.graph.subtasks.some(({ executions }) =>
     executions.some(({ cache }) => cache?.status === 'hit'),
