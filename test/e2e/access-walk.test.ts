@@ -251,10 +251,9 @@ describe('every operation', () => {
     }
     expect(await state()).toEqual(before);
 
-    // Revoking comes last, since it takes the viewer's key away.
-    for (const { name, role, send } of guarded.toSorted(
-      (a, b) => +(a.name === 'revokeKey') - +(b.name === 'revokeKey'),
-    ))
+    // These come last, since they take away the viewer's key and the schedule.
+    const isLast = ({ name }: { name: string }) => +['revokeKey', 'deleteSchedule'].includes(name);
+    for (const { name, role, send } of guarded.toSorted((a, b) => isLast(a) - isLast(b)))
       expect([200, 201, 202, 409], name).toContain((await send(secretOf(role))).status);
   });
 
