@@ -251,8 +251,9 @@ describe('every operation', () => {
     }
     expect(await state()).toEqual(before);
 
-    // These come last, since they take away the viewer's key and the schedule.
-    const isLast = ({ name }: { name: string }) => +['revokeKey', 'deleteSchedule'].includes(name);
+    // These come last, since they take away what other operations need.
+    const isLast = ({ name }: { name: string }) =>
+      +['revokeKey', 'deleteSchedule', 'deleteIntegration'].includes(name);
     for (const { name, role, send } of guarded.toSorted((a, b) => isLast(a) - isLast(b)))
       expect([200, 201, 202, 409], name).toContain((await send(secretOf(role))).status);
   });
