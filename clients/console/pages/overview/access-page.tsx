@@ -131,7 +131,7 @@ function Target({ target: { task_id, ...others }, result_id, action }: AuditEntr
 
 const AUDIT_COLUMNS: readonly Column<AuditEntry>[] = [
   { title: 'Action', cell: ({ action }) => <code>{action}</code> },
-  { title: 'By', cell: ({ key }) => key?.name ?? 'An agent' },
+  { title: 'By', looks: ['extra'], cell: ({ key }) => key?.name ?? 'An agent' },
   { title: 'On', looks: ['main', 'extra'], cell: Target },
   { title: 'Outcome', cell: Outcome },
   { title: 'When', looks: ['number'], cell: ({ at }) => <Ago at={at} /> },

@@ -50,14 +50,14 @@ export function PeriodMeters({
       {max_usd !== null && (
         <div>
           <Meter warns share={spent.cost_usd / max_usd}>
-            {dollars(spent.cost_usd)} of {dollars(max_usd)} a {period}
+            {dollars(spent.cost_usd)} of {dollars(max_usd)} a {period} spent
           </Meter>
         </div>
       )}
       {max_tokens !== null && (
         <div>
           <Meter warns share={spent.tokens / max_tokens}>
-            {compact(spent.tokens)} of {compact(max_tokens)} tokens a {period}
+            {compact(spent.tokens)} of {compact(max_tokens)} tokens a {period} spent
           </Meter>
         </div>
       )}

@@ -26,7 +26,7 @@ export function TaskFigures({ task }: { task: Task }): ReactNode {
           <>
             <Elapsed from={task.created_at} to={task.finished_at} />
             {task.seconds_to_finish !== null && (
-              <small>, about {duration(task.seconds_to_finish * 1_000)} to go</small>
+              <small className="below">About {duration(task.seconds_to_finish * 1_000)} to go</small>
             )}
           </>
         ),
