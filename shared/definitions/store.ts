@@ -3,6 +3,7 @@ import { forEachAtOnce } from '../concurrency.js';
 import { keys } from '../core/keys.js';
 import { decodeRecord, encodeRecord } from '../core/versions.js';
 import { MusterError } from '../errors.js';
+import { derivedId } from '../hash.js';
 import type { Ports } from '../ports/index.js';
 import type { Author, Change, Content, Entry, Named, Version } from './entry.js';
 import type { Library } from './library.js';
@@ -103,7 +104,9 @@ export class ProjectDefinitions {
       const body = encodeRecord({ snapshot: await this.#prepare(needed, snapshot, author) });
       if (await records.put({ ...keys.definitions(this.project), version: revision + 1, body }))
         return changes;
-      await clock.sleep(Math.random() * BACKOFF_MS * tries);
+      // Rivals propose different snapshots, so this sets them apart, and a simulated run still replays.
+      const share = parseInt(derivedId(body, tries).slice(0, 4), 16) / 0xffff;
+      await clock.sleep(share * BACKOFF_MS * tries);
     }
     const message = "Too many others are changing the project's definitions. Try again.";
     throw new MusterError('unavailable', message, { retryable: true });
