@@ -39,8 +39,10 @@ describe('muster agents', () => {
     const user = await aUser((request) =>
       user.requests.length === 1 ? hang(request) : request.body.messages[0].content,
     );
-    await user.muster(['agents', 'push', user.write('analysis.yaml', 'prompt: Mine.')]);
-    const run = ['run', 'Go', ...user.plan(by('analysis'))];
+    user.write('team/analysis.yaml', 'prompt: Mine.');
+    user.write('team/workflows/mine.json', JSON.stringify({ subtasks: [by('analysis')] }));
+    await user.muster(['agents', 'push', 'team']);
+    const run = ['run', '--workflow', 'mine'];
     user.start(run);
     await eventually(() => user.requests.length === 1);
 

@@ -1,7 +1,7 @@
-import type { MusterClient } from '../../sdk/index.js';
+import type { MusterClient, Workflow } from '../../sdk/index.js';
 import { take } from '../output/list.js';
 
-/** Makes one deployment's own agents and templates the same as another's. */
+/** Makes one deployment's own agents, templates and workflows the same as another's. Only live versions are copied. */
 export async function copyDefinitions(from: MusterClient, to: MusterClient): Promise<void> {
   const files = [];
   for (const { name } of await take(Infinity, (page) => from.iterateAgents({ ...page, origin: 'own' }))) {
@@ -10,5 +10,21 @@ export async function copyDefinitions(from: MusterClient, to: MusterClient): Pro
   }
   for (const { name } of await take(Infinity, (page) => from.iterateTemplates({ ...page, origin: 'own' })))
     files.push({ path: `templates/${name}.md`, text: (await from.getTemplate(name)).text });
-  await to.pushDefinitions({ files, prune: true });
+  await to.pushDefinitions({ files: [...files, ...(await workflowFiles(from))], prune: true });
+}
+
+/** Versions are numbered afresh there, so a workflow that names one by its number is left out, with all that nest it. */
+async function workflowFiles(from: MusterClient): Promise<{ path: string; text: string }[]> {
+  const listed = await take(Infinity, (page) => from.iterateWorkflows({ ...page, origin: 'own' }));
+  const workflows: Workflow[] = [];
+  for (const { name } of listed) workflows.push(await from.getWorkflow(name));
+  const nestedIn = ({ subtasks }: Workflow): string[] =>
+    subtasks.flatMap((step) => [step, ...(step.subtasks ?? [])]).flatMap(({ workflow }) => workflow ?? []);
+  const leftOut = new Set(workflows.flatMap(nestedIn).filter((reference) => reference.includes('@')));
+  for (const reference of leftOut) {
+    for (const workflow of workflows) if (nestedIn(workflow).includes(reference)) leftOut.add(workflow.name);
+  }
+  return workflows
+    .filter(({ name }) => !leftOut.has(name))
+    .map(({ name, format, source }) => ({ path: `workflows/${name}.${format}`, text: source }));
 }
