@@ -27,6 +27,8 @@ export interface Connection {
   readonly own?: Server;
   /** Whether its server runs no agents, or may stop at any moment. Only the purpose `look` gets such a one. */
   readonly isOnlyForLooking?: boolean;
+  /** Its folder has only a copy of the live definitions, with version numbers of its own. */
+  readonly isSpare?: boolean;
   /** The flags by which a later command reaches the same tasks. */
   readonly flags: readonly string[];
 }
@@ -183,7 +185,11 @@ async function toOwnProcess(
       say(`Using its own process, with the data folder ${dataDir}.`, 'dim');
       const flags = spare === 0 && data === undefined ? [] : dataFlag(dataDir);
       const own = { ...server, adminKey: issuedKey ?? server.adminKey };
-      const connection = { ...connectionTo(own, settings, flags), isOnlyForLooking: idle };
+      const connection = {
+        ...connectionTo(own, settings, flags),
+        isOnlyForLooking: idle,
+        isSpare: spare > 0,
+      };
       if (spare > 0) await borrowDefinitions(host, home, connection.client);
       return connection;
     } catch (error) {

@@ -47,6 +47,7 @@ describe('muster agents', () => {
     await eventually(() => user.requests.length === 1);
 
     expect((await user.muster(run)).stdout).toContain('Mine.');
+    expect((await user.muster(['run', '-w', 'mine@1'])).stderr).toContain('that holds mine@1');
   });
 });
 

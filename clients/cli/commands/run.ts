@@ -4,6 +4,7 @@ import { taskRequestSchema } from '../../../shared/api/requests.js';
 import { MusterError } from '../../../shared/errors.js';
 import { MusterClientError, type Task, type TaskRequest } from '../../sdk/index.js';
 import { withConnection, type Connection } from '../connection.js';
+import { isNumbered } from '../definitions/copy.js';
 import { EXIT, interruption } from '../exit.js';
 import { finish, type FollowFlags } from '../follow/finish.js';
 import { Follower } from '../follow/follower.js';
@@ -116,7 +117,15 @@ async function requestOf(goal: string | undefined, flags: RunFlags): Promise<Tas
   });
 }
 
-async function createTask({ client, own, settings }: Connection, request: TaskRequest): Promise<Task> {
+async function createTask(
+  { client, own, settings, isSpare }: Connection,
+  request: TaskRequest,
+): Promise<Task> {
+  if (isSpare && isNumbered(request.workflow ?? ''))
+    throw new MusterError(
+      'folder_in_use',
+      `Another command has the data folder that holds ${request.workflow ?? ''}. Wait for it, or start: muster serve`,
+    );
   try {
     return await client.createTask(request);
   } catch (cause) {
