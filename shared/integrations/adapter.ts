@@ -115,6 +115,8 @@ export interface Input {
   /** Agents see it after the goal, marked as untrusted. */
   readonly text?: string;
   readonly files?: readonly InputFile[];
+  /** The paths of what could not be given as a file, such as links. Agents are told of them. */
+  readonly omitted?: readonly string[];
   /** The commit that the files are from. */
   readonly commit?: string;
 }

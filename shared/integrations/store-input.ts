@@ -3,6 +3,8 @@ import { forEachAtOnce } from '../concurrency.js';
 import type { Contents } from '../core/contents.js';
 import { LIMITS } from '../domain/limits.js';
 import { PathSet } from '../domain/paths.js';
+import { excerpt } from '../domain/stored-text.js';
+import { holdsSecret, isFixture } from '../gate/secret-files.js';
 import { sha256 } from '../hash.js';
 import { saveWorkspace, type RecordedChange } from '../workspace/workspace.js';
 import type { Input, InputFile } from './adapter.js';
@@ -12,19 +14,31 @@ import { AdapterError } from './errors.js';
 /** A blob for each file would cost as many requests, now and at every check. */
 const PACK_BYTES = 4 * 1024 * 1024;
 const PACKS_AT_ONCE = 8;
+const MAX_OMITTED_NAMED = 20;
+const MAX_TEXT_CHARACTERS = 100_000;
 const USE_A_CLONE = 'Clone it, and give the folder with `muster run --repo`.';
 
-function checkFiles(files: readonly InputFile[]): void {
-  const paths = new PathSet();
+/** Leaves out what the CLI would of a folder: files that hold secrets, and those that no package could hold. */
+async function usableOf(files: readonly InputFile[]): Promise<Set<InputFile>> {
   const bytes = files.reduce((sum, { content }) => sum + content.length, 0);
-  const tooLarge = files.find(({ content }) => content.length > LIMITS.sourceFileBytes);
-  const problem =
-    files.length > LIMITS.sourceFiles || bytes > LIMITS.sourceBytes
-      ? `it has more than ${LIMITS.sourceFiles} files or ${LIMITS.sourceBytes} bytes`
-      : tooLarge
-        ? `${JSON.stringify(tooLarge.path)} has more than ${LIMITS.sourceFileBytes} bytes`
-        : files.map(({ path }) => paths.add(path)).find(Boolean);
-  if (problem) throw new AdapterError(`The input cannot be used: ${problem}.`, { remedy: USE_A_CLONE });
+  if (files.length > LIMITS.sourceFiles || bytes > LIMITS.sourceBytes)
+    throw new AdapterError(`It has more than ${LIMITS.sourceFiles} files or ${LIMITS.sourceBytes} bytes.`, {
+      remedy: USE_A_CLONE,
+    });
+  const paths = new PathSet();
+  const usable = new Set<InputFile>();
+  for (const file of files) {
+    const { path, content } = file;
+    const entry = {
+      path,
+      bytes: content.length,
+      tracked: true,
+      read: () => Buffer.from(content),
+    };
+    const isSecret = !isFixture(entry) && (await holdsSecret(entry));
+    if (!isSecret && content.length <= LIMITS.sourceFileBytes && !paths.add(path)) usable.add(file);
+  }
+  return usable;
 }
 
 function packsOf(files: readonly InputFile[]): InputFile[][] {
@@ -42,7 +56,6 @@ function packsOf(files: readonly InputFile[]): InputFile[][] {
 }
 
 async function storeFiles(contents: Contents, files: readonly InputFile[]): Promise<string> {
-  checkFiles(files);
   const changes: RecordedChange[] = [];
   await forEachAtOnce(packsOf(files), PACKS_AT_ONCE, async (members) => {
     const hash = await contents.put(Buffer.concat(members.map(({ content }) => content)));
@@ -61,13 +74,19 @@ async function storeFiles(contents: Contents, files: readonly InputFile[]): Prom
 
 export async function storeInput(
   contents: Contents,
-  { goal, text, files, commit }: Input,
+  { goal, text = '', files, omitted = [], commit }: Input,
   redact: (text: string) => string,
 ): Promise<StoredInput> {
+  const usable = await usableOf(files ?? []);
+  const left = [...omitted, ...(files ?? []).filter((file) => !usable.has(file)).map(({ path }) => path)];
+  const note =
+    left.length > 0
+      ? `Left out of the files (${left.length}): ${left.slice(0, MAX_OMITTED_NAMED).join(', ')}\n\n`
+      : '';
   return {
     goal: goal ? redact(goal) : null,
-    text: text ? redact(text) : null,
-    workspace: files ? await storeFiles(contents, files) : null,
+    text: excerpt(redact(note + text).trim(), MAX_TEXT_CHARACTERS) || null,
+    workspace: files ? await storeFiles(contents, [...usable]) : null,
     commit: commit ?? null,
   };
 }

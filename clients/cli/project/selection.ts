@@ -5,7 +5,7 @@ import { PathSet } from '../../../shared/domain/paths.js';
 import { MANIFEST_PATH } from '../../../shared/packages/manifest.js';
 import { byPath } from '../../sdk/source-layout.js';
 import { destinationOf, type Entry, type FileEntry, type LinkEntry } from './entry.js';
-import { holdsSecret, isFixture } from './secrets.js';
+import { holdsSecret, isFixture } from '../../../shared/gate/secret-files.js';
 import { AS_TOO_LARGE } from './size.js';
 
 export interface Selection {

@@ -1,6 +1,12 @@
 /** Tells the files whose whole purpose is to hold a secret. One that strays into code is for the gate's scan. */
 import { posix } from 'node:path';
-import type { FileEntry } from './entry.js';
+
+interface FileEntry {
+  readonly path: string;
+  readonly bytes: number;
+  readonly tracked: boolean;
+  readonly read: () => Promise<Buffer> | Buffer;
+}
 
 const MAX_EXAMINED_BYTES = 256 * 1024;
 
