@@ -10,7 +10,7 @@ import { HOST } from './loopback.js';
 import { openModelRoute } from './model-route.js';
 import { rehearsePlants } from './plants.js';
 import { synthesize } from './stack/synthesize.js';
-import { CACHE, installTools } from './tools.js';
+import { CACHE, installTools, ROOT } from './tools.js';
 
 const STAGES: Readonly<Record<string, (venue: Venue, filters: readonly string[]) => Promise<string[]>>> = {
   journeys: rehearseJourneys,
@@ -29,6 +29,7 @@ async function prepare(signal: AbortSignal): Promise<Venue> {
     OPENAI_BASE_URL: `http://${HOST}:${models.port}/v1`,
     MUSTER_ALLOW_HOSTS: `${HOST}:${models.port}`,
     MUSTER_ACCEPT_EVENTS: 'acme.tickets=default',
+    MUSTER_ADAPTERS: join(ROOT, 'examples/adapter/wiki.mjs'),
     MODEL_DEFAULT: 'test-model',
     MODEL_PRICES: 'test-model=1/2',
   };

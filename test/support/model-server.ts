@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 
 export interface ModelServerRequest {
+  readonly method: string;
   readonly path: string;
   /** The parsed JSON, or undefined for a request with no body. */
   readonly body: any;
@@ -102,6 +103,7 @@ async function readRequest(incoming: IncomingMessage, response: ServerResponse):
   const body = await readText(incoming);
   const label = (name: string) => decodeURIComponent(String(incoming.headers[`x-muster-${name}`] ?? ''));
   return {
+    method: incoming.method ?? '',
     path: incoming.url ?? '',
     body: body ? JSON.parse(body) : undefined,
     headers: incoming.headers,

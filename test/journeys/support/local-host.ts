@@ -52,6 +52,7 @@ export async function startLocalHost(modelUrl: string): Promise<Host> {
         MODEL_DEFAULT: 'test-model',
         MODEL_PRICES: 'test-model=1/2',
         MUSTER_MAX_RUNNING: '3',
+        MUSTER_ADAPTERS: 'examples/adapter/wiki.mjs',
         MUSTER_ALLOW_HOSTS: new URL(modelUrl).host,
         ...secrets,
         ...environment,
