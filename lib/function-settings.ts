@@ -64,6 +64,8 @@ export class FunctionSettings {
         ...this.#select(['MUSTER_ALLOW_HOSTS', ...WEB_SETTING_NAMES]),
       }),
       ...(FUNCTIONS[name].usesIntegrations && this.#select(['MUSTER_ALLOW_HOSTS'])),
+      ...(FUNCTIONS[name].wakesCourier && this.#select(['MUSTER_ALLOW_HOSTS'])),
+      ...(name === 'courier' && this.#select(['MUSTER_PUBLIC_URL'])),
       ...(FUNCTIONS[name].admitsTasks && this.#modelSettings(ROLES)),
       ...((name === 'api' || name === 'orchestrator') && this.#select(['MUSTER_RATE_LIMIT'])),
       ...(FUNCTIONS[name].appends && name !== 'janitor' && this.#select(['MUSTER_MAX_RUNNING'])),

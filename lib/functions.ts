@@ -75,6 +75,7 @@ function grant(
   if (spec.erases) storage.grantErase(to);
   if (spec.setsTimers) messaging.grantTimers(to);
   if (spec.publishes) messaging.grantPublish(to);
+  if (spec.wakesCourier) messaging.grantWakeCourier(to);
   if (spec.callsModels) secrets.grantModelKeys(to);
   if (spec.runsChecks) sandbox.grantRunChecks(to);
   // This action has no resource.

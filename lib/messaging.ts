@@ -96,6 +96,11 @@ export class Messaging extends Construct {
     grantee.allow(['sqs:SendMessage'], this.queues[name].queueArn);
   }
 
+  grantWakeCourier(grantee: MusterFunction): void {
+    grantee.addEnvironment(VARIABLES.courierQueueUrl, this.#inboxes.courier.queueUrl);
+    grantee.allow(['sqs:SendMessage'], this.#inboxes.courier.queueArn);
+  }
+
   grantTimers(grantee: MusterFunction): void {
     grantee.addEnvironment(VARIABLES.delayQueueUrl, this.#delayQueue.queueUrl);
     grantee.allow(['sqs:SendMessage'], this.#delayQueue.queueArn);
@@ -126,7 +131,11 @@ export class Messaging extends Construct {
     const { types, batchSize } = SUBSCRIBERS[name];
     new Rule(this, `${constructIdOf(name)}Rule`, {
       eventBus: this.bus,
-      eventPattern: { source: [EVENT_SOURCE], detailType: [...types], resources: [addressOf(name)] },
+      eventPattern: {
+        source: [EVENT_SOURCE],
+        ...(!types.includes('*') && { detailType: [...types] }),
+        resources: [addressOf(name)],
+      },
       targets: [this.targetOf(name, RuleTargetInput.fromEventPath('$.detail'))],
     });
     deliverWithRetries(this.#inboxes[name], subscriber, batchSize, DELIVERY.concurrency);

@@ -15,6 +15,7 @@ import type { FunctionSettings } from './function-settings.js';
 import { createFunction } from './functions.js';
 import { Gateway } from './gateway.js';
 import { Installer } from './installer.js';
+import { Mail } from './mail.js';
 import { Messaging } from './messaging.js';
 import { Monitoring } from './monitoring/monitoring.js';
 import { byName, deploymentNameOf } from './names.js';
@@ -80,6 +81,8 @@ export class Muster extends Construct {
       throttle,
       logRetention,
     });
+    functions.courier.addEnvironment(VARIABLES.apiUrl, api.apiEndpoint);
+    new Mail(this, 'Mail').grantSend(functions.courier);
     const monitoring = new Monitoring(this, 'Monitoring', {
       ...configuration,
       alarmTopic: props.alarmTopic,

@@ -31,10 +31,11 @@ import { createLocalBus } from './adapters/bus.js';
 import { openStore, type LocalStore } from './adapters/index.js';
 import { createQueuePumps } from './adapters/queues.js';
 import { adminKeyOf } from './admin-key.js';
+import { catchUp } from './catch-up.js';
 import { consoleFolder } from './console-folder.js';
+import { LocalCourier } from './courier.js';
 import { diagnoseLocal } from './diagnostics.js';
 import { countingDeadLetters, countingFailures, timing } from './metered-handlers.js';
-import { finishLearning } from './finish-learning.js';
 import { createLocalMetrics } from './metrics.js';
 import { repeat } from './repeat.js';
 
@@ -165,7 +166,9 @@ export function openDeployment({
   });
   const sweep = createSweeper(tasks, ports);
   const diagnoseHost = () => diagnoseLocal(dataDir, idle, maxRunning);
+  const courier = new LocalCourier(ports, tasks, settings);
   const api = createApi({
+    courier,
     ports,
     tasks,
     models,
@@ -191,6 +194,7 @@ export function openDeployment({
     ...forEachRole((role) => countingFailures(metrics, timing(metrics, role, runAgents))),
   };
   const subscribers = {
+    courier: courier.subscriber,
     learner: createLearner({ ports, tasks }),
     scheduler: lazyScheduler({ ports, tasks, models, agents, sandbox: checks, desk }),
   };
@@ -216,6 +220,7 @@ export function openDeployment({
       await flush();
       pumps.start(consumers, countingDeadLetters(metrics, createDeadLetterHandler(ports)));
       await bus.start(subscribers);
+      await courier.wake();
       startRelay();
       const [sweepMs, tidyMs] = [SWEEP_INTERVAL_SECONDS * 1_000, JANITOR_INTERVAL_SECONDS * 1_000];
       const lookAtTimetable = (): Promise<void> => announceDue(ports).catch(logFailureOf('timetable'));
@@ -228,10 +233,13 @@ export function openDeployment({
     },
     async stop() {
       shutdown.abort();
-      const drainLearner = (): Promise<void> => bus.drain('learner', subscribers.learner);
+      const drains = {
+        learner: () => bus.drain('learner', subscribers.learner),
+        courier: () => bus.drain('courier', subscribers.courier).then(() => courier.idle()),
+      };
       // Nothing is lost if this fails, or if the store is closed already: the events wait for the next start.
-      const learned = finishLearning(store, { startRelay, drainLearner }).catch(() => undefined);
-      await Promise.all([pumps.stop(), learned.then(bus.stop), ...schedules]);
+      const caughtUp = catchUp(store, startRelay, drains).catch(() => undefined);
+      await Promise.all([pumps.stop(), caughtUp.then(bus.stop).then(() => courier.stop()), ...schedules]);
       await store.close();
     },
   };

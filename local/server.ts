@@ -21,7 +21,8 @@ const KEEP_ALIVE_MS = 65_000;
 
 /** Serves a data folder on loopback. A port or folder that is in use is thrown as one clear `MusterError`. */
 export async function startServer({ port, ...options }: ServerOptions): Promise<LocalServer> {
-  const deployment = keepDeployment(options);
+  const { publicUrl = port === 0 ? undefined : `http://${HOST}:${port}` } = options.settings;
+  const deployment = keepDeployment({ ...options, settings: { ...options.settings, publicUrl } });
   // The port is taken first, so that a server which cannot have it starts no work.
   let admit = (): void => undefined;
   const recovered = new Promise<void>((resolve) => (admit = resolve));

@@ -18,6 +18,10 @@ export interface Settings {
   readonly dataDir: string | undefined;
   readonly localMode: boolean;
   readonly allowHosts: readonly string[];
+  /** Where people reach the deployment, for links. It has no trailing slash. */
+  readonly publicUrl: string | undefined;
+  /** The ARN of the SNS topic that carries notifications by email. */
+  readonly mailTopic: string | undefined;
   /** The cap on running executions. Default: none locally, and in AWS what the account can carry. */
   readonly maxRunning: number | undefined;
   /** Requests a minute, for each project. Default: no limit. */
@@ -46,6 +50,14 @@ const settingsSchema = z.object({
   MUSTER_DATA: z.string().optional(),
   MUSTER_ALLOW_HOSTS: z.string().default(''),
   MUSTER_ADAPTERS: z.string().default(''),
+  MUSTER_PUBLIC_URL: z
+    .string()
+    .regex(/^https?:\/\/[\w.:[\]-]+(\/[\w./~%-]*)?$/, 'give a URL such as https://muster.example.com')
+    .optional(),
+  MUSTER_MAIL_TOPIC: z
+    .string()
+    .regex(/^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]+$/, "give an SNS topic's ARN")
+    .optional(),
   MUSTER_MAX_RUNNING: count.optional(),
   MUSTER_RATE_LIMIT: count.optional(),
   MUSTER_MCP_STDIO: z.stringbool({ error: 'give 1 or 0' }).default(false),
@@ -75,6 +87,8 @@ export function parseSettings(environment: Environment): Settings {
     dataDir: own.data.MUSTER_DATA,
     localMode: own.data.LOCAL_MODE,
     allowHosts: own.data.MUSTER_ALLOW_HOSTS.split(',').flatMap((host) => host.trim().toLowerCase() || []),
+    publicUrl: own.data.MUSTER_PUBLIC_URL?.replace(/\/+$/, ''),
+    mailTopic: own.data.MUSTER_MAIL_TOPIC,
     maxRunning: own.data.MUSTER_MAX_RUNNING,
     rateLimit: own.data.MUSTER_RATE_LIMIT,
     models: models.data,

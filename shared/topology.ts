@@ -2,7 +2,7 @@
 import { forEachRole, ROLES, type Role } from './domain/roles.js';
 
 export type QueueName = Role | 'reports';
-export type SubscriberName = 'learner' | 'scheduler';
+export type SubscriberName = 'learner' | 'scheduler' | 'courier';
 export type FunctionName =
   Role | SubscriberName | 'api' | 'orchestrator' | 'relay' | 'sweeper' | 'janitor' | 'timer' | 'dead-letters';
 
@@ -15,6 +15,7 @@ export interface QueueSpec {
 
 /** A function that is sent events from the bus, through a queue of its own. */
 export interface SubscriberSpec {
+  /** `*` stands for every type. */
   readonly types: readonly string[];
   /** It is sent the events of only those projects for which `setSubscribed` was called. */
   readonly optIn?: true;
@@ -49,6 +50,8 @@ export interface FunctionSpec {
   readonly admitsTasks?: true;
   /** Holds adapters, and reads the projects' integrations and their secrets. */
   readonly usesIntegrations?: true;
+  /** Puts a wake-up on the courier's queue. */
+  readonly wakesCourier?: true;
   /** Looks at the queues and their mappings. */
   readonly diagnoses?: true;
 }
@@ -77,6 +80,7 @@ export const SUBSCRIBERS: Readonly<Record<SubscriberName, SubscriberSpec>> = {
     batchSize: 1,
   },
   scheduler: { types: ['schedule.due', ...TRIGGER_TYPES], optIn: true, batchSize: 10 },
+  courier: { types: ['*'], optIn: true, batchSize: 10 },
 };
 
 export const SUBSCRIBER_NAMES = Object.keys(SUBSCRIBERS) as readonly SubscriberName[];
@@ -116,6 +120,7 @@ export const FUNCTIONS: Readonly<Record<FunctionName, FunctionSpec>> = {
     publishes: true,
     readsQuota: true,
     diagnoses: true,
+    wakesCourier: true,
     timeoutSeconds: 29,
     memoryMb: 1024,
   },
@@ -149,6 +154,17 @@ export const FUNCTIONS: Readonly<Record<FunctionName, FunctionSpec>> = {
     memoryMb: 512,
   },
   scheduler: { ...WRITER, admitsTasks: true, publishes: true, timeoutSeconds: 60, memoryMb: 512 },
+  // It reads a task only to word a notification.
+  courier: {
+    sendsTo: [],
+    records: ['get', 'query', 'put', 'delete'],
+    blobs: ['get'],
+    readsLedger: true,
+    usesIntegrations: true,
+    wakesCourier: true,
+    timeoutSeconds: 60,
+    memoryMb: 256,
+  },
   timer: { sendsTo: ['reports'], setsTimers: true, timeoutSeconds: 10, memoryMb: 256 },
   'dead-letters': {
     sendsTo: ['reports'],

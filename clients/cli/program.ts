@@ -7,6 +7,7 @@ import { defineAccess, defineDoctor, defineRetention } from './usage/admin.js';
 import { defineCache, defineExport } from './usage/cache.js';
 import { COMMON_FLAGS, definerOf } from './usage/define.js';
 import { defineDefinitions } from './usage/definitions.js';
+import { defineNotifications, defineWebhooks } from './usage/destinations.js';
 import { defineWorkflows } from './usage/workflows.js';
 import { defineEval } from './usage/eval.js';
 import { defineLearning } from './usage/learning.js';
@@ -91,6 +92,8 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   defineDefinitions(definer);
   defineWorkflows(definer);
   defineSchedules(definer);
+  defineWebhooks(definer);
+  defineNotifications(definer);
   defineMcp(definer);
   defineIntegrations(definer);
   program.commandsGroup('Learn and measure:');

@@ -4,6 +4,7 @@ import { CacheMethods } from './cache.js';
 import { ChatMethods } from './chat.js';
 import { ContextMethods } from './context.js';
 import { DefinitionMethods } from './definitions.js';
+import { DeliveryMethods } from './deliveries.js';
 import { DiagnosticMethods } from './diagnostics.js';
 import { EscalationMethods } from './escalations.js';
 import { HistoryMethods } from './history.js';
@@ -51,6 +52,7 @@ export interface MusterClient
     LearningMethods,
     HistoryMethods,
     ScheduleMethods,
+    DeliveryMethods,
     ExperienceMethods,
     McpServerMethods,
     IntegrationMethods,
@@ -79,6 +81,7 @@ for (const group of [
   LearningMethods,
   HistoryMethods,
   ScheduleMethods,
+  DeliveryMethods,
   ExperienceMethods,
   McpServerMethods,
   IntegrationMethods,

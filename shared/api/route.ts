@@ -1,3 +1,4 @@
+import type { CourierOffice } from '../delivery/office.js';
 import type { z } from 'zod';
 import type { Principal } from '../access/api-keys.js';
 import type { AccessRole } from '../access/roles.js';
@@ -21,6 +22,8 @@ export interface TaskServices extends Patient {
 export interface Services extends TaskServices {
   /** Examines what only this kind of deployment has. */
   readonly diagnoseHost: () => Promise<Diagnosis[]>;
+  /** Default: none, and webhooks and notifications are refused. */
+  readonly courier?: CourierOffice;
   /** Whether an MCP server may be a command. Default: false. */
   readonly runsMcpCommands?: boolean;
 }

@@ -2,21 +2,21 @@ import type { Ports } from '../ports/index.js';
 import type { BusEvent } from '../ports/messaging.js';
 import { SUBSCRIBER_NAMES, SUBSCRIBERS, type SubscriberName } from '../topology.js';
 import type { Envelope } from './envelope.js';
-import { isSubscribed } from './subscriptions.js';
+import { isAmong, subscribedTypes } from './subscriptions.js';
 
-/** Publishes envelopes, each addressed to the subscribers that want it. One that none wants costs no read. */
+/** Publishes envelopes, each addressed to the subscribers that want it. It reads once for each project and subscriber. */
 export async function announce(
   { bus, records }: Pick<Ports, 'bus' | 'records'>,
   envelopes: readonly Envelope[],
 ): Promise<void> {
-  const answers = new Map<string, boolean>();
+  const answers = new Map<string, readonly string[]>();
   async function wants(name: SubscriberName, { type, project }: Envelope): Promise<boolean> {
     const { types, optIn } = SUBSCRIBERS[name];
-    if (!types.includes(type)) return false;
+    if (!isAmong(types, type)) return false;
     if (!optIn) return true;
-    const answer = answers.get(`${name} ${project}`) ?? (await isSubscribed(records, project, name));
+    const answer = answers.get(`${name} ${project}`) ?? (await subscribedTypes(records, project, name));
     answers.set(`${name} ${project}`, answer);
-    return answer;
+    return isAmong(answer, type);
   }
 
   const events: BusEvent[] = [];

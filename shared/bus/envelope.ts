@@ -14,6 +14,7 @@ export const envelopeSchema = z.object({
   seq: z.int().optional().describe("The event's number in its task, which gives the order."),
   agent: z.string().optional().describe("Whose work it is. Absent for the whole task's, or a person's."),
   schedule: z.string().optional().describe('The schedule that started the task, if one did.'),
+  practice: z.literal(true).optional().describe('Present if Muster runs the task only to learn.'),
   datacontenttype: z.literal('application/json'),
   dataref: z.string().optional().describe("If `data` had to be cut, the API's path to the whole of it."),
   data: z.record(z.string(), z.unknown()),

@@ -1,5 +1,5 @@
 /** Which projects want a subscriber that is `optIn`. The others' events never reach it. */
-import { encodeRecord } from '../core/versions.js';
+import { decodeRecord, encodeRecord } from '../core/versions.js';
 import type { RecordKey, Records } from '../ports/storage.js';
 import type { SubscriberName } from '../topology.js';
 
@@ -19,10 +19,42 @@ export async function setSubscribed(
   await (isSubscribed ? records.put({ ...key, version: 1, body: encodeRecord({}) }) : records.delete(key));
 }
 
+/** Subscribes to only some types. `wanted` is asked again if another writer came between. */
+export async function subscribeTo(
+  records: Records,
+  project: string,
+  name: SubscriberName,
+  wanted: () => Promise<readonly string[]>,
+): Promise<void> {
+  const key = keyOf(project, name);
+  for (;;) {
+    const version = ((await records.get(key))?.version ?? 0) + 1;
+    const body = encodeRecord({ types: [...new Set(await wanted())] });
+    if (await records.put({ ...key, version, body })) return;
+  }
+}
+
+/** Which of a subscriber's types a project wants it to be sent. */
+export async function subscribedTypes(
+  records: Records,
+  project: string,
+  name: SubscriberName,
+): Promise<readonly string[]> {
+  const record = await records.get(keyOf(project, name));
+  return record ? ((decodeRecord(record.body) as { types?: string[] }).types ?? ['*']) : [];
+}
+
 export async function isSubscribed(
   records: Records,
   project: string,
   name: SubscriberName,
 ): Promise<boolean> {
-  return (await records.get(keyOf(project, name))) !== undefined;
+  return (await subscribedTypes(records, project, name)).length > 0;
+}
+
+/** A filter is a type, a family such as `task.*`, or `*`. */
+export function isAmong(filters: readonly string[], type: string): boolean {
+  return filters.some((filter) =>
+    filter.endsWith('*') ? type.startsWith(filter.slice(0, -1)) : filter === type,
+  );
 }

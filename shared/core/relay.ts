@@ -24,10 +24,11 @@ export function createRelay(
     }
 
     const schedule = typeof head === 'object' ? head.task.trigger?.schedule : undefined;
+    const mark = typeof head === 'object' && head.task.learning?.practice && { practice: true as const };
     const events = commits.flatMap((commit) => publicEvents(task_id, commit));
     await announce(
       { bus, records },
-      events.map((event) => taskEnvelope({ project, task_id }, event, schedule)),
+      events.map((event) => ({ ...taskEnvelope({ project, task_id }, event, schedule), ...mark })),
     );
     if (metrics) countEvents(metrics, recorded);
   }

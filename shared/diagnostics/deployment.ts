@@ -1,6 +1,7 @@
 /** What can be learnt of either deployment without calling a model. */
 import type { AgentCatalog } from '../agents/catalog.js';
 import { keys } from '../core/keys.js';
+import { examineDestinations } from '../delivery/upkeep.js';
 import { ROLES } from '../domain/roles.js';
 import { examineLearning } from '../learning/diagnosis.js';
 import type { Sandbox } from '../ports/checks.js';
@@ -69,6 +70,7 @@ export async function diagnose(patient: Patient, project: string): Promise<Diagn
     ),
     glanceAt(patient),
     examineLearning(patient.ports, project),
+    examineDestinations(patient.ports, project),
   ]);
   return parts.flat();
 }

@@ -8,6 +8,7 @@ import { removeRows } from '../core/listings.js';
 import { removeSpan } from '../core/spans.js';
 import type { Head } from '../core/task-log.js';
 import type { TaskStore } from '../core/task-store.js';
+import { DeliveryLog } from '../delivery/log.js';
 import { requireAtRest } from '../domain/guards.js';
 import { executionIdsOf, type Task } from '../domain/task.js';
 import { hasCode } from '../errors.js';
@@ -77,6 +78,7 @@ export class Disposal {
       await this.#unlearn(task);
       await this.#dropJournals(task);
       await removeRows(records, task);
+      await DeliveryLog.forget(records, task);
       await this.#dropCached(task);
       for await (const span of log.spansOf(task)) await removeSpan(records, task, span);
       await new ContextStore(this.ports, task).erase();

@@ -9,6 +9,7 @@ import type { TaskRow } from '../core/listings.js';
 import { eachPage, eachRecord } from '../core/pages.js';
 import type { LiveMarker, TaskStore } from '../core/task-store.js';
 import { decodeRecord } from '../core/versions.js';
+import { tidyDeliveries } from '../delivery/upkeep.js';
 import { CACHE_KINDS } from '../domain/cache-use.js';
 import { isAtRest } from '../domain/task.js';
 import { hasCode } from '../errors.js';
@@ -110,6 +111,7 @@ export async function tidyProject(
   await dropSpentReceipts(project, tasks, ports);
   await (await LessonBook.open(ports, project)).tidy();
   await dropExpiredSessions(ports, project);
+  await tidyDeliveries(ports, project);
 
   const cache = new ProjectCache(ports, tasks.contents.of(project), project);
   await cache.prune();

@@ -62,8 +62,10 @@ describe('the template', () => {
         "MusterSecretsAdminKey2513018A",
         "MusterSecretsModelKeysB33A7853",
         "MusterSecretsRegistriesB410BE7B",
+        "MusterSecretsIntegrations3620CE3C",
         "MusterGatewayHttpApi3DFF745E",
         "MusterMessagingBusD72F9DE6",
+        "MusterMailTopic24037052",
         "MusterMonitoringTopicB31E1096",
       ]
     `);
@@ -171,7 +173,10 @@ describe('the event sources', () => {
 
     expect(rules().filter(({ Targets }) => stack.follow(Targets[0].Arn) === queue)).toMatchObject([
       {
-        EventPattern: { 'detail-type': SUBSCRIBERS[name].types, resources: [`muster:subscriber:${name}`] },
+        EventPattern: {
+          ...(name !== 'courier' && { 'detail-type': SUBSCRIBERS[name].types }),
+          resources: [`muster:subscriber:${name}`],
+        },
         Targets: [{ InputPath: '$.detail', DeadLetterConfig: { Arn: undelivered } }],
       },
     ]);

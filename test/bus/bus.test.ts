@@ -29,7 +29,7 @@ describe('the catalogue', () => {
   it('has every type that a subscriber asks for', () => {
     const wanted = Object.values(SUBSCRIBERS).flatMap(({ types }) => types);
 
-    expect(wanted.filter((type) => !CATALOGUE.has(type))).toEqual([]);
+    expect(wanted.filter((type) => type !== '*' && !CATALOGUE.has(type))).toEqual([]);
   });
 
   it('gives JSON Schemas that check the data by its type, and allow for later fields', () => {

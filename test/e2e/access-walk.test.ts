@@ -21,6 +21,8 @@ const BY_OWN_NAME = [
 ];
 /** They need a sign-in code or a session, and tell the holder of a key so. */
 const NOT_FOR_KEYS = ['createSession', 'endSession'];
+/** A closed port of this machine. */
+const NOWHERE = 'http://127.0.0.1:1/';
 const SECRET = 'confidential';
 /** For each role that an operation can need, those that must be refused. */
 const LESSER: Record<string, string[]> = {
@@ -82,6 +84,10 @@ const BODIES: Record<string, object> = {
   },
   pushDefinitions: { files: [] },
   putAgent: { role: 'analysis', prompt: 'Mine.' },
+  createWebhook: { url: NOWHERE },
+  changeWebhook: {},
+  changeChannel: {},
+  createChannel: { slack_secret: 'INTEGRATION_WALK' },
   putSchedule: { cron: '@yearly', goal: 'Mine.' },
   putTemplate: { text: 'Mine.' },
   putWorkflow: { subtasks: [step('a')] },
@@ -101,7 +107,7 @@ async function startTwoProjects() {
       if (request.subtask === 'ask') return call('escalate', { question: `Is this ${SECRET}?` });
       return request.subtask === 'write' && turnOf(request) === 0 ? write({ 'a.md': SECRET }) : 'ok';
     },
-    { MUSTER_ADAPTERS: 'test/integrations/support/bare.mjs' },
+    { MUSTER_ALLOW_HOSTS: new URL(NOWHERE).host, MUSTER_ADAPTERS: 'test/integrations/support/bare.mjs' },
   );
   const task = await muster.run(
     planned([step('write', [], { agent: 'code' }), step('ask')], { goal: SECRET }),
@@ -159,6 +165,14 @@ async function startTwoProjects() {
   await muster.put('/templates/own', { text: SECRET });
   for (let count = 0; count < 3; count++)
     await muster.post('/experience/lessons', { agent: 'code', text: SECRET });
+  const destinationIds: Record<string, Record<string, string>> = {};
+  for (const [base, target] of [
+    ['/webhooks', { url: NOWHERE }],
+    ['/notifications', { slack_secret: 'INTEGRATION_UNSET' }],
+  ] as const) {
+    const { id } = await muster.post(base, { ...target, events: ['task.failed'], description: SECRET });
+    destinationIds[base] = { destination_id: id, delivery_id: (await muster.post(`${base}/${id}/test`)).id };
+  }
   const stranger = (await muster.post('/projects', { name: 'other' })).key.secret as string;
 
   const { paths } = await muster.get('/openapi.json');
@@ -172,7 +186,9 @@ async function startTwoProjects() {
         const target = path.replace(
           /\{(\w+)\}/g,
           (_, id) =>
-            (path.startsWith('/experience') ? EXPERIENCE_IDS : ids)[id] ??
+            (path.startsWith('/experience')
+              ? EXPERIENCE_IDS
+              : (destinationIds[`/${path.split('/')[1]}`] ?? ids))[id] ??
             expect.unreachable(`No value for ${id}.`),
         );
         const response = await fetch(
@@ -185,7 +201,9 @@ async function startTwoProjects() {
                 ? { token: claim.token, ...BODIES[name] }
                 : name === 'saveWorkflow'
                   ? { task_id: task.id }
-                  : BODIES[name],
+                  : name === 'createChannel' && secret === stranger
+                    ? { slack_secret: 'INTEGRATION_OTHER__WALK' }
+                    : BODIES[name],
             ),
           },
         );
@@ -253,7 +271,7 @@ describe('every operation', () => {
 
     // These come last, since they take away what other operations need.
     const isLast = ({ name }: { name: string }) =>
-      +['revokeKey', 'deleteSchedule', 'deleteIntegration'].includes(name);
+      +['revokeKey', 'deleteSchedule', 'deleteIntegration', 'deleteWebhook', 'deleteChannel'].includes(name);
     for (const { name, role, send } of guarded.toSorted((a, b) => isLast(a) - isLast(b)))
       expect([200, 201, 202, 409], name).toContain((await send(secretOf(role))).status);
   });

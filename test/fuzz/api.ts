@@ -12,6 +12,8 @@ import { startModelServer } from '../support/model-server.js';
 
 const VERSION = '4.32.5';
 const VENV = resolve(`node_modules/.cache/schemathesis-${VERSION}`);
+/** Given a made-up URL, the server would look its host up and send events there. */
+const CALLS_OUT = 'createWebhook';
 const CHECKS = [
   'not_a_server_error',
   'response_schema_conformance',
@@ -98,9 +100,15 @@ try {
     '--phases',
     'coverage,fuzzing',
     '--exclude-operation-id-regex',
-    '^(delete|cancel)Task$',
+    `^((delete|cancel)Task|${CALLS_OUT})$`,
   );
-  await fuzz({ parameters: { 'query.wait': 0 } }, '--max-examples', '20');
+  await fuzz(
+    { parameters: { 'query.wait': 0 } },
+    '--max-examples',
+    '20',
+    '--exclude-operation-id-regex',
+    `^${CALLS_OUT}$`,
+  );
   if (errors.length > 0)
     throw new Error(`The server logged errors: ${JSON.stringify(errors.slice(0, 5), null, 2)}`);
 } finally {

@@ -48,6 +48,8 @@ export function controlsOf(deployment: Deployment, models: ModelRoute) {
     }),
 
     busEvents: async () => deployment.busEvents.map(({ detail }) => detail),
+    mail: async () => deployment.sns.mail,
+    confirmMail: async (address: string) => deployment.sns.confirm(address),
     log: async () => observer.lines,
     keepSecret: async (secret: string) => observer.keepSecret(secret),
     disturb: async (changes: Partial<Disturbances>) => void Object.assign(disturbances, changes),

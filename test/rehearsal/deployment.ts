@@ -3,6 +3,7 @@ import { setMaxListeners } from 'node:events';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../shared/errors.js';
+import { Sns } from '../delivery/support/sns.js';
 import { Meter } from './cost/meter.js';
 import { Emulator } from './emulator.js';
 import { Authorizer } from './iam/authorizer.js';
@@ -80,6 +81,7 @@ async function assemble(
     emulator,
     iam,
     lambda,
+    sns: new Sns(),
     chains: new Chains(),
     observer,
     meter,

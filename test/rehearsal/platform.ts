@@ -1,3 +1,4 @@
+import type { Sns } from '../delivery/support/sns.js';
 import type { Meter } from './cost/meter.js';
 import type { Emulator } from './emulator.js';
 import type { Authorizer } from './iam/authorizer.js';
@@ -22,6 +23,7 @@ export const CALM: Readonly<Disturbances> = { refusedText: '', isHurried: false,
 export interface Platform {
   readonly stack: Stack;
   readonly emulator: Emulator;
+  readonly sns: Sns;
   readonly iam: Authorizer;
   readonly lambda: LambdaService;
   readonly chains: Chains;

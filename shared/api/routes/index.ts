@@ -5,6 +5,7 @@ import { cacheRoutes } from './cache.js';
 import { chatRoutes } from './chat.js';
 import { contextRoutes } from './context.js';
 import { definitionRoutes } from './definitions.js';
+import { destinationRoutes } from './destinations.js';
 import { diagnosticRoutes } from './diagnostics.js';
 import { escalationRoutes } from './escalations.js';
 import { historyRoutes } from './history.js';
@@ -59,6 +60,7 @@ export const ROUTES: readonly Route[] = [
   ...definitionRoutes,
   ...workflowRoutes,
   ...scheduleRoutes,
+  ...destinationRoutes,
   ...projectRoutes,
   ...mcpServerRoutes,
   ...integrationRoutes,

@@ -9,12 +9,17 @@ interface Excuse {
 
 const EXCUSES: readonly Excuse[] = [
   {
+    grants: /CourierRole s3:GetObject /,
+    reason:
+      'It loads a task by the code that every writer has used. No journey announces one that outgrew a record.',
+  },
+  {
     grants: /LearnerRole (sqs:SendMessage \w+(Delay|Reports)|s3:(Put|Get)Object .+)$/,
     reason:
       "A reflection is started by the API's own code. No journey has one wait for a place, or outgrow a record.",
   },
   {
-    grants: /(Learner|Scheduler)Role sqs:ChangeMessageVisibility /,
+    grants: /(Learner|Scheduler|Courier)Role sqs:ChangeMessageVisibility /,
     reason: 'A subscriber asks for a failed event again by the code that the agents have used.',
   },
   {

@@ -1,4 +1,5 @@
 /** Reads an HTTP request as an SDK call, and says which permissions it takes. */
+import { SNS_OPERATIONS } from '../../delivery/support/sns.js';
 import type { Need } from '../iam/authorizer.js';
 import type { HttpRequest } from '../loopback.js';
 import { arnOf } from '../stack/account.js';
@@ -80,6 +81,19 @@ function readCloudFormationCall({ body }: HttpRequest): Omit<Call, 'service'> | 
   return { operation, input, needs: [{ action: 'cloudformation:DescribeStacks', resource }] };
 }
 
+function readSnsCall({ body }: HttpRequest): Omit<Call, 'service'> | undefined {
+  const { Action, ...input } = Object.fromEntries(new URLSearchParams(body.toString()));
+  const operation = SNS_OPERATIONS.find((known) => known === Action);
+  const context = input.Protocol ? { 'sns:Protocol': input.Protocol } : {};
+  return (
+    operation && {
+      operation,
+      input,
+      needs: [{ action: `sns:${operation}`, resource: input.TopicArn!, context }],
+    }
+  );
+}
+
 function readJsonCall(service: string, { headers, body }: HttpRequest): Omit<Call, 'service'> | undefined {
   const operation = String(headers['x-amz-target']).split('.').at(-1)!;
   const needsOf = JSON_CALLS[`${service} ${operation}`];
@@ -92,6 +106,7 @@ const READERS: Readonly<Record<string, (request: HttpRequest) => Omit<Call, 'ser
   cloudformation: readCloudFormationCall,
   lambda: readLambdaCall,
   s3: readS3Call,
+  sns: readSnsCall,
 };
 
 export function readCall(service: string, request: HttpRequest): Call {

@@ -100,6 +100,7 @@ export class CheckingProxy {
     { method, url, headers, body }: HttpRequest,
     chain: readonly string[],
   ): Promise<HttpReply> {
+    if (call.service === 'sns') return this.platform.sns.answer(call.operation, call.input);
     const answer = this.#ownServices[call.operation];
     if (answer) return answer(call.input, chain);
 

@@ -1,0 +1,30 @@
+/** Turns an event into a delivery for each destination that wants it. It sends nothing, so it never waits. */
+import type { Envelope } from '../bus/envelope.js';
+import { isAmong } from '../bus/subscriptions.js';
+import { allOf } from '../concurrency.js';
+import type { TaskStore } from '../core/task-store.js';
+import { noticeOf } from '../notifications/notice.js';
+import type { Ports } from '../ports/index.js';
+import { isForWebhooks, webhookBody } from '../webhooks/events.js';
+import { newDelivery } from './delivery.js';
+import { listDestinations, typesFor } from './destination.js';
+import { DeliveryLog } from './log.js';
+
+export async function takeIn(
+  envelope: Envelope,
+  { records, clock }: Pick<Ports, 'records' | 'clock'>,
+  tasks: TaskStore,
+): Promise<void> {
+  if (envelope.practice || !isForWebhooks(envelope.type)) return;
+  const destinations = await listDestinations(records, envelope.project);
+  const wanting = destinations.filter((destination) => isAmong(typesFor(destination), envelope.type));
+  const isNotified = wanting.some(({ target }) => target.kind !== 'webhook');
+  const notice = isNotified ? await noticeOf(envelope, tasks) : undefined;
+  await allOf(
+    wanting.map(async (to) => {
+      const body = to.target.kind === 'webhook' ? webhookBody(envelope) : notice;
+      const nowMs = clock.now();
+      if (body) await new DeliveryLog(records, to).add(newDelivery(to, envelope, body, nowMs), nowMs);
+    }),
+  );
+}
