@@ -16,7 +16,7 @@ export default defineAdapter({
   needsAuth: true,
   settings: z.strictObject({ space: z.string().regex(/^[\w-]+$/) }),
 
-  check: async (wiki) => `It can write to ${(await call(wiki, '')).name}.`,
+  check: async (wiki) => `It can see ${(await call(wiki, '')).name}.`,
 
   publisher: {
     options: z.strictObject({ title: z.string().optional() }),

@@ -34,11 +34,8 @@ export function publicationViews(task: Task): PublicationView[] {
       error: status === 'completed' ? null : (subtask?.last_error ?? null),
     };
   });
-  const earlier = published
-    .filter(
-      ({ subtask_id, url }) =>
-        !current.some((one) => one.subtask_id === subtask_id || (url && one.url === url)),
-    )
-    .map((one): PublicationView => ({ ...one, status: 'completed', error: null }));
-  return [...earlier, ...current];
+  const earlier = published.map((one): PublicationView => ({ ...one, status: 'completed', error: null }));
+  // The same files, published again after a rollback, have the same address.
+  const shown = new Map([...earlier, ...current].map((one, index) => [one.url ? `${one.to} ${one.url}` : (one.subtask_id ?? index), one]));
+  return [...shown.values()];
 }
