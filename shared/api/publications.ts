@@ -36,6 +36,11 @@ export function publicationViews(task: Task): PublicationView[] {
   });
   const earlier = published.map((one): PublicationView => ({ ...one, status: 'completed', error: null }));
   // The same files, published again after a rollback, have the same address.
-  const shown = new Map([...earlier, ...current].map((one, index) => [one.url ? `${one.to} ${one.url}` : (one.subtask_id ?? index), one]));
+  const shown = new Map(
+    [...earlier, ...current].map((one, index) => [
+      one.url ? `${one.to} ${one.url}` : (one.subtask_id ?? index),
+      one,
+    ]),
+  );
   return [...shown.values()];
 }

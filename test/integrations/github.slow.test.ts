@@ -121,13 +121,13 @@ describe('a pull request', () => {
     const checked = folder.git('rev-parse', 'HEAD');
     const { id } = await muster.post('/tasks', { ...FIX, paused: true });
     folder.commit({ 'later.md': 'Pushed meanwhile.' });
-    github.once(/^POST .*\/trees/, secondaryLimit());
     github.once(/^POST .*\/commits/, loseAnswer);
     github.once(/^POST .*\/refs/, loseAnswer);
     // Closed before the retry, so GitHub itself would take a second one.
     github.once(OPEN_PULL, (act, request) => {
       const lost = loseAnswer(act, request);
       github.pulls[0].state = 'closed';
+      github.once(/^GET .*\/pulls/, secondaryLimit());
       return lost;
     });
 

@@ -31,7 +31,12 @@ export function gitIn(root: string) {
   const text = (args: string[], input?: string | Buffer) => bytes(args, input).toString().trim();
   function find(revision: string): string | undefined {
     try {
-      return text(['rev-parse', '--verify', '--quiet', `${revision}^{object}`]);
+      return text([
+        'rev-parse',
+        '--verify',
+        '--quiet',
+        revision.includes(':') ? revision : `${revision}^{object}`,
+      ]);
     } catch {
       return undefined;
     }
