@@ -9,6 +9,7 @@ import { COMMON_FLAGS, definerOf } from './usage/define.js';
 import { defineDefinitions } from './usage/definitions.js';
 import { defineNotifications, defineWebhooks } from './usage/destinations.js';
 import { defineWorkflows } from './usage/workflows.js';
+import { defineEditor } from './usage/editor.js';
 import { defineEval } from './usage/eval.js';
 import { defineLearning } from './usage/learning.js';
 import { defineHistory, defineSkills } from './usage/history.js';
@@ -73,6 +74,7 @@ export function createProgram(host: Host, onExit: (code: number) => void): Comma
   defineRun(defineClient);
   defineStart(define);
   defineConsole(defineClient);
+  defineEditor(definer);
   defineLogin(define);
   defineProfiles(definer);
   program.commandsGroup('Take the work:');

@@ -14,6 +14,11 @@ export class DiagnosticMethods extends Methods {
     return this.transport.text('GET', ['metrics'], { ...options });
   }
 
+  /** Sends `/mcp` one JSON-RPC message, and gives the reply as it came: JSON, or a stream of events. */
+  sendMcpMessage(body: object, options?: RequestOptions): Promise<string> {
+    return this.transport.text('POST', ['mcp'], { body, idempotent: false, ...options });
+  }
+
   /** Starts a small task that tries each role's model. Each subtask's output is a JSON list of diagnoses. */
   probeModels(options?: CreateOptions): Promise<Task> {
     return this.create(['diagnostics', 'models'], {}, options);

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { Hono } from 'hono';
 import type { Principal } from '../access/api-keys.js';
 import { createAuthenticator } from '../access/authenticate.js';
@@ -75,6 +76,15 @@ export function createApi({
     app.get('/downloads/*', ({ req }) => serveSigned(req.raw));
     app.put('/uploads/*', ({ req }) => serveSigned(req.raw));
   }
+
+  app.all('/mcp', async ({ req }) =>
+    (await import('../editor/http.js')).serveMcp(req.raw, {
+      serve: app.fetch,
+      authenticate,
+      countRequest: (key) => countRequestOf(ports, key, rateLimit),
+      onFault: (error) => ports.logger.error('A tool call failed', { path: req.path, error: inspect(error) }),
+    }),
+  );
 
   app.use(async (context, next) => {
     const key = await authenticate(context.req.raw);

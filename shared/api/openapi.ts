@@ -51,6 +51,24 @@ const METRICS_ROUTE: RouteConfig = {
   },
 };
 
+const MCP_ROUTE: RouteConfig = {
+  method: 'post',
+  path: '/mcp',
+  operationId: 'sendMcpMessage',
+  summary:
+    "Serve an editor's agent by MCP's Streamable HTTP; each tool needs the role of the routes behind it",
+  'x-role': 'viewer',
+  request: { body: { required: true, content: json(z.looseObject({ jsonrpc: z.literal('2.0') })) } },
+  responses: {
+    200: { description: 'The reply.', content: { ...json(z.object({})), 'text/event-stream': {} } },
+    202: { description: 'A notification was taken.' },
+    default: {
+      description: 'A problem document, or a JSON-RPC error.',
+      content: { ...PROBLEM.content, ...json(z.object({})) },
+    },
+  },
+};
+
 const UPLOAD_ROUTE: RouteConfig = {
   method: 'put',
   path: '/uploads/{key}',
@@ -74,6 +92,7 @@ export function openApiDocument(routes: readonly Route[], { signedUrls, metrics 
   const registry = new OpenAPIRegistry();
   registry.registerComponent('securitySchemes', 'key', { type: 'http', scheme: 'bearer' });
   for (const route of routes) registry.registerPath(describe(route));
+  registry.registerPath(MCP_ROUTE);
   if (metrics) registry.registerPath(METRICS_ROUTE);
 
   const keyless = (path: string, operationId: string, summary: string, content: object): void =>

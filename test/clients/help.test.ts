@@ -12,6 +12,7 @@ const WITHOUT_JSON = [
   'demo',
   'serve',
   'runner',
+  'editor serve',
   'completion',
   'hook install',
   'hook uninstall',

@@ -40,6 +40,7 @@ const RUNNER = { name: 'laptop', programs: [], labels: ['db'], slots: 1, runs: [
 /** What each operation needs to get past validation, so that it is the key that stops it. */
 const BODIES: Record<string, object> = {
   createTask: planned([step('a')]),
+  sendMcpMessage: { jsonrpc: '2.0', id: 1, method: 'tools/list' },
   prioritizeTask: { priority: 1 },
   prioritizeSubtask: { priority: 1 },
   stopBefore: { subtask_ids: [] },
@@ -286,7 +287,12 @@ describe('every operation', () => {
 
     expect(changes.length).toBeGreaterThan(20);
     const open = changes.filter(([, operation]) => operation['x-role'] === 'viewer');
-    expect(open.map(([, { operationId }]) => operationId)).toEqual(['createSignIn', ...NOT_FOR_KEYS]);
+    // The tools behind /mcp call these same operations, with the same key.
+    expect(open.map(([, { operationId }]) => operationId)).toEqual([
+      'createSignIn',
+      ...NOT_FOR_KEYS,
+      'sendMcpMessage',
+    ]);
   });
 
   it("shows another project's admin nothing, and lets it change nothing", async () => {

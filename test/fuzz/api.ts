@@ -85,6 +85,9 @@ try {
     '1',
     '--checks',
     CHECKS.join(),
+    // It takes JSON-RPC, which its schema here does not describe.
+    '--exclude-path',
+    '/mcp',
     '--header',
     `Authorization: Bearer ${server.adminKey}`,
   ];

@@ -3,6 +3,7 @@ import { failed, ok, warning, type Diagnosis, type Verdict } from '../../../shar
 import { MusterClientError } from '../../sdk/index.js';
 import type { Connection } from '../connection.js';
 import { describeHolder, holderOf, type Holder } from '../holder.js';
+import { examineEditorEndpoint } from './editor.js';
 import type { Report } from './report.js';
 
 const EXPIRY_NOTICE_MS = 7 * 86_400_000;
@@ -39,6 +40,7 @@ export async function examineDeployment(connection: Connection, report: Report):
   const page = await report.attempt('diagnostics', remedyFor, () => client.getDiagnostics());
   const applies = ({ name }: Diagnosis): boolean => !own || !NEED_A_SERVER.includes(name);
   await report.add(...(page?.items.filter(applies) ?? []));
+  if (page) await examineEditorEndpoint(client, report);
   return page !== undefined;
 }
 

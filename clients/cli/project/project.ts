@@ -9,7 +9,7 @@ import { isLive, pin, say } from '../output/terminal.js';
 import type { Listing } from './entry.js';
 import { listFolder } from './folder.js';
 import { listRevision } from './revision.js';
-import { select } from './selection.js';
+import { select, type Selection } from './selection.js';
 import { requireWithinLimits } from './size.js';
 
 export interface ProjectFlags {
@@ -20,6 +20,7 @@ export interface ProjectFlags {
 export interface Project {
   readonly files: readonly SourceFile[];
   readonly commit: string | undefined;
+  readonly notices: Selection['notices'];
 }
 
 function isFolder(path: string): boolean {
@@ -50,12 +51,12 @@ export async function readProject(
   const { files, notices } = await select(listing.entries, allowSecret);
   requireWithinLimits(files);
   for (const [notice, paths] of notices) say(`${notice}: ${someOf([...paths])}`, 'yellow');
-  return { files, commit: listing.commit };
+  return { files, commit: listing.commit, notices };
 }
 
 export async function sendProject(
   client: MusterClient,
-  { files, commit }: Project,
+  { files, commit }: Pick<Project, 'files' | 'commit'>,
   signal: AbortSignal,
 ): Promise<Source> {
   const size = describeBytes(totalBytes(files));
