@@ -12,8 +12,8 @@ import { startModelServer } from '../support/model-server.js';
 
 const VERSION = '4.32.5';
 const VENV = resolve(`node_modules/.cache/schemathesis-${VERSION}`);
-/** Given a made-up URL, the server would look its host up and send events there. */
-const CALLS_OUT = 'createWebhook';
+/** Given a made-up URL, the server would look its host up and send requests there. */
+const CALLS_OUT = '(createWebhook|putIntegration)';
 const CHECKS = [
   'not_a_server_error',
   'response_schema_conformance',
