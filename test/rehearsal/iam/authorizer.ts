@@ -9,7 +9,7 @@ const CONDITION_KEYS = [
   'aws:ResourceAccount',
   'aws:SecureTransport',
   'aws:SourceArn',
-  'dynamodb:LeadingKeys',
+  'dynamodb:LeadingKeys', 'sns:Protocol',
   'lambda:SourceFunctionArn',
   's3:prefix',
   's3:ResourceAccount',
