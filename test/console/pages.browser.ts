@@ -30,6 +30,7 @@ function placesOf({
   done,
   running,
   failed,
+  webhook,
 }: Awaited<ReturnType<typeof startScene>>): Record<string, [string, string]> {
   const execution = subtask(running, 'wire-in').execution_id;
   return {
@@ -61,6 +62,8 @@ function placesOf({
     overview: ['overview', 'Throughput'],
     activity: ['activity', 'chat.answered'],
     context: ['context', 'British spelling'],
+    integrations: ['integrations', 'nowhere'],
+    webhook: [`integrations/webhooks/${webhook.id}`, 'Resend all'],
     access: ['access', 'Continuous integration'],
   };
 }

@@ -8,16 +8,14 @@ import { costOf, duration } from '../../clients/console/ui/format.js';
 import { isCheapToParse } from '../../clients/console/ui/markdown-limits.js';
 
 describe('the layout of a graph', () => {
-  const graphs = fc
-    .array(fc.array(fc.nat(), { maxLength: 3 }), { maxLength: 60, size: 'max' })
-    .map((lists) =>
-      lists
-        .map((list, index) => ({
-          id: `n${index}`,
-          after: index === 0 ? [] : [...new Set(list.map((one) => `n${one % index}`))],
-        }))
-        .reverse(),
-    );
+  const graphs = fc.array(fc.array(fc.nat(), { maxLength: 3 }), { maxLength: 60, size: 'max' }).map((lists) =>
+    lists
+      .map((list, index) => ({
+        id: `n${index}`,
+        after: index === 0 ? [] : [...new Set(list.map((one) => `n${one % index}`))],
+      }))
+      .reverse(),
+  );
 
   it('puts each node after all that it follows, and on no other', () => {
     const property = fc.property(graphs, fc.boolean(), (nodes, isUpright) => {

@@ -42,7 +42,7 @@ async function follow({ muster, taskId, signal, shown, refresh }: Follower): Pro
       failed = true;
       await pause(RETRY_MS);
       // The task's own query says what is wrong, if it was deleted or the session has ended.
-      if (!signal.aborted) await refresh().catch(() => undefined);
+      await refresh().catch(() => undefined);
     }
   }
 }

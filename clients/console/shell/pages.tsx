@@ -3,6 +3,8 @@ import { Redirect, Route, Switch, useLocation } from 'wouter';
 import { AgentList } from '../pages/agents/agent-list.js';
 import { AgentPage } from '../pages/agents/agent-page.js';
 import { InboxPage } from '../pages/inbox/inbox-page.js';
+import { DestinationPage } from '../pages/integrations/destination-page.js';
+import { IntegrationsPage } from '../pages/integrations/integrations-page.js';
 import { LearningPage } from '../pages/learning/learning-page.js';
 import { AccessPage } from '../pages/overview/access-page.js';
 import { ActivityPage } from '../pages/overview/activity-page.js';
@@ -59,6 +61,13 @@ export function Pages(): ReactNode {
           {({ name }) => <SchedulePage key={name} name={name} />}
         </Route>
         <Route path="/learning/:tab?">{({ tab }) => <LearningPage tab={tab} />}</Route>
+        <Route path="/integrations" component={IntegrationsPage} />
+        <Route path="/integrations/webhooks/:id">
+          {({ id }) => <DestinationPage kind="webhooks" id={id} />}
+        </Route>
+        <Route path="/integrations/notifications/:id">
+          {({ id }) => <DestinationPage kind="notifications" id={id} />}
+        </Route>
         <Route path="/overview" component={OverviewPage} />
         <Route path="/activity" component={ActivityPage} />
         <Route path="/context" component={ContextPage} />

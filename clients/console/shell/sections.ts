@@ -9,6 +9,7 @@ import {
   Inbox,
   KeyRound,
   ListChecks,
+  Plug,
   Workflow,
   type LucideIcon,
 } from 'lucide-react';
@@ -39,6 +40,7 @@ export const SECTIONS: Readonly<Record<string, readonly Section[]>> = {
   Operate: [
     { path: '/overview', title: 'Overview', icon: ChartColumn, key: 'o' },
     { path: '/activity', title: 'Activity', icon: Activity, key: 'f' },
+    { path: '/integrations', title: 'Integrations', icon: Plug, key: 'n' },
     { path: '/access', title: 'Keys and audit', icon: KeyRound, key: 'k', role: 'admin' },
   ],
 };

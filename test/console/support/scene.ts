@@ -107,7 +107,7 @@ export async function startScene() {
       await sleep(60 + ((request.subtask.length * 97) % 400));
       return { ...replyTo(request), usage: { input: Math.round(size / 4), output: 120 + (size % 400) } };
     },
-    { MODEL_DEFAULT: 'scripted', MODEL_PRICES: 'scripted=2/10' },
+    { MODEL_DEFAULT: 'scripted', MODEL_PRICES: 'scripted=2/10', MUSTER_ALLOW_HOSTS: '127.0.0.1' },
   );
   const request = {
     goal: GOAL,
@@ -164,11 +164,13 @@ export async function startScene() {
     'cron: 0 9 * * MON\ntime_zone: Europe/London\ngoal: Suggest topics for the team meeting.\n',
   );
 
+  const webhook = await muster.post('/webhooks', { url: `${muster.url}/nowhere`, events: ['task.created'] });
+
   isHolding = true;
   const { id } = await muster.post('/tasks', request);
   await expect.poll(() => muster.callsOf('wire-in').filter(({ task }) => task === id)).toHaveLength(2);
   const running = await muster.until(id, (task) => subtask(task, 'user-guide').status === 'completed');
   await muster.post(`/tasks/${id}/chat`, { text: 'How far along is it?' });
   await muster.get(`/tasks/${id}/chat/1?wait=20`);
-  return { muster, done, running, asking, failed };
+  return { muster, done, running, asking, failed, webhook };
 }

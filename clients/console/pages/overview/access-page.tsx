@@ -7,12 +7,11 @@ import { REFRESH_MS, usePages } from '../../api/queries.js';
 import { useSession } from '../../api/session.js';
 import { DialogAction } from '../../ui/action.js';
 import { Badge } from '../../ui/badge.js';
-import { Command } from '../../ui/code.js';
-import { Dialog } from '../../ui/dialog.js';
 import { Field, numberIn, optionalTextIn, Options, textIn } from '../../ui/field.js';
 import { TaskLink } from '../../ui/links.js';
 import { Paged } from '../../ui/loaded.js';
 import { Card, Empty, Page } from '../../ui/page.js';
+import { SecretDialog } from '../../ui/secret.js';
 import { actionsColumn, Table, type Column } from '../../ui/table.js';
 import { Ago } from '../../ui/time.js';
 
@@ -70,10 +69,11 @@ function NewKey(): ReactNode {
         New key
       </DialogAction>
       {issued && (
-        <Dialog title={`The key for ${issued.name}`} onClose={() => setIssued(undefined)}>
-          <p className="muted">Copy it now. It is shown only this once.</p>
-          <Command text={issued.secret} />
-        </Dialog>
+        <SecretDialog
+          title={`The key for ${issued.name}`}
+          secret={issued.secret}
+          onClose={() => setIssued(undefined)}
+        />
       )}
     </>
   );

@@ -5,12 +5,12 @@ import { Action } from '../../ui/action.js';
 
 /** The link is signed afresh, since the page may have been open for longer than one lasts. In AWS it leads to S3, which the page may not read. */
 async function download(muster: MusterClient, id: string): Promise<void> {
-  const { result } = await muster.getTask(id);
-  if (result?.package_url) location.assign(result.package_url);
+  const task = await muster.getTask(id);
+  if (task.package) location.assign(task.package.url);
 }
 
 export function DownloadButton({ task }: { task: Task }): ReactNode {
-  if (!task.result?.package_url) return null;
+  if (!task.package) return null;
   return (
     <Action icon={Download} tone="primary" needs="viewer" run={(muster) => download(muster, task.id)}>
       Download

@@ -9,6 +9,7 @@ import { Notice } from '../../ui/notice.js';
 import { Card } from '../../ui/page.js';
 import type { TabProps } from '../task/tab.js';
 import { Files } from './files.js';
+import { Publications } from './publications.js';
 import { Round } from './round.js';
 
 type Assurance = NonNullable<Evidence['package']>['assurance'];
@@ -43,7 +44,7 @@ function Verdict({
   task: Task;
   evidence: Evidence;
 }): ReactNode {
-  if (!released || task.status !== 'completed') {
+  if (!released || !task.package) {
     const unreleased = isFinished(task) ? 'Nothing was released.' : 'Nothing has been released yet.';
     const text =
       task.status === 'completed'
@@ -77,6 +78,7 @@ export function ResultTab({ task }: TabProps): ReactNode {
         return (
           <div className="stack">
             <Verdict task={task} evidence={evidence} />
+            <Publications task={task} />
             {result?.output && (
               <Card title="Output" actions={<CopyButton text={result.output} label="Copy the output" />}>
                 <Markdown text={result.output} />

@@ -53,7 +53,9 @@ function Turn({
 export function ChatTab({ task: { id } }: TabProps): ReactNode {
   const chat = useRead(['task', id, 'chat'], (muster, options) => muster.listChat(id, options));
   const log = useRef<HTMLDivElement>(null);
-  useEffect(() => void log.current?.scrollTo({ top: log.current.scrollHeight }), [chat.data]);
+  useEffect(() => {
+    log.current?.scrollTo({ top: log.current.scrollHeight });
+  }, [chat.data]);
   return (
     <div className="card filling">
       <div ref={log} className="chat padded stack" role="log" aria-label="Chat" tabIndex={0}>

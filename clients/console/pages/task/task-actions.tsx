@@ -71,6 +71,7 @@ export function TaskActions({ task }: { task: Task }): ReactNode {
           Step
         </Action>
       )}
+      <DownloadButton task={task} />
       <BudgetAction task={task}>Budget</BudgetAction>
       <DialogAction
         icon={Ban}
