@@ -52,7 +52,7 @@ export class Deployment {
         return released;
       }).catch((error: unknown) => {
         if (this.#hold?.client === client) this.#hold = undefined;
-        reject(error as Error);
+        reject(error instanceof Error ? error : new Error(String(error)));
       });
     });
     return { client, release: () => (letGo(), ended) };

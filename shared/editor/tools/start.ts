@@ -49,7 +49,7 @@ export async function submit(
   { api, signal }: Call,
 ): Promise<Standing> {
   const idempotencyKey = keyOf(request_id, request);
-  return standingOf(await api.createTask(request as TaskRequest, { signal, idempotencyKey }));
+  return standingOf(await api.createTask(request, { signal, idempotencyKey }));
 }
 
 export const SUBMIT = {
