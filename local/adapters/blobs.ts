@@ -115,7 +115,7 @@ export function createBlobStore(database: Database, dataDir: string, clock: Cloc
           COLLECTED_AT_ONCE,
         );
         const garbage = rows.filter(({ key, written_ms }) => written_ms < beforeMs && !isUsed(key));
-        for (const { key } of garbage) database.write('DELETE FROM blobs WHERE key = ?', key);
+        for (const { key } of garbage) database.erase('DELETE FROM blobs WHERE key = ?', key);
         // A row that a crash brought back without its file would pass for a stored blob.
         await database.flush();
         for (const { key } of garbage) {

@@ -8,6 +8,9 @@ type Value = string | number | Uint8Array | null;
 /** How long a write may stay in memory when nobody asks for a flush. */
 const MAX_UNFLUSHED_MS = 50;
 
+/** Rebuilding the file holds up all other work, so a larger one is left as it is. */
+const MAX_REBUILT_BYTES = 100_000_000;
+
 interface Deferred<Result> {
   readonly promise: Promise<Result>;
   readonly resolve: (result: Result) => void;
@@ -46,6 +49,7 @@ export class Database {
   #nextFlush: Deferred<undefined> | undefined;
   #refusal: MusterError | undefined;
   #failure: MusterError | undefined;
+  #hasErased = false;
 
   /** Resolves if a write is ever lost or refused by the disk. The folder's lock has been released by then. */
   readonly failed: Promise<MusterError> = this.#failed.promise;
@@ -73,6 +77,11 @@ export class Database {
       if (changed) this.#commitTimer ??= setTimeout(() => this.#commit(), MAX_UNFLUSHED_MS);
       return changed;
     });
+  }
+
+  /** A write that deletes what no copy may be left of, once `scrub` has run. */
+  erase(sql: string, ...values: Value[]): void {
+    if (this.write(sql, ...values)) this.#hasErased = true;
   }
 
   /** Rides along with the next commit and never causes one. Replaces an earlier use of the same statement. */
@@ -109,6 +118,7 @@ export class Database {
   scrub(): void {
     const failure = this.#commit();
     if (failure) throw failure;
+    if (this.#hasErased) this.#rebuild();
     this.#guard(() => this.#connection.exec('PRAGMA wal_checkpoint(TRUNCATE)'));
   }
 
@@ -124,6 +134,19 @@ export class Database {
       // This only tidies up. With no room for it, the commits are just as safe in the log.
     }
     this.#release();
+  }
+
+  /** SQLite overwrites a row that it deletes, but not the copies that it left in moving the row between pages. */
+  #rebuild(): void {
+    const [file] = this.read<{ bytes: number }>(
+      'SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size',
+    );
+    try {
+      if (file && file.bytes <= MAX_REBUILT_BYTES) this.#connection.exec('VACUUM');
+      this.#hasErased = false;
+    } catch {
+      // With no room for a second copy, the file is as it was. The next scrub tries again.
+    }
   }
 
   /** Returns the failure rather than throwing it, because timers call this too. */

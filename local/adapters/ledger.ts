@@ -34,7 +34,7 @@ export function createLedger(database: Database): Ledger {
 
     trim: promised(({ project, task_id }: TaskRef, throughSeq: number) => {
       assertKeysFit(project, task_id);
-      database.write(
+      database.erase(
         'DELETE FROM ledger WHERE project = ? AND task_id = ? AND seq <= ?',
         project,
         task_id,

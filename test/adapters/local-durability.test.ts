@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { DatabaseSync } from '@photostructure/sqlite';
@@ -31,6 +31,24 @@ describe('the data folder', () => {
     const store = aStore(dataDir);
     expect((await store.ledger.read(TASK, 0)).length).toBeGreaterThanOrEqual(acknowledged);
     expect((await store.blobs.get('default/large'))?.length).toBe(500_000);
+  });
+
+  it('keeps no copy of erased entries in the pages that they once shared with others', async () => {
+    const dataDir = aDataDir();
+    const store = aStore(dataDir);
+    const tasks = range(8).map((number) => ({ ...TASK, task_id: `task_${number}` }));
+    for (const seq of range(100).map((index) => index + 1)) {
+      for (const [place, task] of tasks.entries()) {
+        const body = (place > 0 ? 'erased ' : 'kept ').repeat(5 + ((seq * seq * 7 + place * 13) % 61));
+        await store.ledger.append({ ...task, seq, body });
+      }
+    }
+
+    for (const task of tasks.slice(1)) await store.ledger.trim(task, 100);
+    store.scrub();
+
+    const file = readFileSync(join(dataDir, DATA_FILE));
+    expect([file.includes('kept'), file.includes('erased')]).toEqual([true, false]);
   });
 
   it('acknowledges nothing that a failed commit lost, and opens again', async () => {

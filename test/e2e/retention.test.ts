@@ -48,7 +48,11 @@ async function startWriter() {
       `/tasks/${id}/executions/${subtask.execution_id}`,
     ]);
     return {
-      task: { ...task, result: { ...task.result, package_url: null } },
+      task: {
+        ...task,
+        result: { ...task.result, package_url: null },
+        package: { ...task.package, url: null },
+      },
       files: (await download(task)).files,
       parts: await Promise.all(
         [...parts, `/tasks/${id}/events`, `/tasks/${id}/events?after=9&limit=3`].map(muster.get),
