@@ -11,10 +11,26 @@ const EXAMPLE = 'give minute, hour, day, month and weekday, as in "0 9 * * MON"'
 /** Given no function, it only reckons, and sets no timer. */
 const cronOf = (cron: string, timezone = 'UTC'): Cron => new Cron(cron, { timezone, mode: '5-part' });
 
+const EVERY_HOUR = /^\s*(@hourly|\S+\s+(\*|0-23)(\/1)?\s)/i;
+/** By how much the clocks of any zone go back. */
+const SETBACKS_MS = [30, 60, 120].map((minutes) => minutes * 60_000);
+
+/** Whether the clocks have gone back, and have shown this time once already. */
+function isRepeat(time: Date, timeZone = 'UTC'): boolean {
+  const shown = (ms: number): string => new Date(ms).toLocaleString('sv-SE', { timeZone });
+  return SETBACKS_MS.some((ms) => shown(time.getTime() - ms) === shown(time.getTime()));
+}
+
 /** None, for a schedule that fires on events. */
 export function timesAfter({ cron, time_zone }: Timing, afterMs: number, count: number): string[] {
-  const times = cron === undefined ? [] : cronOf(cron, time_zone).nextRuns(count, new Date(afterMs));
-  return times.map((time) => time.toISOString());
+  if (cron === undefined) return [];
+  const pattern = cronOf(cron, time_zone);
+  const times: string[] = [];
+  for (let time: Date | null = new Date(afterMs); times.length < count && (time = pattern.nextRun(time));) {
+    // Croner passes over a repeated time only for a pattern that has one time a day.
+    if (EVERY_HOUR.test(cron) || !isRepeat(time, time_zone)) times.push(time.toISOString());
+  }
+  return times;
 }
 
 export function timeBefore({ cron, time_zone }: Timing, beforeMs: number): string | undefined {

@@ -1,5 +1,6 @@
 /** The subscriber that fires schedules: when the timetable says so, and on the events that they wait for. */
 import { callersOf } from '../api/callers.js';
+import { taskIdFor } from '../api/create-task.js';
 import type { TaskServices } from '../api/route.js';
 import type { DataOf } from '../bus/catalogue/index.js';
 import type { Envelope } from '../bus/envelope.js';
@@ -7,7 +8,7 @@ import type { Subscriber } from '../bus/subscriber.js';
 import { allOf } from '../concurrency.js';
 import { carryOut, type Starter } from './firings.js';
 import { Rules } from './rules.js';
-import { firingIdOf, type Schedule } from './schedule.js';
+import { firingIdOf, SHOWN_FIRINGS, type Schedule } from './schedule.js';
 import { ScheduleStore } from './store.js';
 import { dropReminder } from './timetable.js';
 import { matches, type Happening } from './variables.js';
@@ -49,6 +50,9 @@ async function fire(seen: Schedule, happening: Happening, starter: Starter): Pro
   const { schedule } = await new ScheduleStore(ports.records, seen.project).change(seen.name, async (now) => {
     if (now?.incarnation !== seen.incarnation || now.firings.some((firing) => firing.id === id)) return now;
     if (!awaits(now, event) || !matches(now.definition, happening)) return now;
+    // Its firing may have left the list. Another would take a place in the hour, and move the range.
+    const task = { project: now.project, task_id: taskIdFor(now.project, id) };
+    if (now.firings.length >= SHOWN_FIRINGS && (await tasks.log.loadRemains(task))) return now;
     const nowMs = ports.clock.now();
     return new Rules(now, tasks, nowMs).afterEvent({
       id,
