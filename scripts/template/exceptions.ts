@@ -38,9 +38,9 @@ export const EXCEPTIONS: readonly Exception[] = [
   },
   {
     rule: /^AwsSolutions-SMG4$/,
-    place: /\/Secrets\/(AdminKey|ModelKeys|Registries)\//,
+    place: /\/Secrets\/(AdminKey|Integrations|ModelKeys|Registries)\//,
     reason:
-      "Others issue the model keys and registry tokens, and the admin key is in its users' profiles. All are changed by hand.",
+      "Others issue the model keys and the tokens of registries and integrations, and the admin key is in its users' profiles. All are changed by hand.",
   },
   {
     rule: /^AwsSolutions-VPC7$/,
