@@ -30,6 +30,11 @@ async function open(browser: Browser, client: MusterClient, path: string): Promi
   return page;
 }
 
+/** Playwright's own wait evaluates a string in the page, which the content security policy forbids. */
+async function until(page: Page, condition: string): Promise<void> {
+  while (!(await page.evaluate(condition))) await page.waitForTimeout(100);
+}
+
 function plan(count: number, width: number, delayMs: number) {
   const subtasks = Array.from({ length: count }, (_, index) => ({
     id: `s${index}`,
@@ -56,7 +61,7 @@ async function eventDelays(page: Page, client: MusterClient, id: string): Promis
     const status = index % 2 === 0 ? 'Paused' : 'Running';
     const { event_count: after } = await client.getTask(id);
     await (status === 'Paused' ? client.pauseTask(id) : client.resumeTask(id));
-    await page.waitForFunction(`shown.at(-1).status === '${status}'`);
+    await until(page, `shown.at(-1).status === '${status}'`);
     const [event] = (await client.listEvents(id, { after })).items;
     delays.push((await page.evaluate<number>('shown.at(-1).at')) - Date.parse(event?.at ?? ''));
   }
@@ -79,7 +84,7 @@ async function measureSmall(browser: Browser, client: MusterClient): Promise<voi
 async function measureLarge(browser: Browser, client: MusterClient): Promise<void> {
   const { id } = await client.createTask({ ...plan(SUBTASKS, 40, 300), paused: true });
   const live = await open(browser, client, `tasks/${id}`);
-  await live.waitForFunction('window.drawn');
+  await until(live, 'window.drawn');
   await live.waitForTimeout(1_000);
   await live.evaluate('longest = 0');
   await client.resumeTask(id);
@@ -94,7 +99,7 @@ async function measureLarge(browser: Browser, client: MusterClient): Promise<voi
   const times: number[] = [];
   for (let index = 0; index < OPENINGS; index++) {
     const page = await open(browser, client, `tasks/${id}`);
-    await page.waitForFunction('window.drawn');
+    await until(page, 'window.drawn');
     times.push(await page.evaluate('drawn'));
     await page.close();
   }
