@@ -3,7 +3,6 @@ import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { createAgentCatalog } from '../shared/agents/catalog.js';
 import { createApi } from '../shared/api/app.js';
-import type { TaskServices } from '../shared/api/route.js';
 import type { Subscriber } from '../shared/bus/subscriber.js';
 import { createDeadLetterHandler } from '../shared/core/dead-letters.js';
 import { createOrchestrator } from '../shared/core/orchestrator.js';
@@ -86,15 +85,10 @@ function lazySandbox({ sandbox, installs }: Settings, cacheFolder: string, logge
   };
 }
 
-/** Only a folder that has schedules pays for loading what fires them. */
-function lazyScheduler(services: TaskServices): Subscriber {
+/** Only a folder that uses a subscriber pays for loading it. */
+function lazySubscriber(load: () => Promise<Subscriber>): Subscriber {
   let loading: Promise<Subscriber> | undefined;
-  return async (envelope, signal) => {
-    loading ??= import('../shared/triggers/scheduler.js').then(({ createScheduler }) =>
-      createScheduler(services),
-    );
-    return (await loading)(envelope, signal);
-  };
+  return async (envelope, signal) => (await (loading ??= load()))(envelope, signal);
 }
 
 /** The MCP SDK is loaded only when a server is first used. */
@@ -151,7 +145,8 @@ export function openDeployment({
   const tasks = new TaskStore(ports);
   const agents = createAgentCatalog();
   const checks = lazySandbox(settings, join(dataDir, 'cache'), logger);
-  const integrations = lazyHost({ ports, allowHosts: settings.allowHosts, ...settings.integrations });
+  const connecting = { ports, allowHosts: settings.allowHosts, ...settings.integrations };
+  const integrations = lazyHost({ ...connecting, web: () => Promise.resolve(settings.web) });
   const desk = deskBehind(async (question) => answer((await integrations()).desk, question));
   const worker = createWorker({
     ports,
@@ -196,7 +191,22 @@ export function openDeployment({
   const subscribers = {
     courier: courier.subscriber,
     learner: createLearner({ ports, tasks }),
-    scheduler: lazyScheduler({ ports, tasks, models, agents, sandbox: checks, desk }),
+    scheduler: lazySubscriber(async () =>
+      (await import('../shared/triggers/scheduler.js')).createScheduler({
+        ports,
+        tasks,
+        models,
+        agents,
+        sandbox: checks,
+        desk,
+      }),
+    ),
+    progress: lazySubscriber(async () =>
+      (await import('../shared/integrations/notion/progress.js')).createProgressKeeper({
+        ...connecting,
+        tasks,
+      }),
+    ),
   };
   const logFailureOf = (what: string) => (error: unknown) =>
     logger.error(`The ${what} failed`, { error: messageOf(error) });
@@ -234,6 +244,7 @@ export function openDeployment({
     async stop() {
       shutdown.abort();
       const drains = {
+        progress: () => bus.drain('progress', subscribers.progress),
         learner: () => bus.drain('learner', subscribers.learner),
         courier: () => bus.drain('courier', subscribers.courier).then(() => courier.idle()),
       };

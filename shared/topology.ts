@@ -2,7 +2,7 @@
 import { forEachRole, ROLES, type Role } from './domain/roles.js';
 
 export type QueueName = Role | 'reports';
-export type SubscriberName = 'learner' | 'scheduler' | 'courier';
+export type SubscriberName = 'learner' | 'scheduler' | 'courier' | 'progress';
 export type FunctionName =
   Role | SubscriberName | 'api' | 'orchestrator' | 'relay' | 'sweeper' | 'janitor' | 'timer' | 'dead-letters';
 
@@ -81,6 +81,16 @@ export const SUBSCRIBERS: Readonly<Record<SubscriberName, SubscriberSpec>> = {
   },
   scheduler: { types: ['schedule.due', ...TRIGGER_TYPES], optIn: true, batchSize: 10 },
   courier: { types: ['*'], optIn: true, batchSize: 10 },
+  progress: {
+    types: [
+      ...['task.planning', 'task.running', 'task.paused', 'task.resumed', 'task.blocked', 'task.reopened'],
+      ...['task.completed', 'task.failed', 'task.cancelled', 'task.rolled_back', 'package.released'],
+      ...['subtask.started', 'subtask.completed', 'subtask.failed', 'subtask.blocked', 'plan.edited'],
+      ...['escalation.opened', 'escalation.resolved', 'escalation.dismissed'],
+    ],
+    optIn: true,
+    batchSize: 10,
+  },
 };
 
 export const SUBSCRIBER_NAMES = Object.keys(SUBSCRIBERS) as readonly SubscriberName[];
@@ -162,6 +172,15 @@ export const FUNCTIONS: Readonly<Record<FunctionName, FunctionSpec>> = {
     readsLedger: true,
     usesIntegrations: true,
     wakesCourier: true,
+    timeoutSeconds: 60,
+    memoryMb: 256,
+  },
+  progress: {
+    sendsTo: [],
+    records: ['get', 'query', 'put'],
+    blobs: ['get'],
+    readsLedger: true,
+    usesIntegrations: true,
     timeoutSeconds: 60,
     memoryMb: 256,
   },

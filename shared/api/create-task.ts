@@ -23,6 +23,7 @@ import { requestKeyOf } from './request-key.js';
 import type { taskRequestSchema } from './requests.js';
 import type { Caller } from './route.js';
 import { requireSandbox } from './sandbox-requirement.js';
+import { requireSearch } from './search-requirement.js';
 import { storeSource } from './source.js';
 import { settingFor } from './staffing.js';
 import { probePlan } from './probe-plan.js';
@@ -90,6 +91,7 @@ export async function prepareTask(sent: Request, identity: Identity, caller: Cal
     caller,
     checks.length > 0 || isPackaged,
   );
+  if (caller.trigger) await requireSearch(sent, start.expected, caller);
   await requireSandbox({ checks, allow_unchecked }, start.expected, caller);
   const commit = sent.source?.commit ?? input?.commit ?? null;
   await requireIntegrations(publish, start.expected, { commit, input: sent.read ?? null }, caller);

@@ -96,7 +96,12 @@ export const dispatchSchema = z.object({
     alone: z.object({ task: z.boolean(), agent: z.boolean() }),
   }),
   publication: z
-    .object({ target: targetSchema, package_sha256: z.string(), schedule: z.string().nullable() })
+    .object({
+      target: targetSchema,
+      package_sha256: z.string(),
+      schedule: z.string().nullable(),
+      firing: z.object({ from_date: z.string(), to_date: z.string() }).optional(),
+    })
     .optional(),
   /** For packaging and publishing: all that the manifest records. */
   release: z
@@ -227,7 +232,7 @@ function checkpointsOf({ source, earlier, graph }: Task): Checkpoint[] {
 
 function publicationOf({ released, trigger }: Task, target: Target): Dispatch['publication'] {
   return released
-    ? { target, package_sha256: released.sha256, schedule: trigger?.schedule ?? null }
+    ? { target, package_sha256: released.sha256, schedule: trigger?.schedule ?? null, firing: trigger?.dates }
     : undefined;
 }
 

@@ -25,6 +25,8 @@ export interface Trigger {
   readonly schedule: string;
   /** The schedules whose firings led to the event that fired this one, earliest first. */
   readonly causes: readonly string[];
+  /** The range that its firing covers, in the schedule's time zone. */
+  readonly dates?: { readonly from_date: string; readonly to_date: string };
 }
 
 /** What the user asked for. It never changes, unless a finished task is given somewhere to publish. */

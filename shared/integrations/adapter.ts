@@ -53,6 +53,8 @@ export interface Publication<Options = unknown> {
     readonly goal: string;
     /** The schedule that started it. */
     readonly schedule: string | null;
+    /** The range that the schedule's firing covers. */
+    readonly firing: { readonly from_date: string; readonly to_date: string } | null;
     /** What it took from an integration: the `read` of its request. */
     readonly input: { readonly from: string; readonly options: Readonly<Record<string, unknown>> } | null;
   };

@@ -34,7 +34,10 @@ async function admit(
   return [];
 }
 
-export function createDesk(integrations: Integrations, contentsOf: (project: string) => Contents): Desk {
+export function createDesk(
+  integrations: Integrations,
+  contentsOf: (project: string) => Contents,
+): Omit<Desk, 'canSearch'> {
   async function use<Result>(
     { project, name }: Named,
     work: (session: Session) => Promise<Result>,

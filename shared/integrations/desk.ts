@@ -33,6 +33,8 @@ export interface Desk {
   /** Whether a task could publish there or, with no `publishing`, use its tools. */
   admit(question: Named & { publishing?: { options: Options; task: Prospect } }): Promise<Problem[]>;
   read(question: Named & { options: Options; wantsFiles: boolean }): Promise<StoredInput | Problem[]>;
+  /** Whether agents have a search provider. Its key is among theirs, which the asker may not read. */
+  canSearch(question: object): Promise<boolean>;
 }
 
 export type Question = {
@@ -50,6 +52,7 @@ export function deskBehind(pass: (question: Question) => Promise<unknown>): Desk
     check: asking('check'),
     admit: asking('admit'),
     read: asking('read'),
+    canSearch: asking('canSearch'),
   };
 }
 

@@ -46,7 +46,7 @@ function onlyDocument(changes: readonly FileChange[]): PublishedFile {
 
 export async function releasedBy(
   context: AgentContext,
-  { package_sha256, schedule }: NonNullable<AgentContext['execution']['dispatch']['publication']>,
+  { package_sha256, schedule, firing }: NonNullable<AgentContext['execution']['dispatch']['publication']>,
 ): Promise<Released> {
   const { execution, copy } = context;
   const { contents, dispatch } = execution;
@@ -72,6 +72,7 @@ export async function releasedBy(
       title: dispatch.earlier?.title ?? titleOf(dispatch.goal),
       goal: dispatch.goal,
       schedule,
+      firing: firing ?? null,
       input: dispatch.read ?? null,
     },
     manifest,

@@ -96,9 +96,10 @@ function samples(definition: Definition, nowMs: number): Values[] {
 async function taskFaults(definition: Definition, caller: Caller): Promise<Fault[]> {
   const { project, ports } = caller;
   const identity = { project, task_id: taskIdFor(project, 'trial'), request_sha256: '' };
+  const firing = { ...caller, trigger: { schedule: 'trial', causes: [] } };
   try {
     for (const values of samples(definition, ports.clock.now()))
-      await prepareTask(parseInput(taskRequestSchema, requestOf(definition, values)), identity, caller);
+      await prepareTask(parseInput(taskRequestSchema, requestOf(definition, values)), identity, firing);
     return [];
   } catch (error) {
     if (!hasCode(error, 'invalid_input') || error.problems.length === 0) throw error;

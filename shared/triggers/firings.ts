@@ -10,6 +10,7 @@ import { envelopeOf } from '../bus/envelope.js';
 import { wrongState } from '../domain/guards.js';
 import { excerpt } from '../domain/stored-text.js';
 import { hasCode, messageOf, MusterError } from '../errors.js';
+import { dateIn } from './cron.js';
 import { withFiring, type Firing, type Schedule } from './schedule.js';
 import { ScheduleStore } from './store.js';
 import { requestOf, valuesFor, type Happening } from './variables.js';
@@ -53,7 +54,14 @@ export async function startTask(
   );
   const caller: Caller = {
     ...callerOf(key, new Request('muster:/tasks', { headers: { 'idempotency-key': firing.id } })),
-    trigger: { schedule: name, causes: firing.causes },
+    trigger: {
+      schedule: name,
+      causes: firing.causes,
+      dates: {
+        from_date: dateIn(firing.from, definition.time_zone),
+        to_date: dateIn(firing.to, definition.time_zone),
+      },
+    },
   };
   const attempt = { action: 'createTask', target: { schedule: name, firing_id: firing.id }, body };
   await audited(ports, key, attempt, 202, async () => {

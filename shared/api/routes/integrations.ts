@@ -10,6 +10,7 @@ import {
   usesDeploymentCredentials,
   type Integration,
 } from '../../integrations/integration.js';
+import { subscribeToProgress } from '../../integrations/notion/progress-subscription.js';
 import {
   deleteIntegration,
   listIntegrations,
@@ -79,6 +80,7 @@ export const integrationRoutes: readonly Route[] = [
       const integration = { name: params.integration, ...body };
       await checkIntegration(integration, caller);
       await saveIntegration(caller.ports.records, caller.project, integration);
+      await subscribeToProgress(caller.ports.records, caller.project);
       return integration;
     },
   }),
@@ -104,6 +106,7 @@ export const integrationRoutes: readonly Route[] = [
     async handle({ params }, { ports, project }) {
       const { name } = await requireIntegration(ports.records, project, params.integration);
       await deleteIntegration(ports.records, project, name);
+      await subscribeToProgress(ports.records, project);
       return { name, deleted: true } as const;
     },
   }),

@@ -9,7 +9,7 @@ interface Excuse {
 
 const EXCUSES: readonly Excuse[] = [
   {
-    grants: /CourierRole s3:GetObject /,
+    grants: /(Courier|Progress)Role s3:GetObject /,
     reason:
       'It loads a task by the code that every writer has used. No journey announces one that outgrew a record.',
   },
@@ -19,7 +19,7 @@ const EXCUSES: readonly Excuse[] = [
       "A reflection is started by the API's own code. No journey has one wait for a place, or outgrow a record.",
   },
   {
-    grants: /(Learner|Scheduler|Courier)Role sqs:ChangeMessageVisibility /,
+    grants: /(Learner|Scheduler|Courier|Progress)Role sqs:ChangeMessageVisibility /,
     reason: 'A subscriber asks for a failed event again by the code that the agents have used.',
   },
   {
