@@ -1,5 +1,7 @@
 // Run it with the secret that `muster webhooks add` printed: WEBHOOK_SECRET=whsec_... node webhook-receiver.mjs
+import console from 'node:console';
 import { createServer } from 'node:http';
+import process from 'node:process';
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 

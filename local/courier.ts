@@ -6,6 +6,7 @@ import type { Courier } from '../shared/delivery/courier.js';
 import type { CourierOffice } from '../shared/delivery/office.js';
 import { nextReminderMs } from '../shared/delivery/reminders.js';
 import { messageOf } from '../shared/errors.js';
+import type { ChannelHost } from '../shared/notifications/carrier.js';
 import type { Ports } from '../shared/ports/index.js';
 import type { Settings } from '../shared/settings.js';
 
@@ -84,10 +85,12 @@ export class LocalCourier implements CourierOffice {
     const { allowHosts, mailTopic, publicUrl = USUAL_URL } = settings;
     const { Courier } = await import('../shared/delivery/courier.js');
     const { carriersOf } = await import('../shared/delivery/carriers.js');
+    const mailer: ChannelHost['mailer'] = async (project, to) =>
+      (await import('../shared/aws/sns-mail.js')).emailSender(project, to, mailTopic);
     const secrets = () => Promise.resolve(settings.integrations.secrets);
     return new Courier({
       ports,
-      carrierFor: carriersOf({ clock: ports.clock, allowHosts, mailTopic, publicUrl, secrets }),
+      carrierFor: carriersOf({ clock: ports.clock, allowHosts, mailer, publicUrl, secrets }),
     });
   }
 }

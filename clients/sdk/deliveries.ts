@@ -54,7 +54,7 @@ type Named<Group, Noun extends string> = {
   ]: Group[Name];
 };
 
-function sharedOf(base: string, transport: Transport): Shared<unknown, object> {
+function sharedOf(base: string, transport: Pick<Transport, 'json'>): Shared<unknown, object> {
   const shared: Shared<unknown, object> = {
     list$s: (query, options) => transport.json('GET', [base], { query, ...options }),
     iterate$s: (query, options) =>
@@ -103,12 +103,16 @@ export interface DeliveryMethods
     Named<Shared<Channel, ChannelChange>, 'Channel'> {}
 
 for (const [noun, base] of Object.entries({ Webhook: 'webhooks', Channel: 'notifications' })) {
-  for (const name of Object.keys(sharedOf(base, {} as Transport)) as (keyof Shared<unknown, object>)[]) {
+  for (const name of Object.keys(sharedOf(base, {} as Pick<Transport, 'json'>)) as (keyof Shared<
+    unknown,
+    object
+  >)[]) {
     Reflect.set(
       DeliveryMethods.prototype,
       name.replace('$', noun),
-      function (this: DeliveryMethods, ...args: unknown[]): unknown {
-        return Reflect.apply(sharedOf(base, this.transport)[name], undefined, args);
+      function (this: DeliveryMethods, ...args: never[]): unknown {
+        const shared: Record<typeof name, (...given: never[]) => unknown> = sharedOf(base, this.transport);
+        return shared[name](...args);
       },
     );
   }

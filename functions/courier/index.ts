@@ -25,7 +25,8 @@ const mailTopic = requiredVariable(VARIABLES.mailTopicArn);
 const carrierFor = carriersOf({
   clock,
   allowHosts,
-  mailTopic,
+  mailer: async (project, to) =>
+    (await import('../../shared/aws/sns-mail.js')).emailSender(project, to, mailTopic),
   publicUrl,
   secrets: integrationSecrets(ports),
 });

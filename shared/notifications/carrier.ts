@@ -12,8 +12,7 @@ export interface ChannelHost extends Reach {
   readonly clock: Clock;
   /** Where people reach the deployment, with no trailing slash. */
   readonly publicUrl: string;
-  /** The ARN of the SNS topic that carries mail. */
-  readonly mailTopic: string | undefined;
+  readonly mailer: (project: string, to: EmailTarget) => Promise<Send>;
   readonly secrets: (maxAgeMs?: number) => Promise<Secrets>;
 }
 
@@ -38,7 +37,7 @@ type Channel = Destination<SlackTarget | EmailTarget>;
 async function senderOf({ project, target }: Channel, host: ChannelHost): Promise<Send> {
   return target.kind === 'slack'
     ? (await import('./slack.js')).slackSender(target, host)
-    : (await import('./email.js')).emailSender(project, target, host.mailTopic);
+    : host.mailer(project, target);
 }
 
 export function channelCarrier(channel: Channel, host: ChannelHost): Carrier {

@@ -45,7 +45,7 @@ export function anOffice(host: Partial<ChannelHost> = {}) {
     clock,
     allowHosts: ['127.0.0.1'],
     publicUrl: 'https://muster.test',
-    mailTopic: undefined,
+    mailer: () => Promise.reject(new Error('This office sends no mail.')),
     secrets: async () => ({}),
     ...host,
   });

@@ -6,13 +6,13 @@ import {
   SNSServiceException,
   SubscribeCommand,
 } from '@aws-sdk/client-sns';
-import { clientConfig } from '../aws/clients.js';
 import type { Failure, Outcome } from '../delivery/delivery.js';
 import type { EmailTarget } from '../delivery/destination.js';
 import { ATTEMPT_TIMEOUT_MS } from '../delivery/post.js';
 import { messageOf } from '../errors.js';
 import { derivedId } from '../hash.js';
-import type { Message, Send } from './message.js';
+import type { Message, Send } from '../notifications/message.js';
+import { clientConfig } from './clients.js';
 
 const CHECK_ACCESS =
   "See that the topic exists and that the deployment's AWS credentials may use it. Locally, MUSTER_MAIL_TOPIC names it.";
