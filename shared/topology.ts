@@ -160,7 +160,8 @@ export const FUNCTIONS: Readonly<Record<FunctionName, FunctionSpec>> = {
   learner: {
     ...WRITER,
     sendsTo: ['analysis', 'reports'],
-    timeoutSeconds: 300,
+    // Within SETTLE_MS, or it could file a task's lessons after the task was erased.
+    timeoutSeconds: 110,
     memoryMb: 512,
   },
   scheduler: { ...WRITER, admitsTasks: true, publishes: true, timeoutSeconds: 60, memoryMb: 512 },

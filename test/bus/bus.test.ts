@@ -12,7 +12,8 @@ import { envelopeOf } from '../../shared/bus/envelope.js';
 import { subscriberOf, type Subscriber } from '../../shared/bus/subscriber.js';
 import { taskEnvelope } from '../../shared/bus/task-envelope.js';
 import { MAX_BODY_BYTES } from '../../shared/ports/storage.js';
-import { DELIVERY, FUNCTIONS, SUBSCRIBERS } from '../../shared/topology.js';
+import { SETTLE_MS } from '../../shared/retention/chores.js';
+import { DELIVERY, FUNCTIONS, SUBSCRIBER_NAMES, SUBSCRIBERS } from '../../shared/topology.js';
 import { manualClock } from '../adapters/support/manual-clock.js';
 import { departuresFromCatalogue } from '../support/catalogue.js';
 
@@ -84,6 +85,10 @@ describe("a subscriber's reactions", () => {
 
     await expect(subscriber(anEvent('a'), new AbortController().signal)).rejects.toThrow('Broken.');
     expect(ran).toEqual(['second']);
+  });
+
+  it.each(SUBSCRIBER_NAMES)('end, in the %s, before a task that they read can be erased', (name) => {
+    expect(FUNCTIONS[name].timeoutSeconds * 1_000).toBeLessThan(SETTLE_MS);
   });
 
   it('may not wait for a type that is never sent', () => {

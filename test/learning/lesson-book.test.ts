@@ -141,6 +141,20 @@ describe('the book of lessons', () => {
     expect(textsIn(await project.aProcess().open())).toEqual(['Run the linter.']);
   });
 
+  it('soon forgets a lesson that no person deleted, so that cold processes need not read it', async () => {
+    const project = aProject();
+    const book = await project.aProcess().open();
+    for (const id of ['withdrawn', 'deleted']) await teach(book, note(id, `It is ${id}.`));
+    await withdraw(book, ({ id }) => id === 'withdrawn');
+    await deleteLesson(book, 'les_deleted');
+    await teach(book, note('last', 'It stays.'));
+
+    project.skip(3 * DAY_MS);
+    await (await project.aProcess().open()).tidy();
+
+    expect([...(await project.aProcess().open()).graves.keys()]).toEqual(['les_deleted']);
+  });
+
   it('drops what a task alone taught, unless a person has pinned or edited it', async () => {
     const book = await aBook();
     for (const id of ['alone', 'pinned', 'edited', 'shared']) await teach(book, note(id, `It is ${id}.`));

@@ -35,8 +35,11 @@ export type Change = Kept | { readonly grave: Grave };
 type Row = Change | { readonly blanked_ms: number };
 
 const HOUR_MS = 3_600_000;
-const GRAVE_MS = 30 * 24 * HOUR_MS;
-/** Far less than a grave lasts, so that no process can miss a deletion. */
+/** A full book leaves a grave for each lesson that it takes, and a cold process reads them all. */
+const GRAVE_MS = 48 * HOUR_MS;
+/** For a lesson that a person deleted. */
+const UNWANTED_MS = 30 * 24 * HOUR_MS;
+/** Well under what a grave lasts, so that no process can miss a deletion. */
 const WARM_MS = 24 * HOUR_MS;
 const WARM_PROJECTS = 64;
 /** An indexed lesson takes about 4 KB, and the warm books may have a quarter of the heap. */
@@ -146,7 +149,9 @@ export class LessonBook {
   /** A grave that has had its time, or a row whose replacer died before blanking it. */
   #isSpent(sort: string, change: Change): boolean {
     if (this.#rows.get(idOf(change)) !== sort) return true;
-    return 'grave' in change && change.grave.at_ms + GRAVE_MS < this.storage.clock.now();
+    if (!('grave' in change)) return false;
+    const { at_ms, fingerprint } = change.grave;
+    return at_ms + (fingerprint === null ? GRAVE_MS : UNWANTED_MS) < this.storage.clock.now();
   }
 
   #inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
