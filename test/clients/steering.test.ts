@@ -37,6 +37,17 @@ describe('continuing a task with no server', () => {
     expect([blocked.code, failed.code, retried.code, retried.stdout]).toEqual([3, 1, 0, 'At last.']);
   });
 
+  it('retries all that was cancelled, whatever the order of the plan', async () => {
+    const user = await aUser(({ subtask }) => subtask);
+    const plan = user.plan(step('b', ['a']), step('a'));
+    const blocked = await user.muster(['run', 'Go', ...plan, '--max-tokens', '5', '--json']);
+    const { id, open_escalations } = JSON.parse(blocked.stdout);
+    await user.muster(['escalations', 'dismiss', open_escalations[0].id]);
+    await user.muster(['budget', id, '--max-tokens', '100000']);
+
+    expect(await user.muster(['retry', id])).toMatchObject({ code: 0, stdout: 'b' });
+  });
+
   it('pauses on Ctrl-C, spends nothing while it is looked at, and resumes', async () => {
     const user = await aUser((request) => (user.requests.length === 1 ? hang(request) : request.subtask));
     const run = user.start(['run', 'Go', ...user.plan(step('a'), step('b', ['a']), step('c', ['a']))]);
@@ -72,6 +83,16 @@ describe('continuing a task with no server', () => {
   });
 });
 
+it('follows a step on a server only until that step has run', async () => {
+  const user = await aUser(({ subtask }) => subtask);
+  await user.serve();
+  const plan = user.plan(step('a'), step('b', ['a']));
+  const id = (await user.muster(['run', 'Go', ...plan, '--paused', '--detach'])).stdout.trim();
+
+  expect(await user.muster(['step', id, '--follow'])).toMatchObject({ code: 0 });
+  expect(user.requests.map(({ subtask }) => subtask)).toEqual(['a']);
+});
+
 // Other systems have a `script` with other flags.
 describe.runIf(process.platform === 'linux')('at a terminal', () => {
   it('draws a tree, asks for a cap and an answer, and lets no escape sequence through', async () => {
@@ -87,5 +108,16 @@ describe.runIf(process.platform === 'linux')('at a terminal', () => {
     expect(code).toBe(0);
     expect(stdout).toMatch(/└─ ✓ a +analysis +completed +test-model +30 tokens[^]*Blue/);
     for (const sequence of ['\x1b[2J', '\x1b]0;']) expect(stdout).not.toContain(sequence);
+  });
+
+  it('offers a command that works, after Ctrl-C at a question', async () => {
+    const user = await aUser(asksFirst);
+    const run = user.atTerminal(['run', 'Paint', ...user.plan(step('a'))]);
+    await run.says(/Your answer/);
+    run.child.stdin.write('\x03');
+
+    const again = await user.paste((await run.ended).stdout);
+
+    expect(again).toMatchObject({ code: 3, stderr: expect.stringContaining('Which colour?') });
   });
 });

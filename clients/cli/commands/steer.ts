@@ -1,5 +1,6 @@
 /** The commands that change a task, and `watch`, which with no server has to run the task that it follows. */
 import { taskIdOfEscalation } from '../../../shared/domain/escalation.js';
+import { dependencyOrder } from '../../../shared/domain/plan.js';
 import { isEssential } from '../../../shared/domain/subtask.js';
 import { messageOf, MusterError } from '../../../shared/errors.js';
 import type { MusterClient } from '../../sdk/index.js';
@@ -44,10 +45,10 @@ function record(host: Host, flags: ClientFlags, taskId: string, act: Act): Promi
 function move(host: Host, flags: MoveFlags, taskId: string, act: Act, expected?: 'paused'): Promise<number> {
   requireWritable(flags.out);
   return withConnection(host, flags, 'move', async (connection) => {
-    const follower = isFollowed(connection, flags) ? new Follower(connection, taskId) : undefined;
+    const follower = isFollowed(connection, flags) ? new Follower(connection, taskId, expected) : undefined;
     await follower?.skipHistory();
     await act(connection.client);
-    return follower ? finish(follower, flags, expected) : printStatus(connection.client, taskId, flags);
+    return follower ? finish(follower, flags) : printStatus(connection.client, taskId, flags);
   });
 }
 
@@ -119,12 +120,15 @@ export function retry(
   });
 }
 
+/** Dependencies come first, since none can be retried behind one that is still broken. */
 async function brokenSubtasks(client: MusterClient, taskId: string): Promise<string[]> {
   const task = await client.getTask(taskId);
-  const broken = task.subtasks.filter(
-    (subtask) => isEssential(subtask) && ['failed', 'cancelled'].includes(subtask.status),
+  const broken = new Set(
+    task.subtasks
+      .filter((subtask) => isEssential(subtask) && ['failed', 'cancelled'].includes(subtask.status))
+      .map(({ id }) => id),
   );
-  if (broken.length > 0) return broken.map(({ id }) => id);
+  if (broken.size > 0) return dependencyOrder(task.subtasks).filter((id) => broken.has(id));
   throw new MusterError('wrong_state', `The task is ${task.status}, and no subtask has failed.`);
 }
 

@@ -37,9 +37,9 @@ export async function followAndAsk(follower: Follower): Promise<Task> {
   }
 }
 
-/** Gives the exit code, which is 0 only if the task completed, or rests with the `expected` status. */
-export async function finish(follower: Follower, flags: FollowFlags, expected?: 'paused'): Promise<number> {
-  const { connection, taskId } = follower;
+/** Gives the exit code, which is 0 only if the task completed, or rests with the status that was expected. */
+export async function finish(follower: Follower, flags: FollowFlags): Promise<number> {
+  const { connection, taskId, expected } = follower;
   let task: Task;
   try {
     task = await followAndAsk(follower);
@@ -115,7 +115,7 @@ async function leave({ connection, taskId }: Follower, { out }: FollowFlags): Pr
     const task = await client.getTask(taskId);
     const isMoving = task.status === 'planning' || task.status === 'running';
     if (isMoving) await client.pauseTask(taskId).catch(() => undefined);
-    const words = `${isFinished(task) ? 'watch' : 'resume'} ${taskId}`;
+    const words = `${isMoving || task.status === 'paused' ? 'resume' : 'watch'} ${taskId}`;
     say(`Interrupted. To resume: ${commandFor(connection, words, out)}`);
   } else {
     say(

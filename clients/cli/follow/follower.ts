@@ -19,6 +19,8 @@ export class Follower {
   constructor(
     readonly connection: Connection,
     readonly taskId: string,
+    /** Set by a command that means to leave the task so. */
+    readonly expected?: 'paused',
   ) {}
 
   /** Passes over all that has happened so far, so that only what follows is told. */
@@ -71,7 +73,7 @@ export class Follower {
   #isAtRest(task: Task): boolean {
     if (task.status !== 'paused') return isFinished(task) || task.status === 'blocked';
     const isBusy = task.subtasks.some(({ status }) => status === 'queued' || status === 'running');
-    return this.connection.own !== undefined && !isBusy;
+    return (this.connection.own !== undefined || this.expected === 'paused') && !isBusy;
   }
 
   async #catchUp(handle: (event: TaskEvent) => void): Promise<void> {

@@ -5,7 +5,7 @@ import { columns, count, describeUsage, indent, shorten } from './format.js';
 
 export const ASSURANCES: Readonly<Record<Assurance, string>> = {
   user_checks: "it passed the user's checks, and review",
-  agent_checks: 'it passed checks that its agents wrote, and review',
+  agent_checks: 'it passed the tests among its files, which its agents may have written, and review',
   review_only: 'it was reviewed, and no test proves the change',
   overridden: 'a person overrode the gate',
 };
