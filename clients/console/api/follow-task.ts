@@ -1,6 +1,6 @@
-import { useQueryClient } from '@tanstack/react-query';
+import { useQueryClient, type QueryClient, type QueryFilters } from '@tanstack/react-query';
 import { useEffect, useSyncExternalStore } from 'react';
-import { isFinished, type MusterClient, type TaskReading } from '../../sdk/index.js';
+import { isFinished, NotFoundError, type MusterClient, type TaskReading } from '../../sdk/index.js';
 import { REFRESH_MS } from './queries.js';
 import { useSession } from './session.js';
 
@@ -11,22 +11,34 @@ const MAX_REST_MS = 2_000;
 
 interface Follower {
   readonly muster: MusterClient;
+  readonly queries: QueryClient;
   readonly taskId: string;
   readonly signal: AbortSignal;
-  /** The task as the page has it. */
-  readonly shown: () => TaskReading | undefined;
-  readonly refresh: () => Promise<void>;
 }
 
 const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
+/** Gives the task. Its parts, such as its evidence, are read only after it, so that none can be older. */
+async function refresh({ queries, taskId, signal }: Follower): Promise<TaskReading | undefined> {
+  signal.throwIfAborted();
+  const queryKey = ['task', taskId];
+  await queries.refetchQueries({ queryKey, exact: true }, { throwOnError: true });
+  const task = queries.getQueryData<TaskReading>(queryKey);
+  const parts: QueryFilters = { queryKey, predicate: (query) => query.queryKey.length > queryKey.length };
+  // A first reading that is still under way would otherwise be kept, and not made again.
+  await queries.cancelQueries(parts);
+  await queries.invalidateQueries(parts);
+  return task;
+}
+
 /**
- * Waits for an event beyond those that the page's copy of the task includes, then reads the task again. Its place
- * is that copy's own count, so whatever happened while the connection was down is the next thing that it sees.
+ * Waits for an event beyond those that the task included when it was last read, then reads it again. Its place
+ * is that reading's own count, so whatever happened while the connection was down is the next thing that it sees.
  */
-async function follow({ muster, taskId, signal, shown, refresh }: Follower): Promise<void> {
+async function follow(follower: Follower): Promise<void> {
+  const { muster, queries, taskId, signal } = follower;
+  let task = queries.getQueryData<TaskReading>(['task', taskId]);
   for (let failed = false; !signal.aborted;) {
-    const task = shown();
     try {
       // In AWS a waiting request holds a function, which a finished task is not worth.
       const isQuiet = task !== undefined && isFinished(task);
@@ -35,14 +47,15 @@ async function follow({ muster, taskId, signal, shown, refresh }: Follower): Pro
       failed = false;
       if (items.length > 0) {
         const began = performance.now();
-        await refresh();
+        task = await refresh(follower);
         await pause(Math.min(performance.now() - began, MAX_REST_MS));
       } else if (isQuiet) await pause(REFRESH_MS.busy);
-    } catch {
+    } catch (error) {
       failed = true;
       await pause(RETRY_MS);
       // The task's own query says what is wrong, if it was deleted or the session has ended.
-      await refresh().catch(() => undefined);
+      await refresh(follower).catch(() => undefined);
+      if (error instanceof NotFoundError) return;
     }
   }
 }
@@ -61,18 +74,7 @@ export function useFollowTask(taskId: string, enabled: boolean): void {
   useEffect(() => {
     if (!enabled || !isVisible) return undefined;
     const stopping = new AbortController();
-    const queryKey = ['task', taskId];
-    void follow({
-      muster,
-      taskId,
-      signal: stopping.signal,
-      shown: () => queries.getQueryData(queryKey),
-      async refresh() {
-        await queries.invalidateQueries({ queryKey });
-        const error = queries.getQueryState(queryKey)?.error;
-        if (error) throw error;
-      },
-    });
+    void follow({ muster, queries, taskId, signal: stopping.signal });
     return () => stopping.abort();
   }, [muster, queries, taskId, enabled, isVisible]);
 }

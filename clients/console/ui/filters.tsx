@@ -4,16 +4,19 @@ import { useEffect, useState, type ReactNode } from 'react';
 import { useSearchParams } from 'wouter';
 import { sentence } from './format.js';
 
+/** The address's query, with one parameter set or taken out. */
+export function searchWith(name: string, value: string | undefined): URLSearchParams {
+  const search = new URLSearchParams(location.search);
+  if (value) search.set(name, value);
+  else search.delete(name);
+  return search;
+}
+
 export function useParam(
   name: string,
 ): [value: string | undefined, set: (value: string | undefined) => void] {
   const [params, setParams] = useSearchParams();
-  function set(value: string | undefined): void {
-    const next = new URLSearchParams(location.search);
-    if (value) next.set(name, value);
-    else next.delete(name);
-    setParams(next, { replace: true });
-  }
+  const set = (value: string | undefined): void => setParams(searchWith(name, value), { replace: true });
   return [params.get(name) ?? undefined, set];
 }
 

@@ -52,14 +52,14 @@ export function bytes(amount: number): string {
 }
 
 export function firstLine(text: string): string {
-  return text.trim().split('\n', 1)[0] ?? '';
+  return revealed(text.trim().split('\n', 1)[0] ?? '');
 }
 
 /** Characters that reorder or hide what is around them are spelt out, so that code reads as it runs. */
 export function revealed(text: string): string {
   return text.replace(
     // eslint-disable-next-line no-control-regex -- They are what is looked for.
-    /[\0-\x08\x0b\x0e-\x1f\x7f\u200b\u202a-\u202e\u2066-\u2069]/g,
-    (character) => `⟨U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}⟩`,
+    /[\0-\x08\x0b\x0e-\x1f\x7f\u200b\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]/gu,
+    (character) => `⟨U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}⟩`,
   );
 }

@@ -27,7 +27,7 @@ const COMPONENTS: Components = {
   // Loading it would tell its host whatever the model put in the address.
   img: ({ alt }) => (
     <span className="badge" data-tone="neutral">
-      Image not loaded{alt && `: ${alt}`}
+      Image not loaded{alt && `: ${revealed(alt)}`}
     </span>
   ),
   input: ({ checked }) => (checked ? '☑' : '☐'),
@@ -42,9 +42,20 @@ const COMPONENTS: Components = {
   h3: 'h4',
 };
 
+interface Node {
+  value?: string;
+  readonly children?: readonly Node[];
+}
+
+/** The source is not enough, since parsing turns an entity such as `&#x202E;` into its character. */
+function reveal(node: Node): void {
+  if (node.value !== undefined) node.value = revealed(node.value);
+  node.children?.forEach(reveal);
+}
+
 export default memo(function Rendered({ text }: { text: string }): ReactNode {
   return (
-    <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
+    <ReactMarkdown remarkPlugins={[remarkGfm, () => reveal]} components={COMPONENTS}>
       {revealed(text)}
     </ReactMarkdown>
   );

@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { MusterClientError, type FieldProblem } from '../../sdk/index.js';
+import { revealed } from './format.js';
 
 const ICONS = { info: Info, good: CircleCheck, warning: TriangleAlert, bad: CircleAlert };
 
@@ -9,7 +10,7 @@ export function Notice({ tone, children }: { tone: keyof typeof ICONS; children:
   return (
     <div className="notice" data-tone={tone} role={tone === 'bad' ? 'alert' : undefined}>
       <Icon />
-      <div className="grow">{children}</div>
+      <div className="grow">{typeof children === 'string' ? revealed(children) : children}</div>
     </div>
   );
 }

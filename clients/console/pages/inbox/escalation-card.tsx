@@ -13,7 +13,7 @@ import { firstLine, revealed, sentence } from '../../ui/format.js';
 import { pathOf, TaskLink } from '../../ui/links.js';
 import { Markdown } from '../../ui/markdown.js';
 import { Ago } from '../../ui/time.js';
-import { BudgetAction } from '../task/task-actions.js';
+import { BudgetAction, ShareAction } from '../task/task-actions.js';
 
 type Kind = Escalation['kind'];
 
@@ -57,11 +57,13 @@ function Override({ id }: { id: string }): ReactNode {
 }
 
 function Answers({ escalation, task }: { escalation: Escalation; task: Task | undefined }): ReactNode {
-  const { id, kind, scope, options, acknowledged } = escalation;
+  const { id, kind, scope, options, acknowledged, subtask_id } = escalation;
+  const agent = task?.subtasks.find((one) => one.id === subtask_id)?.agent;
   const others = (
     <>
       {kind === 'gate' && <Override id={id} />}
       {scope === 'task' && task && <BudgetAction task={task}>Raise the budget</BudgetAction>}
+      {scope === 'agent' && task && agent && <ShareAction task={task} agent={agent} />}
       {scope === 'project' && <ButtonLink href="/overview">See the project's budget</ButtonLink>}
       <span className="grow" />
       {!acknowledged && (

@@ -48,7 +48,7 @@ function FileChange({ taskId, state, path }: FileProps): ReactNode {
 }
 
 function WholeFile({ taskId, state, path, subtaskId }: FileProps & { subtaskId: string }): ReactNode {
-  const query = useRead(['files', taskId, state, 'file', path], (muster, options) =>
+  const query = useRead(['files', taskId, 'file', subtaskId, state, path], (muster, options) =>
     muster.getFile(taskId, subtaskId, { path }, options),
   );
   return (
@@ -97,7 +97,7 @@ function Browser({ taskId, state, changes }: Omit<FileProps, 'path'> & { changes
   const [path, setPath] = useParam('file');
   const [showsAll, setShowsAll] = useState(path !== undefined && !items.some((item) => item.path === path));
   const all = useRead(
-    ['files', taskId, state, 'all'],
+    ['files', taskId, 'all', subtask_id, state],
     (muster, options) => muster.listFiles(taskId, subtask_id ?? '', options),
     {
       enabled: showsAll && subtask_id !== null,

@@ -22,8 +22,8 @@ const ASSURANCES: Readonly<Record<Assurance, { tone: 'good' | 'warning'; title: 
   },
   agent_checks: {
     tone: 'good',
-    title: "Proven by the agents' own checks",
-    text: 'Tests that the agents wrote ran and passed on these files, and a second agent approved them.',
+    title: 'Proven by tests among the files',
+    text: 'You gave no checks, so the agents may have written them. They ran and passed, and a second agent approved the files.',
   },
   review_only: {
     tone: 'warning',

@@ -7,7 +7,7 @@ import { Action } from '../../ui/action.js';
 import { Badge } from '../../ui/badge.js';
 import { textIn } from '../../ui/field.js';
 import { Form } from '../../ui/form.js';
-import { sentence } from '../../ui/format.js';
+import { revealed, sentence } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Markdown } from '../../ui/markdown.js';
 import { Notice } from '../../ui/notice.js';
@@ -30,7 +30,7 @@ function Turn({
         {actions.map((action) => (
           <div key={action.number} className="row wrap proposal">
             <span className="grow as-written">
-              {action.summary} {action.refusal}
+              {revealed(action.summary)} {action.refusal}
             </span>
             {action.status === 'proposed' ? (
               <Action

@@ -13,6 +13,13 @@ interface Props {
   readonly subtask?: SubtaskDetail;
 }
 
+/** From when it is made until the gate takes over its work. */
+export function hasPlanToEdit({ status, subtasks }: Task): boolean {
+  const kinds = new Set(subtasks.filter((one) => one.status !== 'skipped').map(({ kind }) => kind));
+  const hasPlan = kinds.has('work') || kinds.has('flow');
+  return hasPlan && !kinds.has('validate') && status !== 'cancelled' && status !== 'completed';
+}
+
 /** An edit replaces the whole subtask, so what the form does not show is carried over. */
 function plannedIn(form: FormData, { task, subtask }: Props): Planned {
   const id = subtask?.id ?? textIn(form, 'id').trim();

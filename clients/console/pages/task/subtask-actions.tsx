@@ -1,11 +1,11 @@
 import { ArrowUpDown, Ban, GitFork, RotateCw, Trash2, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
-import { isFinished, type SubtaskDetail, type Task } from '../../../sdk/index.js';
+import type { SubtaskDetail, Task } from '../../../sdk/index.js';
 import { DialogAction } from '../../ui/action.js';
 import { Checkbox, Field, numberIn, optionalTextIn } from '../../ui/field.js';
 import { pathOf } from '../../ui/links.js';
-import { EditPlanAction } from './edit-plan.js';
+import { EditPlanAction, hasPlanToEdit } from './edit-plan.js';
 
 interface Props {
   readonly task: Task;
@@ -142,14 +142,17 @@ function WhileEditable({ task, subtask }: Props): ReactNode {
 }
 
 export function SubtaskActions(props: Props): ReactNode {
-  const { status, kind, parent } = props.subtask;
+  const { task, subtask } = props;
+  const { status, kind, parent, planned } = subtask;
+  // The task goes on without a child or a helper, so those cannot be retried.
+  const isNeeded =
+    task.status !== 'cancelled' && parent === null && kind !== 'replan' && kind !== 'coordinate';
   const hasStopped = status === 'failed' || status === 'cancelled';
   const isOpen = !hasStopped && status !== 'completed' && status !== 'skipped';
-  const isEditable =
-    props.subtask.planned !== null && (hasStopped || (status === 'pending' && !isFinished(props.task)));
+  const isEditable = planned !== null && hasPlanToEdit(task) && (hasStopped || status === 'pending');
   return (
     <div className="row wrap">
-      {hasStopped && parent === null && <Retry {...props} />}
+      {hasStopped && isNeeded && <Retry {...props} />}
       {isEditable && <WhileEditable {...props} />}
       {isOpen && <WhileOpen {...props} />}
       {status === 'completed' && (kind === 'work' || kind === 'plan') && <OnceCompleted {...props} />}

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
-import { isFinished, type Subtask } from '../../../sdk/index.js';
+import type { Subtask } from '../../../sdk/index.js';
 import { STATUSES, StatusBadge } from '../../ui/badge.js';
 import { ChoiceFilter, SearchFilter, useParam } from '../../ui/filters.js';
 import { compact, dollars } from '../../ui/format.js';
 import { Empty } from '../../ui/page.js';
 import { Table, type Column } from '../../ui/table.js';
 import { Clock, Elapsed } from '../../ui/time.js';
-import { EditPlanAction } from './edit-plan.js';
+import { EditPlanAction, hasPlanToEdit } from './edit-plan.js';
 import { SubtaskButton } from './subtask-button.js';
 import type { TabProps } from './tab.js';
 
@@ -70,7 +70,7 @@ export function SubtasksTab({ task, selected, select }: TabProps): ReactNode {
         <SearchFilter label="Search subtasks" />
         <ChoiceFilter name="status" label="Status" otherwise="Any status" choices={SUBTASK_STATUSES} />
         <span className="grow" />
-        {!isFinished(task) && <EditPlanAction task={task} />}
+        {hasPlanToEdit(task) && <EditPlanAction task={task} />}
       </div>
       {rows.length === 0 ? (
         <Empty title="No subtask matches" />

@@ -14,12 +14,33 @@ export function BudgetAction({ task, children }: { task: Task; children: ReactNo
     <DialogAction
       icon={Wallet}
       title="Change the budget"
-      text="If the task is paused, or its budget has stopped it, it goes on."
+      text={
+        task.status === 'failed'
+          ? 'It goes on once you retry a subtask.'
+          : 'If the task is paused, or its budget has stopped it, it goes on.'
+      }
       fields={<BudgetFields now={task.budget} />}
       submitLabel="Set the budget"
       submit={(muster, form) => muster.changeBudget(task.id, budgetIn(form))}
     >
       {children}
+    </DialogAction>
+  );
+}
+
+export function ShareAction({ task: { id, budget }, agent }: { task: Task; agent: string }): ReactNode {
+  return (
+    <DialogAction
+      icon={Wallet}
+      title={`Change the share of ${agent}`}
+      fields={<BudgetFields now={budget.agents[agent]} noTokens="No cap" />}
+      submitLabel="Set the share"
+      // The API replaces all the shares at once.
+      submit={(muster, form) =>
+        muster.changeBudget(id, { agents: { ...budget.agents, [agent]: budgetIn(form) } })
+      }
+    >
+      Raise its share
     </DialogAction>
   );
 }
@@ -50,6 +71,7 @@ export function TaskActions({ task }: { task: Task }): ReactNode {
   if (isFinished(task)) {
     return (
       <>
+        {status === 'failed' && <BudgetAction task={task}>Budget</BudgetAction>}
         <RateAction task={task} />
         <ReviseAction task={task} />
         <DownloadButton task={task} />

@@ -4,7 +4,8 @@ import type { Task } from '../../../sdk/index.js';
 import { useFollowTask } from '../../api/follow-task.js';
 import { useRead } from '../../api/queries.js';
 import { Badge, StatusBadge } from '../../ui/badge.js';
-import { firstLine, sentence } from '../../ui/format.js';
+import { searchWith } from '../../ui/filters.js';
+import { firstLine, revealed, sentence } from '../../ui/format.js';
 import { pathOf } from '../../ui/links.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Notice } from '../../ui/notice.js';
@@ -39,7 +40,7 @@ const QUESTIONS_SHOWN = 2;
 function TaskView({ task, tab }: { task: Task; tab: string }): ReactNode {
   const [params, setParams] = useSearchParams();
   const selected = task.subtasks.find(({ id }) => id === params.get('subtask'))?.id;
-  const select = useCallback((id?: string) => setParams(id ? { subtask: id } : {}), [setParams]);
+  const select = useCallback((id?: string) => setParams(searchWith('subtask', id)), [setParams]);
   const Content = TABS.get(tab);
   if (!Content) return <Redirect to={pathOf('tasks', task.id)} replace />;
 
@@ -62,7 +63,7 @@ function TaskView({ task, tab }: { task: Task; tab: string }): ReactNode {
       <TaskFigures task={task} />
       {task.error && (
         <Notice tone={task.status === 'failed' ? 'bad' : 'info'}>
-          {task.error}{' '}
+          {revealed(task.error)}{' '}
           {failed && failed !== selected && (
             <button className="link" onClick={() => select(failed)}>
               Open {failed} to retry it
