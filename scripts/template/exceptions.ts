@@ -69,7 +69,9 @@ export const EXCEPTIONS: readonly Exception[] = [
   },
   {
     rule: wildcard(`${BUCKET}/blobs/\\*`),
-    place: policyOf(`${AGENTS}|Api|Orchestrator|Relay|Sweeper|Janitor|Learner|Scheduler|DeadLetters`),
+    place: policyOf(
+      `${AGENTS}|Api|Orchestrator|Relay|Sweeper|Janitor|Learner|Scheduler|Courier|Progress|DeadLetters`,
+    ),
     reason: 'Blobs are named by their hash.',
   },
   {
