@@ -134,3 +134,16 @@ describe('muster editor settings', () => {
     expect(await settings('vscode', '--url', 'nowhere')).toMatchObject({ code: 2, stdout: '' });
   });
 });
+
+describe('muster doctor', () => {
+  it('asks /mcp for its tools', async () => {
+    const [muster, user] = [await startMuster(() => ''), await aUser()];
+
+    const { stdout } = await user.muster(['doctor', '--skip-models'], {
+      MUSTER_URL: muster.url,
+      MUSTER_API_KEY: muster.key,
+    });
+
+    expect(stdout).toMatch(/^ok +editor +\/mcp offers an editor's agent 16 tools/m);
+  });
+});

@@ -90,6 +90,20 @@ describe("an editor's agent", () => {
     expect(await editor.use('download_package', { task_id })).toMatchObject(released);
   });
 
+  it.each(['plan', 'package'])("cannot get round a person's no to the %s by retrying", async (what) => {
+    const { muster, editor } = await start(summing());
+    const request = { goal: 'Write sum.mjs', files: [TEST], checks: CHECKS, approvals: [what] };
+    const { task_id } = await editor.use('submit_task', request);
+    const [{ escalation_id }] = (await editor.follow(task_id)).escalations;
+    await muster.post(`/escalations/${escalation_id}/resolve`, { answer: 'reject' });
+
+    for (const { subtask_id } of (await editor.use('get_task', { task_id })).subtasks)
+      await editor.client.callTool({ name: 'retry_subtask', arguments: { task_id, subtask_id } });
+
+    expect((await editor.follow(task_id)).status).toMatch(/failed|blocked/);
+    expect(await editor.refusal('download_package', { task_id })).toContain('no package');
+  });
+
   it('runs a workflow, raises its budget, retries, reads a long answer by pages, and asks for changes', async () => {
     const long = 'Résumé 😀. '.repeat(2_000);
     let isDown = true;
