@@ -5,10 +5,12 @@ import { RE2JS } from 're2js';
 import { excerpt } from '../domain/stored-text.js';
 import { messageOf, MusterError } from '../errors.js';
 import { jsonIn, linesIn } from './lists.js';
+import { childrenOf, meter, requireRoom } from './meter.js';
 import { WORKFLOW_LIMITS, type InputSpec } from './schema.js';
 
-/** The library's own `matches` backtracks, and cannot be replaced under its name. */
+/** The library's own `matches` backtracks and its `join` has no bound. Neither can be replaced under its name. */
 const MATCHES = 'matches_';
+const JOIN = 'join_';
 const CEL_TYPES: Partial<Record<InputSpec['type'], string>> = {
   string: 'string',
   text: 'string',
@@ -33,6 +35,19 @@ function fromCel(value: unknown): unknown {
   return JSON.parse(JSON.stringify(value ?? null, plain));
 }
 
+function join(parts: unknown[], separator = ''): string {
+  if (parts.some((part) => typeof part !== 'string')) throw new Error('join takes a list of texts');
+  requireRoom(parts.reduce<number>((size, part) => size + String(part).length + separator.length, 0));
+  return parts.join(separator);
+}
+
+const ARITHMETIC: Readonly<Record<string, (a: number, b: number) => number>> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => a / b,
+};
+
 const BASE = new Environment({
   homogeneousAggregateLiterals: false,
   limits: { maxAstNodes: 300, maxDepth: 40 },
@@ -40,31 +55,38 @@ const BASE = new Environment({
   .registerFunction(`string.${MATCHES}(string): bool`, (text: string, pattern: string) =>
     RE2JS.compile(pattern).matcher(text).find(),
   )
+  .registerFunction(`list<string>.${JOIN}(): string`, join)
+  .registerFunction(`list<string>.${JOIN}(string): string`, join)
   .registerFunction('json(string): dyn', (text: string) => toCel(jsonIn(text)))
   .registerFunction('lines(string): list<string>', linesIn)
   .registerVariable('subtasks', 'map<string, map<string, string>>')
   .registerVariable('item', 'dyn')
   .registerVariable('index', 'int')
   .registerVariable('iteration', 'int');
+// JSON does not tell 7 from 7.0, so a rule must not fail because a number happened to be whole.
+for (const [sign, reckon] of Object.entries(ARITHMETIC)) {
+  for (const operands of [`int ${sign} double`, `double ${sign} int`])
+    BASE.registerOperator(`${operands}: double`, (a, b) => reckon(Number(a), Number(b)));
+}
 const UNTYPED = BASE.clone().registerVariable('inputs', 'map');
 
 const LITERAL = /[rR](?:"[^"]*"|'[^']*')|"""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/;
 const REWRITTEN = new RegExp(
-  `${LITERAL.source}|(?<![\\w.]|has\\( ?)subtasks\\.([\\w-]+)(?=\\.)|\\.\\s*(matches)(?=\\s*\\()`,
+  `${LITERAL.source}|(?<![\\w.]|has\\( ?)subtasks\\.([\\w-]+)(?=\\.)|\\.\\s*(matches|join)(?=\\s*\\()`,
   'g',
 );
 
 /** An id may hold a hyphen or begin with a digit, which a field of CEL may not. `has` takes only a field. */
 function rewrite(source: string): string {
-  return source.replace(REWRITTEN, (token, id: string | undefined, matches: string | undefined) => {
+  return source.replace(REWRITTEN, (token, id: string | undefined, method: string | undefined) => {
     if (id !== undefined) return `subtasks["${id}"]`;
-    return matches === undefined ? token : `.${MATCHES}`;
+    return method === undefined ? token : `.${method === 'join' ? JOIN : MATCHES}`;
   });
 }
 
 function reasonOf(error: unknown): string {
   const { summary = messageOf(error) } = error as { summary?: string };
-  return excerpt(summary.replaceAll(MATCHES, 'matches'), 400);
+  return excerpt(summary.replaceAll(MATCHES, 'matches').replaceAll(JOIN, 'join'), 400);
 }
 
 /** A variable and the fields after it, as in `subtasks.plan.output`. */
@@ -74,8 +96,6 @@ export interface Use {
   readonly isTested?: boolean;
 }
 
-const isNode = (value: unknown): value is ASTNode =>
-  typeof value === 'object' && value !== null && 'op' in value;
 const literalOf = (node: ASTNode | undefined): string | undefined =>
   node?.op === 'value' && typeof node.args === 'string' ? node.args : undefined;
 
@@ -97,8 +117,7 @@ function usesIn(node: ASTNode): Use[] {
       ? ['inputs', ...[literalOf(node.args[0]) ?? []].flat()]
       : node.op === 'call' && node.args[0] === 'has' && pathOf(node.args[1][0]);
   if (tested && tested.length > 1) return [{ path: tested, isTested: true }];
-  const parts: unknown[] = [node.args].flat(3);
-  const inner = parts.filter(isNode).flatMap(usesIn);
+  const inner = childrenOf(node).flatMap(usesIn);
   if (node.op !== 'rcall') return inner;
   const [name, , [first]] = node.args;
   if (name === MATCHES) RE2JS.compile(literalOf(first) ?? '');
@@ -145,7 +164,9 @@ export function evaluate(field: string, source: string, values: object): unknown
   const { expressionMs: timeout } = WORKFLOW_LIMITS;
   const variables = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, toCel(value)]));
   try {
-    timed.context.run = (): unknown => fromCel(UNTYPED.evaluate(rewrite(source), variables));
+    const run = UNTYPED.parse(rewrite(source));
+    meter(run.ast);
+    timed.context.run = (): unknown => fromCel(run(variables));
     return timed.script.runInContext(timed.context, { timeout });
   } catch (cause) {
     const retryable = (cause as { code?: unknown }).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';

@@ -12,6 +12,8 @@ export const WORKFLOW_LIMITS = {
   inputDepth: 20,
   expressionCharacters: 2_000,
   expressionMs: 1_000,
+  /** The characters and items of all that one expression builds. */
+  expressionSize: 4_000_000,
   items: 1_000,
   rounds: 100,
   /** How many workflows may lie one within another. */

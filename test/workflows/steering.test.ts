@@ -120,8 +120,7 @@ describe("a workflow's task", () => {
   });
 
   it('gives up on a condition that takes too long', async () => {
-    const items = 'subtasks.a.output.split("")';
-    const when = `${items}.all(x, ${items}.all(y, ${items}.all(z, x == z)))`;
+    const when = '[subtasks.a.output.split("")].all(a, a.all(x, a.all(y, a.all(z, x == z))))';
     const muster = await startWith(
       { subtasks: [step('a'), step('slow', [], { when, max_attempts: 1 })] },
       () => 'a'.repeat(5_000),
