@@ -27,6 +27,7 @@ export async function resultKeyOf(context: AgentContext): Promise<string> {
     kind,
     goal: goalShown(dispatch),
     instructions,
+    twins: dispatch.caching?.twins,
     agent: [agent.version, await fingerprintOf(agent, agents), systemPrompt(context)],
     model: [model.name, model.drafts],
     inputs: agent.blind ? null : inputsOf(dispatch),

@@ -19,6 +19,8 @@ export const cachingSchema = z.object({
   pages: z.boolean(),
   /** It has been tried before, so it takes nothing from a cache. What it makes may still go there. */
   fresh: z.boolean(),
+  /** How many earlier subtasks ask the very same. Each wants an answer of its own, as votes and drafts do. */
+  twins: z.int().optional(),
   /** For a review: how strong the evidence before it is. */
   assurance: assuranceSchema.optional(),
 });
@@ -44,6 +46,16 @@ function isRepeat({ graph, forked_from }: Task, subtask: Subtask): boolean {
   return lineageOf(graph, subtask).some(({ executions }) => executions.length > 1);
 }
 
+function twinsBefore({ graph }: Task, { id, agent, instructions, depends_on }: Subtask): number {
+  const isTwin = (other: Subtask): boolean =>
+    other.instructions === instructions &&
+    other.agent === agent &&
+    isPlanned(other) &&
+    other.depends_on.length === depends_on.length &&
+    other.depends_on.every((each, index) => each === depends_on[index]);
+  return graph.subtasks.slice(0, graph.positions.get(id)).filter(isTwin).length;
+}
+
 export function cachingOf(task: Task, subtask: Subtask): Caching | undefined {
   const { bypass = false, pages = false, responses = false } = task.cache ?? {};
   const { kind } = subtask;
@@ -58,6 +70,7 @@ export function cachingOf(task: Task, subtask: Subtask): Caching | undefined {
   return {
     ...uses,
     fresh: isRepeat(task, subtask),
+    ...(subtask.cache && { twins: twinsBefore(task, subtask) }),
     ...(isReview && { assurance: evidenceOf(task).validation?.assurance }),
   };
 }

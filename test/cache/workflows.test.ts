@@ -29,6 +29,23 @@ describe('a cached workflow', () => {
     expect(JSON.stringify(muster.callsOf('tone').map(({ body }) => body))).not.toContain('Ada');
   });
 
+  it('keeps apart the answers of steps that ask the same', async () => {
+    let calls = 0;
+    const muster = await startCaching(() => `Answer ${++calls}.`);
+    const cached = { cache: true, agent: 'analysis' };
+    await muster.put('/workflows/vote', {
+      subtasks: [
+        { ...cached, id: 'vote', for_each: [1, 2, 3], instructions: 'Vote.' },
+        { ...cached, id: 'count', depends_on: ['vote'], instructions: 'Count.' },
+      ],
+    });
+
+    await muster.run({ workflow: 'vote' });
+
+    expect(await muster.callers({ workflow: 'vote' })).toEqual([]);
+    expect(calls).toBe(4);
+  });
+
   it('drops an output that a later rule could not use, or that a person rejected at an approval', async () => {
     const muster = await startCaching(() => 'No JSON here.');
     const list = { id: 'list', cache: true, agent: 'analysis', instructions: 'List them.' };
