@@ -63,13 +63,15 @@ function stepOf(task: Task, subtask: Subtask): WrittenStep {
     ),
   );
   const isRouted = routing !== undefined && routing.by !== 'named';
+  // In a plan a cached subtask is shown the goal, and in a workflow it is not.
+  const goal = subtask.cache && !task.workflow ? `The goal: ${escapeText(task.goal)}\n\n` : '';
   return {
     ...rest,
     id,
     agent: isRouted ? undefined : agent,
     skill: routing?.skill,
     depends_on,
-    instructions: text,
+    instructions: goal + text,
   };
 }
 

@@ -7,8 +7,9 @@ import { DEFAULTS } from '../domain/limits.js';
 import { plannedSubtaskSchema, specsOf, type PlannedSubtask, type SubtaskSpec } from '../domain/plan.js';
 import { staffingOf } from '../domain/staffing.js';
 import { excerpt, type StoredText } from '../domain/stored-text.js';
-import { invalidInput, type Problem } from '../errors.js';
+import { hasCode, invalidInput, type Problem } from '../errors.js';
 import { predictGroups, staff, type Setting } from '../learning/staffing.js';
+import { holds } from './expression.js';
 import {
   filler,
   namer,
@@ -30,6 +31,27 @@ function describeGroup({ for_each, repeat, workflow }: Step): string {
   return repeat.until
     ? `Repeats ${body} until ${repeat.until}, at most ${repeat.max} times.`
     : `Repeats ${body} ${repeat.max} times.`;
+}
+
+/** A step that is sure to be skipped may name what is not there, as one with `when: has(item.page)` does. */
+function renderStep(step: Step, frame: Frame, idOf: (name: string) => string): ReturnType<typeof render> {
+  const { instructions, approval, when = true } = step;
+  const template = instructions ?? approval ?? '';
+  try {
+    return render(template, filler(frame, idOf));
+  } catch (error) {
+    if (!hasCode(error, 'invalid_input') || !isRuledOut(when, frame)) throw error;
+    return render(template, filler({ ...frame, is_vague: true }, idOf));
+  }
+}
+
+/** False too for a condition that needs an output. */
+function isRuledOut(when: string | boolean, { values }: Frame): boolean {
+  try {
+    return !holds('when', when, values);
+  } catch {
+    return false;
+  }
 }
 
 /** A step with its text filled in, which has yet to be given its agent. */
@@ -56,7 +78,7 @@ export class Drafter {
     const idOf = namer(workflowAt(this.program, frame), frame);
     const { text: instructions, quotes } = isGroup(step)
       ? { text: describeGroup(step), quotes: [] }
-      : render(step.instructions ?? step.approval ?? '', filler(frame, idOf));
+      : renderStep(step, frame, idOf);
     this.#count(requireInstructions(id, instructions));
 
     const is_control = isGroup(step) || step.approval !== undefined;

@@ -87,6 +87,9 @@ describe('the built-in workflows', () => {
       undefined,
     ]);
     expect(briefs[2]).toMatch(/a - b[^]*Result of inspect--1[^]*Result of inspect--2/);
+
+    await muster.run({ workflow: 'code-review', inputs: { aspects: ['style', 'safety'] }, files });
+    expect(muster.model.requests.slice(3).map(({ subtask }) => subtask)).toEqual(['inspect--1', 'report']);
   });
 
   it('research-report researches each question, and checks its claims against their sources', async () => {

@@ -180,7 +180,7 @@ subtasks:
       subtasks: [{ cache: true, max_attempts: 1 }, { depends_on: ['a'] }],
     });
     expect((await muster.run({ workflow: 'plan', cache: false })).goal).toBe(trap);
-    expect(muster.callsOf('a').map(instructionsOf)).toEqual([trap, trap]);
+    expect(muster.callsOf('a').map(instructionsOf)).toEqual([trap, `The goal: ${trap}\n\n${trap}`]);
     expect(flat.subtasks[2].instructions).toContain('{{ subtasks.each--2.output }}');
     expect((await muster.run({ workflow: 'flat' })).result.output).toBe(byWorkflow.result.output);
     expect((await muster.request('POST', '/workflows/early/save', { task_id: paused.id })).status).toBe(409);

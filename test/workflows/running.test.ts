@@ -168,6 +168,16 @@ subtasks:
     expect(task.result.output).toBe('<Draft 2>');
   });
 
+  it('skips a step that asks after a field, rather than failing for want of it', async () => {
+    const read = step('read', [], { when: 'has(item.page)', instructions: 'Read {{ item.page }}' });
+    const muster = await startWith({ subtasks: [{ id: 'each', for_each: 'inputs.list', subtasks: [read] }] });
+
+    const task = await muster.start({ list: [{ page: 1 }, {}] });
+
+    expect(subtask(task, 'each--2--read').status).toBe('skipped');
+    expect(task.result.output).toBe('<Read 1>');
+  });
+
   it('fails a step whose rule cannot be applied, and says why', async () => {
     const rules = {
       type: { when: 'int(subtasks.a.output) > 1' },

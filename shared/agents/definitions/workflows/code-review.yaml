@@ -17,6 +17,7 @@ subtasks:
     for_each: inputs.aspects
     max_items: 12
     agent: analysis
+    cache: true
     instructions: |
       Review {{ inputs.target }} for one thing only: {{ item }}.
 
