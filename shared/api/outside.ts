@@ -4,7 +4,7 @@ import { defuse } from '../agents/tools/untrusted.js';
 import { LIMITS } from '../domain/limits.js';
 import { excerpt } from '../domain/stored-text.js';
 import { distinctTargets, type Target } from '../domain/target.js';
-import { invalidInput } from '../errors.js';
+import { invalidInput, MusterError } from '../errors.js';
 import type { StoredInput } from '../integrations/desk.js';
 import { missingIntegration, readIntegration } from '../integrations/store.js';
 import { under } from './integration-requirements.js';
@@ -27,6 +27,12 @@ export async function readInput(
   const wantsFiles = !source && !files?.length;
   const answer = await desk.read({ project, name: read.from, options: read.options, wantsFiles });
   if (Array.isArray(answer)) throw invalidInput(under('read', answer));
+  if ('unavailable' in answer)
+    throw new MusterError(
+      'unavailable',
+      `"${read.from}" could not be read. ${answer.unavailable} Try again.`,
+      { retryable: true },
+    );
   return answer;
 }
 

@@ -5,7 +5,7 @@ import { finalSubtasks } from './graph.js';
 import { wrongState } from './guards.js';
 import { addPublishers, hasFailed, publishingOf } from './publishing.js';
 import { identityOf, MAX_TARGETS, type Target } from './target.js';
-import type { Task } from './task.js';
+import { isFinished, type Task } from './task.js';
 
 /** Whether the task has the target already, and has not failed at it. */
 export function isUnderWay(task: Task, target: Target): boolean {
@@ -15,9 +15,9 @@ export function isUnderWay(task: Task, target: Target): boolean {
 
 export function requirePublishable(task: Task): void {
   if (task.learning?.practice) throw wrongState('The task is practice, which is never published.');
-  if (task.status !== 'completed' && !(task.status === 'failed' && task.released))
+  if (task.status !== 'completed' && !(isFinished(task) && task.released))
     throw wrongState(
-      `The task is ${task.status}. Only one that has completed, or failed only to publish, can be published.`,
+      `The task is ${task.status}. Only one that has completed, or has ended with a package, can be published.`,
     );
 }
 

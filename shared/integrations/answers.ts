@@ -3,17 +3,16 @@ import type { Contents } from '../core/contents.js';
 import { failed, ok, warning } from '../diagnostics/diagnosis.js';
 import type { Problem } from '../errors.js';
 import { DESK_TIMEOUT_MS, type Desk, type Named } from './desk.js';
-import { AdapterError, faultIn, withRemedy } from './errors.js';
+import { AdapterError, faultIn, withRemedy, type Pause } from './errors.js';
 import { fitProblems, problemsUnder, type Integrations, type Session } from './integrations.js';
 import { storeInput } from './store-input.js';
 
 /** Somebody is waiting for the answer. */
 const IMPATIENT = { attempts: 2, maxWaitMs: 2_000, isFresh: true } as const;
 
-const isPassing = (fault: NonNullable<ReturnType<typeof faultIn>>): boolean =>
-  'untilMs' in fault || fault.retryable;
+const isPassing = (fault: AdapterError | Pause): boolean => 'untilMs' in fault || fault.retryable;
 
-function faultOf(error: unknown): NonNullable<ReturnType<typeof faultIn>> {
+function faultOf(error: unknown): AdapterError | Pause {
   const fault = faultIn(error);
   if (!fault) throw error;
   return fault;
@@ -83,6 +82,8 @@ export function createDesk(
         if (error) return problemsUnder('options', error);
         const read = await input.read(connection, data, { wantsFiles: question.wantsFiles });
         return storeInput(contentsOf(question.project), read, redact);
-      }).catch(refusal),
+      }).catch((error: unknown) =>
+        isPassing(faultOf(error)) ? { unavailable: faultOf(error).message } : refusal(error),
+      ),
   };
 }

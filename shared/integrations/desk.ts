@@ -32,7 +32,9 @@ export interface Desk {
   check(question: Named): Promise<Verdict>;
   /** Whether a task could publish there or, with no `publishing`, use its tools. */
   admit(question: Named & { publishing?: { options: Options; task: Prospect } }): Promise<Problem[]>;
-  read(question: Named & { options: Options; wantsFiles: boolean }): Promise<StoredInput | Problem[]>;
+  read(
+    question: Named & { options: Options; wantsFiles: boolean },
+  ): Promise<StoredInput | Problem[] | { unavailable: string }>;
   /** Whether agents have a search provider. Its key is among theirs, which the asker may not read. */
   canSearch(question: object): Promise<boolean>;
 }

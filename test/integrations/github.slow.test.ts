@@ -92,7 +92,7 @@ describe('reading from GitHub', () => {
   });
 
   it('gives the remedy for what cannot be reached', async () => {
-    const { muster, url, connect, refusal } = await startWithGitHub();
+    const { muster, github, url, connect, refusal } = await startWithGitHub();
     const reading = (options: object) => refusal({ goal: 'A goal', read: { from: 'github', options } });
     const remedy = async () => (await muster.get('/integrations/github/check')).remedy;
 
@@ -104,6 +104,8 @@ describe('reading from GitHub', () => {
     expect(await refusal({ ...FIX, publish: [{ to: 'github', options: { base: 'next' } }] })).toContain(
       'no branch "next"',
     );
+    github.once(/^GET/, secondaryLimit({ 'retry-after': '30' }));
+    expect((await muster.request('POST', '/tasks', FIX)).status).toBe(503);
     await connect('READER');
     expect(await refusal(FIX)).toContain('may only read it');
     await connect('OLD', { settings: {} });

@@ -12,6 +12,7 @@ import {
   subtask,
   turnOf,
 } from '../support/muster.js';
+import { CHECKS, SUM, TEST } from '../support/sum-project.js';
 import { loseAnswer } from './support/service.js';
 import { WIKI_TOKEN, wikiAt } from './support/wiki.js';
 import { reportTo, startWithWiki, TEXT } from './support/with-wiki.js';
@@ -88,6 +89,26 @@ describe('a task that publishes', () => {
     expect(await muster.ports.records.query(keys.ofTask({ project: 'default', task_id: id }))).toEqual([]);
   });
 
+  it('ends its step when its worker must go, and takes the next in another', async () => {
+    const { muster, wiki, titles } = await startWithWiki();
+    const restarted = deferred<void>();
+    wiki.once(WRITES, (act) => (restarted.resolve(muster.restart() as never), act()));
+
+    const { id } = await muster.post('/tasks', reportTo('pages'));
+    await restarted.promise;
+    const task = await muster.settled(id);
+
+    const dispatches = (await muster.events(id)).filter(
+      ({ type, data }) => type === 'subtask.queued' && data.subtask_id === '_publish-1',
+    );
+    expect([task.status, subtask(task, '_publish-1').retry_count, dispatches.length]).toEqual([
+      'completed',
+      0,
+      2,
+    ]);
+    expect([titles(), wiki.count(/^GET .*pages/)]).toEqual([['one', 'two', 'three'], 0]);
+  });
+
   it('shows neither a secret that the service echoes, nor a link that is not http', async () => {
     const { muster, wiki } = await startWithWiki();
     wiki.once(WRITES, (_, { headers }) => ({ status: 400, json: headers.authorization }));
@@ -153,6 +174,21 @@ describe('a finished task', () => {
       'completed',
     ]);
     expect([muster.callsOf('_review-1').length, wiki.count(WRITES)]).toEqual([1, 1]);
+  });
+
+  it('whose checks ran on no work has its text checked and reviewed too', async () => {
+    const { muster, wiki } = await startWithWiki();
+    const { id } = await muster.run(
+      planned([step('a')], { files: [TEST, { path: 'sum.mjs', content: SUM }], checks: CHECKS }),
+    );
+
+    await muster.post(`/tasks/${id}/publish`, { to: 'wiki' });
+
+    expect(statuses(await muster.settled(id))).toMatchObject({
+      '_review-2': 'completed',
+      '_publish-1': 'completed',
+    });
+    expect([...wiki.pages.values()]).toMatchObject([{ markdown: `${TEXT}\n` }]);
   });
 
   it('that failed to publish takes other options in place of those', async () => {
