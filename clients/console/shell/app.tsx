@@ -1,6 +1,8 @@
 import { QueryClientProvider, useQuery } from '@tanstack/react-query';
 import { useEffect, useMemo, useState, type ReactNode } from 'react';
 import { Router } from 'wouter';
+import { messageOf } from '../../../shared/errors.js';
+import { AuthenticationError } from '../../sdk/index.js';
 import { connect, isConnected } from '../api/connection.js';
 import { createQueryClient, REFRESH_MS } from '../api/queries.js';
 import { SessionContext, sessionSecret, signInWithCode, takeSignInCode } from '../api/session.js';
@@ -18,9 +20,11 @@ async function signInFromLink(): Promise<void> {
   const code = takeSignInCode();
   if (code === null) return;
   isSigningIn.set(true);
-  await signInWithCode(code).catch(() =>
-    signInNotice.set('That link has been used, or has expired. Run `muster console` for another.'),
-  );
+  await signInWithCode(code).catch((error: unknown) => {
+    const why =
+      error instanceof AuthenticationError ? 'That link has been used, or has expired.' : messageOf(error);
+    signInNotice.set(`${why} Run muster console for another link.`);
+  });
   isSigningIn.set(false);
 }
 
