@@ -49,6 +49,7 @@ const SPECIALISTS = {
   builder: 'code',
   coordinator: 'analysis',
   executor: 'code',
+  notion: 'publisher',
   refactor: 'code',
   teacher: 'analysis',
   tester: 'code',

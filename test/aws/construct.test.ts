@@ -133,7 +133,7 @@ describe('the props', () => {
 
     expect(stores.map(({ DeletionPolicy }) => DeletionPolicy)).toEqual(Array(4).fill('Delete'));
     expect(inMuster('Logs::LogGroup').map(({ Properties }) => Properties.RetentionInDays)).toEqual(
-      Array(21).fill(7),
+      Array(22).fill(7),
     );
   });
 

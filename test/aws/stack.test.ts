@@ -78,11 +78,13 @@ describe('the template', () => {
       [
         "MusterMessagingAnalysis13CB7980",
         "MusterMessagingCodeCAC7F345",
+        "MusterMessagingCourier0C694934",
         "MusterMessagingDeadLetters3FCFF15C",
         "MusterMessagingDelay82AB995F",
         "MusterMessagingDelayDeadLetters2E47C9C4",
         "MusterMessagingLearner26A59CE0",
         "MusterMessagingPlanner5E1B2026",
+        "MusterMessagingProgress398C6104",
         "MusterMessagingPublisher45CC748D",
         "MusterMessagingReports77700CDB",
         "MusterMessagingResearch7B934634",
