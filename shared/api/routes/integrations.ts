@@ -10,7 +10,7 @@ import {
   usesDeploymentCredentials,
   type Integration,
 } from '../../integrations/integration.js';
-import { subscribeToProgress } from '../../integrations/notion/progress-subscription.js';
+import { subscribeToProgress } from '../../integrations/progress-subscription.js';
 import {
   deleteIntegration,
   listIntegrations,

@@ -15,7 +15,7 @@ import { faultIn, withRemedy } from '../errors.js';
 import { Integrations, type IntegrationsOptions } from '../integrations.js';
 import { clientOf, explaining } from './client.js';
 import { showProgress, type PageState } from './progress-page.js';
-import { progressKeepers } from './progress-subscription.js';
+import { progressKeepers } from '../progress-subscription.js';
 import { progressOf } from './progress-text.js';
 import { settingsSchema } from './settings.js';
 

@@ -1,4 +1,4 @@
-/** What a person writes of a Notion integration. This file loads no SDK, since the API reads it too. */
+/** What a person writes of a Notion integration. */
 import { z } from 'zod';
 
 /** The id ends the address's path. What follows it is a view's id or a block's, unless it is a peeked page's. */

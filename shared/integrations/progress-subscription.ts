@@ -1,7 +1,7 @@
 /** Which integrations keep progress pages. The API reads this, so it loads none of the adapter. */
-import { setSubscribed } from '../../bus/subscriptions.js';
-import type { Records } from '../../ports/storage.js';
-import { listIntegrations } from '../store.js';
+import { setSubscribed } from '../bus/subscriptions.js';
+import type { Records } from '../ports/storage.js';
+import { listIntegrations } from './store.js';
 
 export async function progressKeepers(records: Records, project: string): Promise<string[]> {
   return (await listIntegrations(records, project))
