@@ -101,7 +101,7 @@ export abstract class Destinations<To extends Target, View> {
     const occurrence = { id: randomUUID(), type: TEST_TYPE, project, subject: id, time: timeOf(nowMs) };
     const event = envelopeOf({ ...occurrence, data: {} });
     const delivery = newDelivery(destination, event, this.testBodyOf(event), nowMs);
-    await this.#logOf(id).add(delivery, nowMs);
+    await this.#logOf(id).add(delivery);
     await this.#rouse(id);
     return deliveryView(delivery);
   }

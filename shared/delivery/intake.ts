@@ -9,6 +9,9 @@ import { isForWebhooks, webhookBody } from '../webhooks/events.js';
 import { newDelivery } from './delivery.js';
 import { listDestinations, typesFor } from './destination.js';
 import { DeliveryLog } from './log.js';
+import { remind } from './reminders.js';
+
+const CLOCK_SKEW_MS = 500;
 
 export async function takeIn(
   envelope: Envelope,
@@ -23,8 +26,13 @@ export async function takeIn(
   await allOf(
     wanting.map(async (to) => {
       const body = to.target.kind === 'webhook' ? webhookBody(envelope) : notice;
-      const nowMs = clock.now();
-      if (body) await new DeliveryLog(records, to).add(newDelivery(to, envelope, body, nowMs), nowMs);
+      const log = new DeliveryLog(records, to);
+      if (!body || !(await log.add(newDelivery(to, envelope, body, clock.now())))) return;
+      // The lane has most likely left this very reminder, so a dead endpoint's events cause it no visits.
+      const { project, id, health } = to;
+      const at_ms = health.resting_until_ms;
+      if (at_ms > clock.now()) await remind(records, { project, id, at_ms, cause: 'lane' });
+      if (at_ms < clock.now() + CLOCK_SKEW_MS) await log.remind(clock.now());
     }),
   );
 }

@@ -30,15 +30,15 @@ export class DeliveryLog {
     this.#queue = `${to.project}#tickets/${to.id}`;
   }
 
-  /** One that is there already stays as it is. */
-  async add(delivery: Delivery, nowMs: number): Promise<void> {
+  /** Says whether it is pending, and so needs a reminder. One that is there already stays as it is. */
+  async add(delivery: Delivery): Promise<boolean> {
     // The news that a task was deleted holds only its id, and must outlive it.
     if (delivery.type !== 'task.deleted')
       await this.records.put({ ...this.#indexKey(delivery), version: 1, body: encodeRecord({}) });
     const stored = (await this.#put(delivery, 1)) ? delivery : await this.get(delivery.id);
-    if (stored?.status !== 'pending') return;
+    if (stored?.status !== 'pending') return false;
     await this.#enqueue(stored);
-    await this.remind(nowMs);
+    return true;
   }
 
   /** Has the courier look at this destination. */
