@@ -35,6 +35,7 @@ describe("a user's own adapter", () => {
       planned([step('a', [], { agent: 'clerk' })], { publish: [{ to: 'wiki' }] }),
     );
     await written.promise;
+    muster.expectFaults(/PublisherFunction failed: It was killed/);
     await muster.host.killWorkers('publisher');
     const status = async () => (await muster.host.sweep(), (await muster.get(`/tasks/${id}`)).status);
     await expect.poll(status, RECOVERY).toBe('completed');
