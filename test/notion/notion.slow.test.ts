@@ -102,9 +102,11 @@ describe('a progress page', () => {
     await expect.poll(() => pages()[0]).toContain(`A goal: finished, not approved (${id})`);
     expect(pages()).toEqual([expect.stringContaining('Nothing passed the gate.\n21 of 21')]);
     expect(pages()[0]).not.toMatch(/done|words/);
-    const times = notion.seen.filter(({ route }) => route === 'PATCH blocks/ID').map(({ at }) => at);
-    expect(times.length).toBeLessThanOrEqual(3);
-    expect(times.at(-1)! - times.at(-2)!).toBeGreaterThanOrEqual(3_000);
+    const times = notion.seen
+      .filter(({ route }) => /^(POST pages|PATCH blocks\/ID)$/.test(route))
+      .map(({ at }) => at);
+    expect(times.length).toBeLessThanOrEqual(4);
+    expect(times[1]! - times[0]!).toBeGreaterThanOrEqual(3_000);
     expect(muster.errors.splice(0)).toMatchObject([{ subscriber: 'progress' }]);
   });
 

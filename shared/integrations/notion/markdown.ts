@@ -1,8 +1,9 @@
 /** GitHub's Markdown as Notion's blocks. What has no safe counterpart, such as HTML or an image, stays text. */
-import type { List, ListItem, Nodes, PhrasingContent, RootContent } from 'mdast';
+import type { List, ListItem, Nodes, PhrasingContent, Root, RootContent } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmFromMarkdown } from 'mdast-util-gfm';
 import { gfm } from 'micromark-extension-gfm';
+import { AdapterError } from '../adapter.js';
 import type { Draft } from './blocks.js';
 import { languageOf } from './languages.js';
 import { linkOf, type Span, type Style } from './rich-text.js';
@@ -11,10 +12,25 @@ import { linkOf, type Span, type Style } from './rich-text.js';
 type Definitions = ReadonlyMap<string, string>;
 
 const DEEPEST_HEADING = 4;
+/** In nodes, of which a list's level takes two. It is well short of what would overflow the stack. */
+const MAX_DEPTH = 420;
 const MARKS = { strong: 'bold', emphasis: 'italic', delete: 'strikethrough' } as const;
 
+const isWithin = (node: Nodes, depth: number): boolean =>
+  depth > 0 && (!('children' in node) || node.children.every((child) => isWithin(child, depth - 1)));
+
+function parse(markdown: string): Root {
+  try {
+    const root = fromMarkdown(markdown, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
+    if (isWithin(root, MAX_DEPTH)) return root;
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
+  throw new AdapterError('The document is nested too deep to be read.', { remedy: 'Flatten it.' });
+}
+
 export function draftsOf(markdown: string): Draft[] {
-  const root = fromMarkdown(markdown, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
+  const root = parse(markdown);
   // Of two definitions with one name, the first counts.
   return blocksOf(root.children, new Map(definitionsIn(root).reverse()));
 }

@@ -1,11 +1,5 @@
 /** Brings one task's progress page up to date. */
-import type {
-  BlockObjectRequest,
-  BlockObjectResponse,
-  Client,
-  UpdateBlockParameters,
-  UpdatePageParameters,
-} from '@notionhq/client';
+import type { BlockObjectRequest, BlockObjectResponse, Client, UpdatePageParameters } from '@notionhq/client';
 import { sha256 } from '../../hash.js';
 import { childrenOf, createPage, pagesMarked, requirePlace, titleColumnOf } from './places.js';
 import { STATUS_LABEL, type ProgressText } from './progress-text.js';
@@ -53,7 +47,7 @@ export async function showProgress(notion: Client, state: PageState, showing: Sh
     const known = state.block_id;
     state.body = state.block_id = undefined;
     const block_id = known ?? (await childrenOf(notion, page_id, { limit: 1, keep: isStatus }))[0]?.id;
-    if (block_id) await notion.blocks.update({ block_id, ...block } as UpdateBlockParameters);
+    if (block_id) await notion.blocks.update({ block_id, ...block });
     else await notion.blocks.children.append({ block_id: page_id, children: [block as BlockObjectRequest] });
     Object.assign(state, { block_id, body: wanted.body });
   }

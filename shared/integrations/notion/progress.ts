@@ -8,7 +8,7 @@ import { keys } from '../../core/keys.js';
 import type { TaskStore } from '../../core/task-store.js';
 import { decodeRecord, encodeRecord } from '../../core/versions.js';
 import { allOf } from '../../concurrency.js';
-import type { Task } from '../../domain/task.js';
+import { isFinished, type Task } from '../../domain/task.js';
 import type { Ports } from '../../ports/index.js';
 import type { RecordKey } from '../../ports/storage.js';
 import { faultIn, withRemedy } from '../errors.js';
@@ -18,6 +18,7 @@ import { showProgress, type PageState } from './progress-page.js';
 import { progressKeepers } from '../progress-subscription.js';
 import { progressOf } from './progress-text.js';
 import { settingsSchema } from './settings.js';
+import { SETTLE_MS } from './write-once.js';
 
 const THROTTLE_MS = 3_000;
 const WRITE_TIMEOUT_MS = 20_000;
@@ -28,9 +29,12 @@ const POLL_MS = 250;
 interface Turn extends PageState {
   /** The page shows every event up to this one. */
   readonly shown_seq: number;
-  /** Nobody writes before then: another is at it, or was a moment ago, or Notion asked for a wait. */
+  /** Nobody writes before then: another is at it, or Notion asked for a wait. */
   readonly not_before_ms: number;
+  readonly tried_at_ms: number;
 }
+
+const FIRST_TURN: Turn = { shown_seq: -1, not_before_ms: 0, tried_at_ms: 0 };
 
 export interface ProgressOptions extends Omit<IntegrationsOptions, 'adapters' | 'modules'> {
   readonly ports: Pick<Ports, 'records' | 'clock' | 'logger' | 'flush'>;
@@ -53,18 +57,20 @@ class ProgressPages {
     const { ports, tasks } = this.options;
     const { records, clock } = ports;
     const key = { partition: keys.ofTask({ project, task_id }), sort: `progress#${name}` };
-    const patienceEndsMs = clock.now() + TURN_MS + THROTTLE_MS;
     for (;;) {
       const stored = await records.get(key);
-      const turn = stored ? (decodeRecord(stored.body) as Turn) : { shown_seq: -1, not_before_ms: 0 };
+      const turn = stored ? (decodeRecord(stored.body) as Turn) : FIRST_TURN;
       if (turn.shown_seq >= seq) return;
-      if (turn.not_before_ms > patienceEndsMs) throw new Error(`The progress page of ${task_id} must wait.`);
-      if (turn.not_before_ms > clock.now()) {
+      if (turn.not_before_ms > clock.now() + 2 * TURN_MS)
+        throw new Error(`Notion asked for a wait before the progress page of ${task_id} is written.`);
+      const head = await tasks.log.load({ project, task_id });
+      if (!head || head.task.deleted) return;
+      // The last state waits less, since a command with no server ends with its task.
+      const restedMs = turn.tried_at_ms + (isFinished(head.task) ? SETTLE_MS : THROTTLE_MS);
+      if (Math.max(turn.not_before_ms, restedMs) > clock.now()) {
         await clock.sleep(POLL_MS, signal);
         continue;
       }
-      const head = await tasks.log.load({ project, task_id });
-      if (!head || head.task.deleted) return;
       const version = (stored?.version ?? 0) + 1;
       // If this process dies in its turn, the next must not trust what the page was last known to show.
       const taken = { ...turn, title: undefined, body: undefined, not_before_ms: clock.now() + TURN_MS };
@@ -106,7 +112,7 @@ class ProgressPages {
       });
       state.shown_seq = seq;
     } finally {
-      state.not_before_ms = Math.max(untilMs, clock.now() + THROTTLE_MS);
+      [state.not_before_ms, state.tried_at_ms] = [untilMs, clock.now()];
       await records.put({ ...key, version: version + 1, body: encodeRecord(state) });
     }
   }

@@ -217,6 +217,7 @@ describe('a template', () => {
     await expect(admit({ parent, properties: { State: 'Shut' } })).rejects.toThrow('one of Open, Done');
     await expect(admit({ parent, properties: { Owner: 'ann' } })).rejects.toThrow('of the type people');
     await expect(publish(document, { template: '{{ section.costs }}' })).rejects.toThrow('no such heading');
+    await expect(publish(`${'>'.repeat(500)} deep`)).rejects.toThrow('nested too deep');
     expect(pages()).toEqual([]);
   });
 });
