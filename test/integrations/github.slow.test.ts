@@ -106,6 +106,7 @@ describe('reading from GitHub', () => {
     );
     github.once(/^GET/, secondaryLimit({ 'retry-after': '30' }));
     expect((await muster.request('POST', '/tasks', FIX)).status).toBe(503);
+    expect(JSON.stringify(muster.errors.splice(0))).toContain('a wait of 30 s');
     await connect('READER');
     expect(await refusal(FIX)).toContain('may only read it');
     await connect('OLD', { settings: {} });
