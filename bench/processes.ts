@@ -85,7 +85,9 @@ export function spawnMuster(home: string, env: NodeJS.ProcessEnv, launcher: read
 
 /** What a Muster server has printed, apart from its greeting. */
 export function logOf({ printed }: Spawned): string[] {
-  return printed.filter((line) => !/^(Muster is serving|Its data is|Its key is|It watches) /.test(line));
+  return printed.filter(
+    (line) => !/^(Muster is serving|Its (data|key|console) is|It watches|That link works) /.test(line),
+  );
 }
 
 export function environmentFor(modelUrl: string): Record<string, string> {
