@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { LIMITS } from '../../shared/domain/limits.js';
-import { taskSchema } from '../../shared/api/responses.js';
+import { taskReadingSchema } from '../../shared/api/responses.js';
 import { APPROVE, planned, startMuster, step, subtask } from '../support/muster.js';
 
 describe('keys', () => {
@@ -24,6 +24,7 @@ describe('keys', () => {
     }
 
     expect(open).toEqual({
+      '/console': 200,
       '/health': 200,
       '/openapi.json': 200,
       '/downloads/{key}': 403,
@@ -71,7 +72,7 @@ describe('reading', () => {
 
     const task = await muster.run(planned([step('a')]));
 
-    expect(taskSchema.strict().parse(task)).toEqual(task);
+    expect(taskReadingSchema.strict().parse(task)).toEqual(task);
     const { created_at, started_at, finished_at } = subtask(task, 'a');
     expect([created_at, started_at, finished_at]).toEqual(
       [created_at, started_at, finished_at].map((time) => new Date(time).toISOString()).sort(),

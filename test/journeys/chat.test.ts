@@ -31,6 +31,7 @@ describe('the chat', () => {
     );
     expect(await muster.get(`/tasks/${id}`)).toEqual({
       ...failed,
+      event_count: expect.anything(),
       usage: expect.objectContaining({ calls: 2 }),
     });
 

@@ -29,6 +29,7 @@ const RESOURCES = {
   [VARIABLES.bus]: 'bus',
   [VARIABLES.adminKeyArn]: 'arn:admin-key',
   [VARIABLES.modelKeysArn]: 'arn:model-keys',
+  [VARIABLES.integrationSecretsArn]: 'arn:integrations',
   [VARIABLES.sandboxFunction]: 'sandbox',
   [VARIABLES.installerFunction]: 'installer',
   [VARIABLES.pythonFunction]: 'python',
