@@ -34,12 +34,22 @@ export interface LaneDependencies {
 }
 
 const EXPIRED = 'It could not be sent within three days.';
+/** The failure before may be a week old, so a new delivery has its first retries before the lapse counts. */
+const GRACE_MS = 3_600_000;
 
-function reasonToDisable({ failure }: Health, outcomes: readonly Outcome[], nowMs: number): string | null {
+function reasonToDisable(
+  { failure }: Health,
+  batch: readonly Delivery[],
+  outcomes: readonly Outcome[],
+  nowMs: number,
+): string | null {
   const final = outcomes.find((outcome) => outcome.failure?.then === 'disable')?.failure;
   if (final) return final.error;
   const hasLapsed = failure !== null && nowMs - Date.parse(failure.since) > PATIENCE_MS;
-  return hasLapsed ? 'Every attempt has failed for three days.' : null;
+  const mayRecover =
+    batch.every(({ run }) => nowMs - run.began_ms < GRACE_MS) &&
+    outcomes.every((outcome) => outcome.failure?.then === 'retry');
+  return hasLapsed && !mayRecover ? 'Every attempt has failed for three days.' : null;
 }
 
 export class Lane {
@@ -93,7 +103,7 @@ export class Lane {
 
     const after = await changeDestination(records, this.to, (destination) => {
       const health = healthAfter(destination.health, outcomes, nowMs);
-      const disabled_reason = destination.disabled_reason ?? reasonToDisable(health, outcomes, nowMs);
+      const disabled_reason = destination.disabled_reason ?? reasonToDisable(health, batch, outcomes, nowMs);
       return { ...destination, disabled_reason, health: carrier.pace?.(health, nowMs) ?? health };
     });
     if (after?.disabled_reason) await resubscribe(records, this.to.project);

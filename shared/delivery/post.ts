@@ -65,6 +65,8 @@ export async function post(
   const timer = setTimeout(() => request.destroy(late), timeoutMs);
   try {
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      // Node gives neither a response nor an error for a 101.
+      request.on('close', () => reject(new Error('the connection closed with no answer')));
       request.on('response', resolve).on('error', reject).end(message.body);
     });
     const retryAfterMs = retryAfterMsOf(response);

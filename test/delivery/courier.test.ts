@@ -160,6 +160,34 @@ describe('an endpoint', () => {
     expect((await webhook.deliveries()).flatMap(({ attempts }) => attempts)).toEqual([]);
   });
 
+  it('that switches protocols has failed, and does not hold the courier', async () => {
+    const office = anOffice();
+    const headers = { connection: 'upgrade', upgrade: 'websocket' };
+    const webhook = await office.webhook((await aReceiver(() => ({ status: 101, headers }))).url);
+    await office.take(office.anEvent());
+
+    await office.round();
+
+    expect(await webhook.deliveries()).toMatchObject([
+      { status: 'pending', error: expect.stringContaining('closed') },
+    ]);
+  }, 5_000);
+
+  it('that last failed a week ago is not disabled by one more failure', async () => {
+    const office = anOffice();
+    let failures = RETRY_WAITS_MS.length + 2;
+    const webhook = await office.webhook(
+      (await aReceiver(() => ({ status: failures-- > 0 ? 500 : 200 }))).url,
+    );
+
+    for (let week = 0; week < 2; week++, office.state.nowMs += 168 * HOUR_MS) {
+      await office.take(office.anEvent());
+      await office.playOut();
+    }
+
+    expect((await webhook.deliveries()).map(({ status }) => status)).toEqual(['delivered', 'failed']);
+  });
+
   it('that does not answer in time is rested, and disabled after three days', async () => {
     const office = anOffice({ timeoutMs: 20 });
     const webhook = await office.webhook((await aReceiver(() => undefined)).url);
