@@ -18,12 +18,12 @@ const MAX_PAUSE_MS = 2 * 3_600_000;
 /** It is shown as a link, so no other scheme will do. */
 const resultSchema = z.object({ url: z.url({ protocol: /^https?$/ }).max(2_000) });
 
-/** Tells of each request that was not a read, and that the service did not refuse. */
+/** Tells of each request that was not a read, and was answered. Even an error, such as a 409, may hide an effect. */
 function noting(send: typeof fetch, note: () => void): typeof fetch {
   return async (input, init) => {
     const method = init?.method ?? (input instanceof Request ? input.method : 'GET');
     const response = await send(input, init);
-    if (response.status < 400 && !/^(GET|HEAD)$/i.test(method)) note();
+    if (!/^(GET|HEAD)$/i.test(method)) note();
     return response;
   };
 }

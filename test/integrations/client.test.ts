@@ -148,6 +148,7 @@ describe('retries', () => {
 
   it.each<[string, RequestInit, Reply, number]>([
     ['a read that failed', {}, [503], 2],
+    ['a read that a proxy gave up on', {}, [524], 2],
     ['a read that was cut', {}, 'cut', 2],
     ['a write that failed', POST, [502], 1],
     ['a write that was cut', POST, 'cut', 1],

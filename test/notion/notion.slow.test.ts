@@ -17,7 +17,7 @@ import {
 } from '../support/muster.js';
 import { startModelServer } from '../support/model-server.js';
 import { flatReport } from './support/report.js';
-import { isWrite, startNotion, TOKEN, type Notion } from './support/server.js';
+import { isWrite, startNotion, TOKEN, type Fault, type Notion } from './support/server.js';
 import { text } from './support/workspace.js';
 
 const PUBLISHED = planned([step('a')], { publish: [{ to: 'notion' }] });
@@ -81,6 +81,20 @@ describe('a report of 1,000 blocks', () => {
     // Ten writes, the parent read on admission and on publishing, the title, and five pages read after the crash.
     expect([writes, seen.length - throttled.length]).toEqual([10, 18]);
   }, 120_000);
+});
+
+describe('a page whose creation ends in doubt', () => {
+  it.each([409, 524])('is made once after a %i, though the look for it must wait', async (status) => {
+    const script: Script = ({ agent }) => (agent === 'reviewer' ? APPROVE : 'Words.');
+    const { muster, notion, pages } = await withNotion(script, 'parent');
+    const throttles = Array<Fault>(4).fill({ status: 529 });
+    const doubts: Fault[] = [{ status, applied: true }];
+    notion.fault = (request) => (isWrite(request) ? doubts.pop() : doubts[0] ? undefined : throttles.pop());
+
+    const task = await muster.run(PUBLISHED);
+
+    expect([task.status, throttles, pages().length]).toEqual(['completed', [], 1]);
+  });
 });
 
 describe('a progress page', () => {

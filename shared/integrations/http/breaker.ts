@@ -15,11 +15,14 @@ const OPEN_MS = 10_000;
 
 const breakers = new LRUCache<string, CircuitBreakerPolicy>({ max: 1_000 });
 
+/** A 529 says that the service is busy. Like a 429 it is waited out, which an open breaker would prevent. */
+const isFailure = ({ status }: Response): boolean => status >= 500 && status !== 529;
+
 function breakerOf(key: string): CircuitBreakerPolicy {
   const breaker =
     breakers.get(key) ??
     circuitBreaker(
-      handleType(Unanswered).orWhenResult((response) => (response as Response).status >= 500),
+      handleType(Unanswered).orWhenResult((response) => isFailure(response as Response)),
       { halfOpenAfter: OPEN_MS, breaker: new ConsecutiveBreaker(FAILURES_TO_OPEN) },
     );
   breakers.set(key, breaker);
