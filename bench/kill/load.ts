@@ -72,7 +72,7 @@ export function startLoad(client: MusterClient, signal: AbortSignal): Load {
         if (event.type === 'task.blocked') throw new Error(`${id} is blocked: ${JSON.stringify(events)}`);
         // Reading a transcript makes the API show replies that no prompt has quoted yet.
         if (event.type === 'execution.charged')
-          await client.getExecution(id, String(event.data.execution_id), {}, { signal });
+          await client.getExecution(id, event.data.execution_id, {}, { signal });
       }
     }
   }

@@ -56,9 +56,9 @@ export function linesOf({ type, data }: TaskEvent): Line[] {
 
   switch (type) {
     case 'work.designed':
-      return [line(`The plan has ${count(Number(data.count), 'subtask')}: ${subtask_ids.join(', ')}`)];
+      return [line(`The plan has ${count(data.count, 'subtask')}: ${subtask_ids.join(', ')}`)];
     case 'subtask.expanded':
-      return [line(`${id}: added ${count(Number(data.count), 'subtask')}: ${subtask_ids.join(', ')}`)];
+      return [line(`${id}: added ${count(data.count, 'subtask')}: ${subtask_ids.join(', ')}`)];
     case 'subtask.skipped':
       return [line(`${id}: skipped. ${reason}`)];
     case 'subtask.started':
