@@ -16,7 +16,9 @@ describe('the built-in agents', () => {
 
     expect(agent).toMatchObject({ name, role, prompt: expect.stringMatching(/^You /) });
     const phrase = await catalog.phrases();
-    expect(agent.tools.filter((tool) => TOOLS.has(tool) && phrase(`tool_${tool}`))).toEqual(agent.tools);
+    // An integration's tools come with its adapter.
+    const own = agent.tools.filter((tool) => tool !== `${name}__*`);
+    expect(own.filter((tool) => TOOLS.has(tool) && phrase(`tool_${tool}`))).toEqual(own);
     expect(agent.tools).toEqual(expect.arrayContaining(agent.hands_on));
     // Only that role's function can reach the sandbox.
     if (agent.finishes_when || agent.tools.some((tool) => /^(run_|build)/.test(tool)))

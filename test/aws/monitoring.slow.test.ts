@@ -161,7 +161,7 @@ describe('the alarms', () => {
   });
 
   it('go to a topic that CloudWatch may publish to', () => {
-    const [topic] = stack.ofType('SNS::Topic');
+    const topic = stack.ofType('SNS::Topic').find(({ id }) => id.includes('Monitoring'));
     const statements = stack
       .ofType('SNS::TopicPolicy')
       .flatMap(({ Properties }) => Properties.PolicyDocument.Statement);
