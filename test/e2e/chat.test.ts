@@ -89,7 +89,11 @@ describe('the chat', () => {
 
     expect(statusesOf(turn)).toEqual(['proposed', 'proposed', 'proposed', 'proposed', 'refused']);
     expect(lastMessage(muster.callsOf('_chat-1')[0]).match(/^# The person's message/gm)).toHaveLength(1);
-    expect(await muster.get(`/tasks/${id}`)).toEqual({ ...before, usage: expect.anything(), event_count: expect.anything() });
+    expect(await muster.get(`/tasks/${id}`)).toEqual({
+      ...before,
+      usage: expect.anything(),
+      event_count: expect.anything(),
+    });
     await as().chat(id, 'And now?');
     await expect(as().confirmChatAction(id, 1, 1)).rejects.toThrow('The action is lapsed.');
     await as().confirmChatAction(id, 2, 1);
