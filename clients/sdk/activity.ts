@@ -1,4 +1,4 @@
-import type { Activity, ActivityQuery } from '../../shared/api/activity-schemas.js';
+import type { Activity, ActivityQuery } from '../../shared/api/schemas/activity.js';
 import { itemsOf, Methods } from './methods.js';
 import type { RequestOptions } from './transport.js';
 import type { Page } from './types.js';

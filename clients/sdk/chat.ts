@@ -1,4 +1,4 @@
-import type { ChatRequest, ChatTurn } from '../../shared/api/chat-schemas.js';
+import type { ChatRequest, ChatTurn } from '../../shared/api/schemas/chat.js';
 import { backOff } from './backoff.js';
 import { MusterClientError } from './errors.js';
 import { Methods, once, type CreateOptions } from './methods.js';

@@ -1,4 +1,4 @@
-import type { ContextCondition, ContextDeletion, ContextWrite } from '../../shared/api/context-schemas.js';
+import type { ContextCondition, ContextDeletion, ContextWrite } from '../../shared/api/schemas/context.js';
 import type { ContextEntry } from '../../shared/context/entry.js';
 import { itemsOf, Methods, once, type CreateOptions } from './methods.js';
 import type { RequestOptions } from './transport.js';

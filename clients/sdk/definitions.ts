@@ -14,7 +14,7 @@ import type {
   TemplateView as Template,
   ValidationView as DefinitionValidation,
   VersionView as DefinitionVersion,
-} from '../../shared/api/definition-schemas.js';
+} from '../../shared/api/schemas/definition.js';
 import { itemsOf, Methods } from './methods.js';
 import type { RequestOptions } from './transport.js';
 import type { Page, PageQuery } from './types.js';

@@ -13,7 +13,7 @@ import type {
   WebhookChange,
   WebhookRequest,
   WebhookWithSecret,
-} from '../../shared/api/delivery-schemas.js';
+} from '../../shared/api/schemas/delivery.js';
 import { itemsOf, Methods } from './methods.js';
 import type { RequestOptions, Transport } from './transport.js';
 import type { Page, PageQuery } from './types.js';

@@ -10,7 +10,7 @@ import type {
   ExperienceVersion,
   ExperienceView as Experience,
   NewExperienceLesson,
-} from '../../shared/api/experience-schemas.js';
+} from '../../shared/api/schemas/experience.js';
 import type { Lesson as ExperienceLesson } from '../../shared/learning/experience/library.js';
 import { itemsOf, Methods, once, type CreateOptions } from './methods.js';
 import type { RequestOptions } from './transport.js';

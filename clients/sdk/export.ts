@@ -1,4 +1,4 @@
-import type { TrainingPage, TrainingQuery } from '../../shared/api/export-schemas.js';
+import type { TrainingPage, TrainingQuery } from '../../shared/api/schemas/export.js';
 import type { TrainingExample } from '../../shared/export/example.js';
 import { itemsOf, Methods } from './methods.js';
 import type { RequestOptions } from './transport.js';

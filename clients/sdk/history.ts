@@ -5,9 +5,9 @@ import type {
   RunEdit,
   RunView,
   SuggestionView,
-} from '../../shared/api/history-schemas.js';
+} from '../../shared/api/schemas/history.js';
 import type { DeletionView } from '../../shared/api/responses.js';
-import type { SkillDetailView, SkillRequest, SkillReset, SkillView } from '../../shared/api/skill-schemas.js';
+import type { SkillDetailView, SkillRequest, SkillReset, SkillView } from '../../shared/api/schemas/skill.js';
 import { itemsOf, Methods } from './methods.js';
 import type { RequestOptions } from './transport.js';
 import type { Page, PageQuery } from './types.js';

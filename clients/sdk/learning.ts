@@ -2,7 +2,7 @@ import type {
   LearningRequest,
   LearningView as Learning,
   RatingRequest,
-} from '../../shared/api/learning-schemas.js';
+} from '../../shared/api/schemas/learning.js';
 import type {
   LessonApproval,
   LessonDetail,
@@ -10,7 +10,7 @@ import type {
   LessonQuery,
   LessonRequest,
   Memory,
-} from '../../shared/api/lesson-schemas.js';
+} from '../../shared/api/schemas/lesson.js';
 import type { Lesson } from '../../shared/learning/lessons/lesson.js';
 import { itemsOf, Methods } from './methods.js';
 import type { RequestOptions } from './transport.js';

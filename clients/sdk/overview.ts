@@ -4,7 +4,7 @@ import type {
   Statistics,
   StatisticsQuery,
   Status,
-} from '../../shared/api/overview-schemas.js';
+} from '../../shared/api/schemas/overview.js';
 import { Methods } from './methods.js';
 import type { RequestOptions } from './transport.js';
 

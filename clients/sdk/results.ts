@@ -4,7 +4,7 @@ import type {
   Changes,
   ChangesQuery,
   Evidence,
-} from '../../shared/api/result-schemas.js';
+} from '../../shared/api/schemas/result.js';
 import { Methods } from './methods.js';
 import type { RequestOptions } from './transport.js';
 

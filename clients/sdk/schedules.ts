@@ -3,7 +3,7 @@ import type {
   ScheduleDeletion,
   ScheduleRequest,
   ScheduleView as Schedule,
-} from '../../shared/api/schedule-schemas.js';
+} from '../../shared/api/schemas/schedule.js';
 import type { FiringView as Firing } from '../../shared/triggers/schedule.js';
 import { itemsOf, Methods, once, type CreateOptions } from './methods.js';
 import type { RequestOptions } from './transport.js';

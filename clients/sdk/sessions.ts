@@ -1,4 +1,4 @@
-import type { Session, SessionEnd, SignIn } from '../../shared/api/session-schemas.js';
+import type { Session, SessionEnd, SignIn } from '../../shared/api/schemas/session.js';
 import { Methods } from './methods.js';
 import type { RequestOptions } from './transport.js';
 

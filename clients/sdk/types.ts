@@ -21,7 +21,7 @@ export type {
   ProjectRequest,
   ProjectView as Project,
   RetentionRequest,
-} from '../../shared/api/access-schemas.js';
+} from '../../shared/api/schemas/access.js';
 export type {
   BudgetRequest,
   ForkRequest,
@@ -47,13 +47,13 @@ export type {
   TaskSummaryView as TaskSummary,
   TaskView as Task,
 } from '../../shared/api/responses.js';
-export type { Source, UploadsRequest, UploadView as Upload } from '../../shared/api/source-schemas.js';
+export type { Source, UploadsRequest, UploadView as Upload } from '../../shared/api/schemas/source.js';
 export type {
   LockView as Lock,
   MessageQuery,
   MessageRequest,
   MessageView as Message,
-} from '../../shared/api/team-schemas.js';
+} from '../../shared/api/schemas/team.js';
 export type { Diagnosis } from '../../shared/diagnostics/diagnosis.js';
 
 /** Checking its `type` narrows its `data`. A newer server may send types that are not named here. */

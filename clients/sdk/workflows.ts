@@ -5,7 +5,7 @@ import type {
   WorkflowRequest,
   WorkflowSummaryView as WorkflowSummary,
   WorkflowView as Workflow,
-} from '../../shared/api/workflow-schemas.js';
+} from '../../shared/api/schemas/workflow.js';
 import type {
   ChangeOptions,
   DefinitionDiff,

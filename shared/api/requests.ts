@@ -10,8 +10,8 @@ import { TASK_STATUSES } from '../domain/task.js';
 import { repositorySchema, termsSchema } from '../domain/terms.js';
 import { onExhaustedSchema, projectCapSchema } from '../domain/usage.js';
 import { inputValuesSchema, referenceSchema } from '../workflows/schema.js';
-import { taskLearningSchema } from './learning-schemas.js';
-import { sourceSchema } from './source-schemas.js';
+import { taskLearningSchema } from './schemas/learning.js';
+import { sourceSchema } from './schemas/source.js';
 
 const tokens = z.int().min(1).max(LIMITS.tokens);
 const dollars = z.number().positive().max(LIMITS.usd);

@@ -8,7 +8,7 @@ import type {
   TaskSummaryView,
   TaskView,
 } from '../api/responses.js';
-import type { ChangeDiff, Changes, Evidence } from '../api/result-schemas.js';
+import type { ChangeDiff, Changes, Evidence } from '../api/schemas/result.js';
 import type { TaskStatus } from '../domain/task-status.js';
 import type { InputSpec } from '../workflows/schema.js';
 

@@ -1,7 +1,7 @@
 /** Turns a firing into its task. Any step may be done again, or by two processes at once. */
 import { currentPrincipal, type Principal } from '../access/api-keys.js';
 import { audited } from '../api/audited.js';
-import { createTask } from '../api/create-task.js';
+import { createTask } from '../api/new-task/create.js';
 import { parseInput } from '../api/parse.js';
 import { taskRequestSchema } from '../api/requests.js';
 import type { Caller, TaskServices } from '../api/route.js';

@@ -1,6 +1,6 @@
 /** What a run writes down. Whatever costs money or decides anything is a step, and is done once. */
 import { z } from 'zod';
-import { experienceDiffSchema } from '../../../shared/api/experience-schemas.js';
+import { experienceDiffSchema } from '../../../shared/api/schemas/experience.js';
 import { resultSchema } from '../../../shared/learning/experience/trial.js';
 import type { Journal, JournalFormat } from '../eval/journal.js';
 

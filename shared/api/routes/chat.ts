@@ -3,7 +3,7 @@ import { describeCommand } from '../../domain/chat-actions.js';
 import { statusOfTurn, type Turn } from '../../domain/chat.js';
 import { repeatedTurn, requireAction, requireTurn } from '../../domain/decide-chat.js';
 import { derivedId } from '../../hash.js';
-import { chatRequestSchema, chatTurnSchema, turnQuerySchema, type ChatTurn } from '../chat-schemas.js';
+import { chatRequestSchema, chatTurnSchema, turnQuerySchema, type ChatTurn } from '../schemas/chat.js';
 import { longPoll } from '../long-poll.js';
 import { requireBudgetable } from '../model-requirements.js';
 import { repeatableHeaders, requestKeyOf } from '../request-key.js';

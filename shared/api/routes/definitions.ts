@@ -20,14 +20,14 @@ import {
   versionSchema,
   type DiffView,
   type VersionView,
-} from '../definition-schemas.js';
-import { definitionView, findInUse, listDefinitions, versionView } from '../definition-views.js';
+} from '../schemas/definition.js';
+import { definitionView, findInUse, listDefinitions, versionView } from '../views/definitions.js';
 import { pageQuerySchema } from '../requests.js';
 import { pageSchema, type Page } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
-import { pageQueryOf, pageView } from '../views.js';
+import { pageQueryOf, pageView } from '../views/tasks.js';
 
-const changes = () => import('../definition-changes.js');
+const changes = () => import('../operations/definition-changes.js');
 
 /** A built-in ends the list, as version 0. */
 async function listVersions(

@@ -16,14 +16,14 @@ import {
   webhookRequestSchema,
   webhookSchema,
   webhookWithSecretSchema,
-} from '../delivery-schemas.js';
-import type { Destinations } from '../destinations.js';
+} from '../schemas/delivery.js';
+import type { Destinations } from '../operations/destinations.js';
 import { emptyRequestSchema, pageQuerySchema } from '../requests.js';
 import { pageSchema } from '../responses.js';
 import { route, type Route, type Visitor } from '../route.js';
 
-const webhooks = async (caller: Visitor) => new (await import('../webhooks.js')).Webhooks(caller);
-const channels = async (caller: Visitor) => new (await import('../channels.js')).Channels(caller);
+const webhooks = async (caller: Visitor) => new (await import('../operations/webhooks.js')).Webhooks(caller);
+const channels = async (caller: Visitor) => new (await import('../operations/channels.js')).Channels(caller);
 
 function sharedRoutes<To extends Target, View>(
   base: '/webhooks' | '/notifications',

@@ -1,12 +1,12 @@
 import { diagnose } from '../../diagnostics/deployment.js';
 import { diagnosisSchema } from '../../diagnostics/diagnosis.js';
 import { examineIntegrations } from '../../integrations/diagnosis.js';
-import { createProbeTask } from '../create-task.js';
+import { createProbeTask } from '../new-task/create.js';
 import { repeatableHeaders } from '../request-key.js';
 import { emptyRequestSchema } from '../requests.js';
 import { pageSchema, taskSchema } from '../responses.js';
 import { route, type Route } from '../route.js';
-import { taskView } from '../views.js';
+import { taskView } from '../views/tasks.js';
 
 export const diagnosticRoutes: readonly Route[] = [
   route({

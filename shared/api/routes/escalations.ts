@@ -5,7 +5,7 @@ import { requireEscalation } from '../../domain/guards.js';
 import { emptyRequestSchema, escalationQuerySchema, resolveRequestSchema } from '../requests.js';
 import { escalationSchema, pageSchema, type EscalationView } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
-import { escalationView, pageQueryOf, pageView } from '../views.js';
+import { escalationView, pageQueryOf, pageView } from '../views/tasks.js';
 
 async function steer(command: EscalationCommand, { tasks, project }: Caller): Promise<EscalationView> {
   const task = await tasks.update(

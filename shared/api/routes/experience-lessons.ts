@@ -8,8 +8,8 @@ import {
   experienceVersionSchema,
   newExperienceLessonSchema,
   type ExperienceVersion,
-} from '../experience-schemas.js';
-import { authorOf, experienceOf, requireAgent, versionView } from '../experience-views.js';
+} from '../schemas/experience.js';
+import { authorOf, experienceOf, requireAgent, versionView } from '../views/experience.js';
 import { repeatableHeaders } from '../request-key.js';
 import { route, type Caller, type Route } from '../route.js';
 

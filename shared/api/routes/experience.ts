@@ -14,14 +14,14 @@ import {
   proposalSchema,
   trialRequestSchema,
   type ExperienceView,
-} from '../experience-schemas.js';
-import { requireFairTrial } from '../experience-trial.js';
-import { authorOf, experienceOf, requireAgent, summaryView, versionView } from '../experience-views.js';
+} from '../schemas/experience.js';
+import { requireFairTrial } from '../operations/experience-trial.js';
+import { authorOf, experienceOf, requireAgent, summaryView, versionView } from '../views/experience.js';
 import { repeatableHeaders } from '../request-key.js';
 import { emptyRequestSchema, pageQuerySchema } from '../requests.js';
 import { pageSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
-import { pageQueryOf, pageView } from '../views.js';
+import { pageQueryOf, pageView } from '../views/tasks.js';
 
 function numberOf({ version }: { version: string }): number {
   if (/^[1-9]\d{0,14}$/.test(version)) return Number(version);

@@ -1,4 +1,4 @@
-import { trainingPageSchema, trainingQuerySchema } from '../export-schemas.js';
+import { trainingPageSchema, trainingQuerySchema } from '../schemas/export.js';
 import { route, type Route } from '../route.js';
 
 export const exportRoutes: readonly Route[] = [
@@ -11,6 +11,6 @@ export const exportRoutes: readonly Route[] = [
     query: trainingQuerySchema,
     response: trainingPageSchema,
     handle: async ({ query }, caller) =>
-      (await import('../training-page.js')).readTrainingPage(query, caller),
+      (await import('../operations/training-page.js')).readTrainingPage(query, caller),
   }),
 ];

@@ -9,7 +9,7 @@ import { forgetOldest, runIn, RunRecord, runsOf, type Edits } from '../../learni
 import { suggest } from '../../learning/history/suggestions.js';
 import { jobsOf } from '../../learning/history/time-to-finish.js';
 import { preparePlan } from '../../learning/prepare-plan.js';
-import { estimatePlan } from '../estimate.js';
+import { estimatePlan } from '../operations/estimate.js';
 import {
   clearedSchema,
   estimateRequestSchema,
@@ -19,12 +19,12 @@ import {
   suggestionSchema,
   type RunEdit,
   type RunView,
-} from '../history-schemas.js';
+} from '../schemas/history.js';
 import { pageQuerySchema } from '../requests.js';
 import { deletionSchema, pageSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
-import { settingFor } from '../staffing.js';
-import { pageQueryOf, pageView } from '../views.js';
+import { settingFor } from '../new-task/staffing.js';
+import { pageQueryOf, pageView } from '../views/tasks.js';
 
 const CLEARED_IN_ONE_REQUEST = 200;
 const MAX_DISMISSED = 500;

@@ -8,11 +8,11 @@ import {
   keyRequestSchema,
   keySchema,
   type IssuedKeyView,
-} from '../access-schemas.js';
+} from '../schemas/access.js';
 import { pageQuerySchema } from '../requests.js';
 import { pageSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
-import { pageQueryOf, pageView } from '../views.js';
+import { pageQueryOf, pageView } from '../views/tasks.js';
 
 /** The last moment that an ISO time with a year of four digits can name. */
 const LATEST_MS = Date.UTC(9999, 11, 31);

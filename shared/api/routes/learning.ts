@@ -8,11 +8,11 @@ import {
   learningSchema,
   ratingRequestSchema,
   type LearningView,
-} from '../learning-schemas.js';
+} from '../schemas/learning.js';
 import { requireModels } from '../model-requirements.js';
 import { taskSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
-import { taskView } from '../views.js';
+import { taskView } from '../views/tasks.js';
 
 async function learningView({ ports, project }: Caller): Promise<LearningView> {
   const { cap, spent, renews_ms } = await readLearningBudget(ports, project);

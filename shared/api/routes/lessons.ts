@@ -21,10 +21,10 @@ import {
   lessonRequestSchema,
   memorySchema,
   type LessonQuery,
-} from '../lesson-schemas.js';
+} from '../schemas/lesson.js';
 import { deletionSchema, pageSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
-import { pageQueryOf, pageView } from '../views.js';
+import { pageQueryOf, pageView } from '../views/tasks.js';
 
 const bookOf = ({ ports, project }: Caller): Promise<LessonBook> => LessonBook.open(ports, project);
 

@@ -13,7 +13,7 @@ import { deleteServer, listServers, readServer, saveServer, type Server } from '
 import { pageQuerySchema } from '../requests.js';
 import { pageSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
-import { pageQueryOf, pageView } from '../views.js';
+import { pageQueryOf, pageView } from '../views/tasks.js';
 
 function viewOf({ name, settings }: Server, { key }: Caller): ServerView {
   return {

@@ -12,7 +12,7 @@ import {
   statusSchema,
   type Breaker,
   type Figures,
-} from '../overview-schemas.js';
+} from '../schemas/overview.js';
 import { route, type Route } from '../route.js';
 
 const timeOf = (timeMs: number): string => new Date(timeMs).toISOString();

@@ -17,11 +17,11 @@ import {
   projectSchema,
   retentionRequestSchema,
   type IssuedKeyView,
-} from '../access-schemas.js';
+} from '../schemas/access.js';
 import { pageQuerySchema } from '../requests.js';
 import { pageSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
-import { pageQueryOf, pageView } from '../views.js';
+import { pageQueryOf, pageView } from '../views/tasks.js';
 import { createKey } from './keys.js';
 
 const FIRST_KEY = {

@@ -2,11 +2,11 @@ import { isUnderWay, requirePublishable } from '../../domain/publish-later.js';
 import { targetSchema } from '../../domain/target.js';
 import { invalidInput } from '../../errors.js';
 import { giveCommand } from '../command.js';
-import { targetProblems } from '../integration-requirements.js';
+import { targetProblems } from '../new-task/require-integrations.js';
 import { repeatableHeaders } from '../request-key.js';
 import { taskSchema } from '../responses.js';
 import { route, type Route } from '../route.js';
-import { taskView } from '../views.js';
+import { taskView } from '../views/tasks.js';
 
 export const publishingRoutes: readonly Route[] = [
   route({

@@ -14,7 +14,7 @@ import {
   evidenceSchema,
   type Changes,
   type Evidence,
-} from '../result-schemas.js';
+} from '../schemas/result.js';
 import { route, type Caller, type Route } from '../route.js';
 
 interface Comparison {

@@ -4,9 +4,9 @@ import { repeatableHeaders } from '../request-key.js';
 import { emptyRequestSchema, pageQuerySchema } from '../requests.js';
 import { pageSchema } from '../responses.js';
 import { route, type Route } from '../route.js';
-import { fireRequestSchema, scheduleDeletionSchema, scheduleSchema } from '../schedule-schemas.js';
+import { fireRequestSchema, scheduleDeletionSchema, scheduleSchema } from '../schemas/schedule.js';
 
-const schedules = () => import('../schedules.js');
+const schedules = () => import('../operations/schedules.js');
 
 const path = '/schedules/{schedule}';
 

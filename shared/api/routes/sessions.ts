@@ -1,7 +1,7 @@
 import { bearerOf } from '../../access/authenticate.js';
 import { emptyRequestSchema } from '../requests.js';
 import { route, type Route } from '../route.js';
-import { sessionEndSchema, sessionSchema, signInSchema } from '../session-schemas.js';
+import { sessionEndSchema, sessionSchema, signInSchema } from '../schemas/session.js';
 
 export const sessionRoutes: readonly Route[] = [
   route({

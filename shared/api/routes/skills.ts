@@ -17,8 +17,8 @@ import {
   skillViewSchema,
   type SkillDetailView,
   type SkillView,
-} from '../skill-schemas.js';
-import { pageQueryOf, pageView } from '../views.js';
+} from '../schemas/skill.js';
+import { pageQueryOf, pageView } from '../views/tasks.js';
 
 interface Registry {
   readonly history: History;

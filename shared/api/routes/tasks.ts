@@ -2,8 +2,8 @@ import { listTasks, taskRow } from '../../core/listings.js';
 import { publicEvents } from '../../core/public-events.js';
 import { isFinished } from '../../domain/task.js';
 import { Disposal } from '../../retention/disposal.js';
-import { createTask } from '../create-task.js';
-import { reviseTask } from '../follow-ups.js';
+import { createTask } from '../new-task/create.js';
+import { reviseTask } from '../new-task/follow-ups.js';
 import { longPoll } from '../long-poll.js';
 import { repeatableHeaders } from '../request-key.js';
 import { eventQuerySchema, reviseRequestSchema, taskQuerySchema, taskRequestSchema } from '../requests.js';
@@ -16,7 +16,7 @@ import {
   taskSummarySchema,
 } from '../responses.js';
 import { route, type Route } from '../route.js';
-import { pageQueryOf, pageView, taskSummaryView, taskView } from '../views.js';
+import { pageQueryOf, pageView, taskSummaryView, taskView } from '../views/tasks.js';
 
 export const taskRoutes: readonly Route[] = [
   route({

@@ -15,8 +15,8 @@ import {
   messageRequestSchema,
   messageSchema,
   type MessageView,
-} from '../team-schemas.js';
-import { pageQueryOf, pageView } from '../views.js';
+} from '../schemas/team.js';
+import { pageQueryOf, pageView } from '../views/tasks.js';
 
 function messageView({ key, asks, ...message }: Mailbag['messages'][number]): MessageView {
   return { ...message, awaits_reply: asks !== null };

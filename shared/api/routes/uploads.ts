@@ -2,8 +2,8 @@ import { forEachAtOnce } from '../../concurrency.js';
 import { blobKey } from '../../core/contents.js';
 import { pageSchema } from '../responses.js';
 import { route, type Route } from '../route.js';
-import { uploadSchema, uploadsRequestSchema, type UploadView } from '../source-schemas.js';
-import { BLOBS_AT_ONCE } from '../source.js';
+import { uploadSchema, uploadsRequestSchema, type UploadView } from '../schemas/source.js';
+import { BLOBS_AT_ONCE } from '../new-task/source.js';
 
 const UPLOAD_SECONDS = 900;
 

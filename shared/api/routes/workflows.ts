@@ -1,5 +1,5 @@
 import { workflowSchema } from '../../workflows/schema.js';
-import { conditionQuerySchema } from '../definition-schemas.js';
+import { conditionQuerySchema } from '../schemas/definition.js';
 import { route, type Route } from '../route.js';
 import {
   dryRunRequestSchema,
@@ -8,7 +8,7 @@ import {
   workflowSummarySchema,
   workflowViewSchema,
   type WorkflowView,
-} from '../workflow-schemas.js';
+} from '../schemas/workflow.js';
 import { routesOf } from './definitions.js';
 
 export const workflowRoutes: readonly Route[] = [
@@ -26,7 +26,7 @@ export const workflowRoutes: readonly Route[] = [
     body: dryRunRequestSchema,
     response: dryRunSchema,
     handle: async ({ params: { name }, body }, caller) =>
-      (await import('../workflow-dry-run.js')).dryRun(name, body, caller),
+      (await import('../operations/workflow-dry-run.js')).dryRun(name, body, caller),
   }),
   route({
     method: 'post',
@@ -41,7 +41,7 @@ export const workflowRoutes: readonly Route[] = [
       const { tasks, project } = caller;
       const [{ workflowFrom }, { putDefinition }, { task }] = await Promise.all([
         import('../../workflows/from-task.js'),
-        import('../definition-changes.js'),
+        import('../operations/definition-changes.js'),
         tasks.require({ project, task_id }),
       ]);
       const source = workflowFrom(task, description);

@@ -1,6 +1,6 @@
 /** Reading the work. The task is read first, so that a verdict is never newer than what it is given with. */
 import { z } from 'zod';
-import type { Evidence } from '../../api/result-schemas.js';
+import type { Evidence } from '../../api/schemas/result.js';
 import { describeFinding } from '../../domain/evidence.js';
 import { LIMITS } from '../../domain/limits.js';
 import { MusterError } from '../../errors.js';

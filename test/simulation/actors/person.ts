@@ -1,5 +1,5 @@
 import type { ProjectBudgetRequest, TaskRequest } from '../../../shared/api/requests.js';
-import type { WorkflowRequest } from '../../../shared/api/workflow-schemas.js';
+import type { WorkflowRequest } from '../../../shared/api/schemas/workflow.js';
 import { isFinished, openEscalations, type Task } from '../../../shared/domain/task.js';
 import type { Platform, Reply } from '../world/platform.js';
 import { help, rewind, whim } from './choices.js';

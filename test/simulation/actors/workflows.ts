@@ -1,5 +1,5 @@
 /** Turns a random plan into a workflow. Its rules hang on the last digit of an earlier step's reply. */
-import type { WorkflowRequest } from '../../../shared/api/workflow-schemas.js';
+import type { WorkflowRequest } from '../../../shared/api/schemas/workflow.js';
 import type { PlannedSubtask } from '../../../shared/domain/plan.js';
 import type { Random } from '../world/random.js';
 
