@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import js from '@eslint/js';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import reactHooks from 'eslint-plugin-react-hooks';
@@ -37,6 +38,10 @@ export default defineConfig(
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
     },
   },
+  // The peers' benchmark is a package of its own. Until that is installed, it gets the rules that need no types.
+  existsSync(`${import.meta.dirname}/bench/peers/node_modules`)
+    ? []
+    : { files: ['bench/peers/**'], extends: [tseslint.configs.disableTypeChecked] },
   {
     files: ['clients/console/**/*.{ts,tsx}'],
     plugins: { 'react-hooks': reactHooks },
