@@ -36,6 +36,10 @@ export default defineConfig(
         { considerDefaultExhaustiveForUnions: true },
       ],
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+      // These two walk the members of every value's type, which for zod's schemas costs more than all other
+      // rules together. The project declares no enum.
+      '@typescript-eslint/no-unsafe-class-instance-assignment': 'off',
+      '@typescript-eslint/no-unsafe-enum-assignment': 'off',
     },
   },
   // The peers' benchmark is a package of its own. Until that is installed, it gets the rules that need no types.
