@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import { createParser } from 'eventsource-parser';
 import { BadReply } from './faults.js';
 import type { Answer, ReplyBuilder } from './protocol.js';
@@ -7,6 +8,8 @@ export const MAX_REPLY_LENGTH = 16 * 1024 * 1024;
 
 /** The most characters of one event or plain body, where a character may take six once it is escaped. */
 const MAX_EVENT_LENGTH = 4 * MAX_REPLY_LENGTH;
+
+const DRAIN_TIMEOUT_MS = 1000;
 
 const TOO_LONG = `sent a reply of more than ${MAX_REPLY_LENGTH} characters`;
 
@@ -66,35 +69,62 @@ function jsonReader(add: (event: unknown) => void): BodyReader {
   };
 }
 
+/** Takes a reply's text as it comes. Each method gives the answer once it is whole, and throws for a bad one. */
+export interface ReplyReader {
+  feed(text: string): Answer | undefined;
+  end(): Answer;
+}
+
 /**
- * Reads a reply to its end, streamed or not. The first character decides which, because servers that
+ * Reads a reply, streamed or not. The first character decides which, because servers that
  * ignore `stream` and proxies that relabel bodies are both common.
  */
-export async function readReply(
-  body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-  builder: ReplyBuilder,
-  onProgress: () => void,
-): Promise<Answer> {
+export function replyReader(builder: ReplyBuilder, onProgress: () => void): ReplyReader {
   const add = (event: unknown): void => {
     builder.add(event);
     if (builder.length > MAX_REPLY_LENGTH) throw new BadReply(TOO_LONG);
     if (builder.length > 0) onProgress();
   };
-
-  const decoder = new TextDecoder();
   let reader: BodyReader | undefined;
-  for await (const chunk of body) {
-    let text = decoder.decode(chunk, { stream: true });
-    if (!reader) {
-      text = text.trimStart();
-      if (text === '') continue;
-      reader = /^[{[<]/.test(text) ? jsonReader(add) : eventReader(add);
-    }
-    reader.feed(text);
-    if (reader.done) return builder.build();
-  }
+  return {
+    feed(piece) {
+      const text = reader ? piece : piece.trimStart();
+      if (text === '') return undefined;
+      reader ??= /^[{[<]/.test(text) ? jsonReader(add) : eventReader(add);
+      reader.feed(text);
+      return reader.done ? builder.build() : undefined;
+    },
+    end() {
+      reader?.end();
+      if (!reader?.done && !builder.finished) throw new BadReply('ended its reply early');
+      return builder.build();
+    },
+  };
+}
 
-  reader?.end();
-  if (!reader?.done && !builder.finished) throw new BadReply('ended its reply early');
-  return builder.build();
+/** Resolves as soon as the reply is whole. What follows it is let through, so that the connection can be used again. */
+export function readReply(body: Readable, builder: ReplyBuilder, onProgress: () => void): Promise<Answer> {
+  const reader = replyReader(builder, onProgress);
+  return new Promise((resolve, reject: (error: unknown) => void) => {
+    const onData = (text: string): void => attempt(() => reader.feed(text));
+    const onEnd = (): void => attempt(() => reader.end());
+    function attempt(read: () => Answer | undefined): void {
+      try {
+        const answer = read();
+        if (!answer) return;
+        resolve(answer);
+      } catch (error) {
+        reject(error);
+      }
+      body.off('data', onData).off('end', onEnd);
+      closeIfLingering(body);
+    }
+    body.setEncoding('utf8').on('data', onData).on('end', onEnd).on('error', reject);
+  });
+}
+
+function closeIfLingering(body: Readable): void {
+  if (body.destroyed) return;
+  const timer = setTimeout(() => body.destroy(), DRAIN_TIMEOUT_MS).unref();
+  body.once('close', () => clearTimeout(timer));
 }

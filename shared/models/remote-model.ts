@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { nextTurn } from '../next-turn.js';
 import type { ModelReply, ModelRequest, TokenCount } from '../ports/models.js';
 import { chat } from './chat.js';
 import { attributionHeaders, type Client } from './client.js';
@@ -76,12 +77,10 @@ export class RemoteModel {
   async #send(request: ModelRequest, body: object, signal: AbortSignal): Promise<ModelReply> {
     const watchdog = new Watchdog(this.#settings, signal);
     try {
-      const response = await this.#client
-        .post(this.#protocol.path, { body, headers: attributionHeaders(request), signal: watchdog.signal })
-        .asResponse();
-      const answer = await readReply(response.body ?? [], this.#protocol.replyBuilder(), () =>
-        watchdog.progress(),
-      );
+      const headers = attributionHeaders(request);
+      const reply = await this.#client.open(this.#protocol.path, body, { headers, signal: watchdog.signal });
+      const answer = await readReply(reply, this.#protocol.replyBuilder(), () => watchdog.progress());
+      await nextTurn();
       return { ...answer, tokens: answer.tokens ?? estimate(request, answer), estimated: !answer.tokens };
     } catch (error) {
       if (error instanceof Rejection && error.status !== undefined) throw error;
@@ -114,10 +113,9 @@ export class RemoteModel {
   /** Most single-model servers take any name. The others are asked for theirs. */
   async #soleModel(request: ModelRequest, signal: AbortSignal): Promise<Dialect[]> {
     try {
-      const list = await this.#client.get('/models', {
+      const list = await this.#client.listModels({
         headers: attributionHeaders(request),
-        signal,
-        timeout: LIST_TIMEOUT_MS,
+        signal: AbortSignal.any([signal, AbortSignal.timeout(LIST_TIMEOUT_MS)]),
       });
       return [{ model: modelListSchema.parse(list).data[0].id }];
     } catch {

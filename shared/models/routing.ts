@@ -17,8 +17,10 @@ export interface Route {
   readonly model: string;
 }
 
+const OPENAI_URL = /^https?:\/\/([\w-]+\.)*api\.openai\.com(:\d+)?([/?#]|$)/i;
+
 function hasCustomEndpoint({ OPENAI_BASE_URL: url }: ModelSettings): boolean {
-  return url !== undefined && !/(^|\.)api\.openai\.com$/.test(new URL(url).hostname);
+  return url !== undefined && !OPENAI_URL.test(url);
 }
 
 function providerOfPlainName(name: string, settings: ModelSettings): Provider {

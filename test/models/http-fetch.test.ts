@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
-import { httpFetch } from '../../shared/models/http-fetch.js';
+import { httpFetch, type Accepted } from '../../shared/models/http-fetch.js';
 
 it.each([
   ['reuses its connection to an ordinary server', 'nginx', 1],
@@ -16,7 +17,8 @@ it.each([
   onTestFinished(() => server.close().closeAllConnections());
 
   for (let call = 0; call < 3; call++) {
-    await (await httpFetch(`http://127.0.0.1:${(server.address() as AddressInfo).port}`)).text();
+    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    await text(((await httpFetch(url, { headers: new Headers() })) as Accepted).message);
     await nextTurn();
   }
 
