@@ -14,7 +14,7 @@ import type {
   TaskRequest,
   TaskSummary,
 } from './types.js';
-import { waitForRest, watch, type WatchOptions } from './watch.js';
+import { waitForRest, watch, type ReadOptions, type WatchOptions } from './watch.js';
 
 /** Starting, reading and deleting tasks. */
 export class TaskMethods extends Methods {
@@ -38,8 +38,8 @@ export class TaskMethods extends Methods {
     return this.create(['tasks', taskId, 'revise'], body, options);
   }
 
-  getTask(taskId: string, options?: RequestOptions): Promise<TaskReading> {
-    return this.transport.json('GET', ['tasks', taskId], { ...options });
+  getTask(taskId: string, { wait, ...options }: ReadOptions = {}): Promise<TaskReading> {
+    return this.transport.json('GET', ['tasks', taskId], { query: { wait }, ...options });
   }
 
   /** One page of tasks, newest first. */
@@ -78,7 +78,7 @@ export class TaskMethods extends Methods {
 
   /** Resolves to the task once it has finished, or can go no further without a person: blocked, or paused and idle. */
   waitForTask(taskId: string, options: Omit<WatchOptions, 'after' | 'keepOpen'> = {}): Promise<Task> {
-    return waitForRest(this, taskId, options);
+    return waitForRest(this, taskId, options, this.transport.hasAnswered);
   }
 
   /** A task's ZIP, from a freshly signed URL, even if publishing it failed. Throws `hash_mismatch` unless it is the one released. */

@@ -55,6 +55,8 @@ const SLOWEST_UPLOAD_BYTES_PER_MS = 10;
 
 /** Sends requests, repeats those that are safe to repeat, and turns every failure into a `MusterClientError`. */
 export class Transport {
+  /** Whether any call has succeeded, which shows that the address and the key are right. */
+  hasAnswered = false;
   readonly #options: Settings;
 
   constructor({
@@ -115,6 +117,7 @@ export class Transport {
     };
     const limitMs = timeoutMs + Number(query.wait ?? 0) * 1_000;
     const bytes = await this.#retrying(() => this.#send(target, init, limitMs), call);
+    this.hasAnswered = true;
     return new TextDecoder().decode(bytes);
   }
 

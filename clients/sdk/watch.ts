@@ -16,8 +16,13 @@ export interface WatchOptions extends RequestOptions {
   readonly keepOpen?: boolean;
 }
 
+export interface ReadOptions extends RequestOptions {
+  /** Seconds, up to 25, to wait for the task to come to rest before it is given as it stands. Default: 0. */
+  readonly wait?: number | undefined;
+}
+
 interface Source {
-  getTask(taskId: string, options: RequestOptions): Promise<TaskReading>;
+  getTask(taskId: string, options: ReadOptions): Promise<TaskReading>;
   listEvents(taskId: string, query: EventQuery, options: RequestOptions): Promise<Page<TaskEvent>>;
 }
 
@@ -62,19 +67,21 @@ function isAtRest(task: Task): boolean {
   return !task.subtasks.some(({ status }) => status === 'queued' || status === 'running');
 }
 
-export async function waitForRest(source: Source, taskId: string, options: WatchOptions): Promise<Task> {
+/** A deployment that has never answered is not waited for, since its address may be wrong. */
+export async function waitForRest(
+  source: Source,
+  taskId: string,
+  options: WatchOptions,
+  hasAnswered: boolean,
+): Promise<Task> {
   const { signal, maxRetries, timeoutMs } = options;
   const call = { signal, maxRetries, timeoutMs };
-  let task = await source.getTask(taskId, call);
-  for (let after = task.event_count; !isAtRest(task);) {
-    const { items } = await reconnecting(
-      (isLost) => source.listEvents(taskId, { after, wait: isLost ? 0 : WAIT_SECONDS }, call),
+  let task = hasAnswered ? undefined : await source.getTask(taskId, call);
+  while (!task || !isAtRest(task)) {
+    task = await reconnecting(
+      (isLost) => source.getTask(taskId, { ...call, wait: isLost ? 0 : WAIT_SECONDS }),
       options,
     );
-    after = items.at(-1)?.seq ?? after;
-    // A large task is slow to read, and a running one comes to rest only with an event of its own.
-    if (task.status === 'paused' || items.some(({ type }) => type.startsWith('task.')))
-      task = await reconnecting(() => source.getTask(taskId, call), options);
   }
   return task;
 }

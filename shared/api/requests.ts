@@ -223,10 +223,16 @@ export const escalationQuerySchema = pageQuerySchema.extend({
 
 const eventNumber = z.coerce.number().int().min(0);
 
+const waitSeconds = z.coerce.number().min(0).max(25).default(0);
+
+export const taskWaitSchema = z.strictObject({
+  wait: waitSeconds.describe('Seconds to wait until it has finished, is blocked, or is paused and idle.'),
+});
+
 export const eventQuerySchema = z.strictObject({
   after: eventNumber.default(0).describe('Give the events after this `seq`.'),
   cursor: eventNumber.optional().describe("The last page's `next_cursor`, in place of `after`."),
-  wait: z.coerce.number().min(0).max(25).default(0).describe('Seconds to wait if there are none yet.'),
+  wait: waitSeconds.describe('Seconds to wait if there are none yet.'),
   limit: z.coerce.number().int().min(1).max(1_000).default(1_000),
 });
 

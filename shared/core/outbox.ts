@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { auditDenials } from '../access/audit.js';
 import { ProjectCache } from '../cache/store.js';
 import { verdictsOf } from '../domain/caching.js';
@@ -7,6 +8,7 @@ import type { TaskEvent } from '../domain/events.js';
 import type { Subtask } from '../domain/subtask.js';
 import type { Task } from '../domain/task.js';
 import type { Ports } from '../ports/index.js';
+import type { LedgerEntry, TaskRef } from '../ports/storage.js';
 import type { ContentStore } from './contents.js';
 import { keys } from './keys.js';
 import { revokeLease } from './lease.js';
@@ -15,42 +17,57 @@ import type { LockTable } from './lock-table.js';
 import { writeMailRow } from './mail-rows.js';
 import { dispatchMessage, reportMessage } from './messages.js';
 import { writeSpendRows } from './spend.js';
-import type { Head } from './task-log.js';
+import { cacheKey, type Head } from './task-log.js';
 import { encodeRecord } from './versions.js';
 
 /** A wake-up that came a moment early would find nothing due, and leave the task to the sweeper. */
 const CLOCK_SKEW_MS = 20;
+const REMEMBERED_COMMITS = 10_000;
+
+const commitKey = (task: TaskRef, seq: number): string => `${cacheKey(task)}#${seq}`;
 
 /** Performs what commits imply. Their writer does so at once, for speed; the relay does so again, for certain. */
 export class Outbox {
+  /** The commits whose effects this process has performed, until its relay meets them. */
+  readonly #performed = new LRUCache<string, true>({ max: REMEMBERED_COMMITS });
+
   constructor(
     private readonly ports: Ports,
     private readonly contents: ContentStore,
     private readonly locks: LockTable,
   ) {}
 
+  /** For the writer of the commit that made `head`. */
+  async performOwn(head: Head, events: readonly TaskEvent[]): Promise<void> {
+    await this.perform(head, events);
+    this.#performed.set(commitKey(head.task, head.seq), true);
+  }
+
+  /** For a relay that shares its process with the writers. Says whether the commit can be passed over, and forgets it. */
+  takePerformed(entry: LedgerEntry): boolean {
+    return this.#performed.delete(commitKey(entry, entry.seq));
+  }
+
   async perform(head: Head, events: readonly TaskEvent[]): Promise<void> {
     const { records } = this.ports;
     const { task } = head;
     if (task.deleted) return removeRows(records, task);
     const effects = effectsOf(task, events);
-
-    const cache = new ProjectCache(this.ports, this.contents.of(task.project), task.project);
+    const contents = this.contents.of(task.project);
+    const verdicts = verdictsOf(task, events);
 
     await Promise.all([
-      this.send(task, effects.dispatches),
-      this.wake(task, effects.wakeUps),
+      effects.dispatches.length > 0 && this.send(task, effects.dispatches),
+      effects.wakeUps.length > 0 && this.wake(task, effects.wakeUps),
       ...effects.revocations.map((id) => revokeLease(records, keys.lease(task.project, id))),
-      ...effects.escalations.map((escalation) =>
-        writeEscalationRow(records, this.contents.of(task.project), head, escalation),
-      ),
-      ...effects.mail.map((mail) => writeMailRow(records, this.contents.of(task.project), task, mail)),
+      ...effects.escalations.map((escalation) => writeEscalationRow(records, contents, head, escalation)),
+      ...effects.mail.map((mail) => writeMailRow(records, contents, task, mail)),
       effects.locksChanged && this.shareLocks(task),
       effects.listingChanged && writeTaskRow(records, head),
       // Between changes of status, the relay alone keeps these up, off the busy path.
       effects.listingChanged && writeSpendRows(records, head),
       auditDenials(records, task, events),
-      cache.settle(verdictsOf(task, events)),
+      verdicts && new ProjectCache(this.ports, contents, task.project).settle(verdicts),
       effects.capChanged && this.shareCap(task),
     ]);
     if (effects.cameToRest) await records.delete(keys.liveMarker(task, task.life));

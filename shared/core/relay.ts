@@ -18,8 +18,11 @@ export function createRelay(
     const commits = await Promise.all(entries.map((entry) => tasks.log.open(entry)));
     const head = await tasks.log.loadRemains({ project, task_id });
     const recorded = commits.flatMap(({ events }) => events);
+    const undone = entries.flatMap((entry, index) =>
+      tasks.outbox.takePerformed(entry) ? [] : (commits[index]?.events ?? []),
+    );
     if (typeof head === 'object') {
-      await tasks.outbox.perform(head, recorded);
+      if (undone.length > 0) await tasks.outbox.perform(head, undone);
       if (recorded.some(({ type }) => type === 'execution.charged')) await writeSpendRows(records, head);
     }
 

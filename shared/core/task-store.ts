@@ -20,10 +20,6 @@ export interface LiveMarker extends TaskRef {
 
 const MAX_CONFLICTS = 30;
 const POLL_MS = 500;
-/** A busy task's events are gathered for this long, or each would cost its watchers a request and a flush. */
-const GATHER_MS = 40;
-
-const isBusy = ({ graph }: Task): boolean => graph.activeCount > 0;
 
 /** Whether an input can do nothing to the task's places or to its turn in the line, but for what it starts or ends. */
 const isRoutine = (input: Input): boolean =>
@@ -95,24 +91,27 @@ export class TaskStore {
     });
   }
 
-  /** Resolves to the head soon after the task has more than `eventCount` events, or when the time is up. */
-  async waitForEvents(ref: TaskRef, eventCount: number, waitMs: number, signal: AbortSignal): Promise<Head> {
+  /** Resolves to the head once `isDue` holds for it, or when the time is up. */
+  async waitFor(
+    ref: TaskRef,
+    isDue: (head: Head) => boolean,
+    waitMs: number,
+    signal: AbortSignal,
+  ): Promise<Head> {
     const { clock } = this.#ports;
-    let deadline = clock.now() + waitMs;
-    for (let hasNews = false; ;) {
+    const deadline = clock.now() + waitMs;
+    for (;;) {
       // A commit made in this process wakes the reader; one made elsewhere is found by polling.
       let wake = (): void => undefined;
       const woken = new Promise<void>((resolve) => (wake = resolve));
-      const onCommit = (task: Task): void => {
-        if (!hasNews || !isBusy(task)) wake();
+      const onCommit = (head: Head): void => {
+        if (head.task.deleted || isDue(head)) wake();
       };
       let stopTimer = (): void => undefined;
       this.#commits.on(cacheKey(ref), onCommit);
       try {
         const head = await this.require(ref);
-        hasNews = head.event_count > eventCount;
-        if (hasNews) deadline = Math.min(deadline, clock.now() + (isBusy(head.task) ? GATHER_MS : 0));
-        if (clock.now() >= deadline || signal.aborted) return head;
+        if (isDue(head) || clock.now() >= deadline || signal.aborted) return head;
         stopTimer = clock.after(Math.min(POLL_MS, deadline - clock.now()), wake);
         await woken;
       } finally {
@@ -135,13 +134,13 @@ export class TaskStore {
     const results = await Promise.allSettled([
       settle(next !== undefined),
       isNew && this.log.sealSpans(head, next),
-      isNew && this.outbox.perform(next, events).then(() => this.log.snapshotIfDue(next, events.length)),
+      isNew && this.outbox.performOwn(next, events).then(() => this.log.snapshotIfDue(next, events.length)),
     ]);
     for (const result of results.filter((outcome) => outcome.status === 'rejected')) {
       const fields = { project: task.project, task_id: task.task_id, error: messageOf(result.reason) };
       this.#ports.logger.error('Effects of a commit were left to the relay', fields);
     }
-    if (isNew) this.#commits.emit(cacheKey(task), next.task);
+    if (isNew) this.#commits.emit(cacheKey(task), next);
     return next;
   }
 

@@ -132,9 +132,9 @@ function mayChangeVerdicts(event: TaskEvent): boolean {
 }
 
 /** They follow from the task as it stands, so that a late or repeated commit cannot bring back what was rejected. */
-export function verdictsOf(task: Task, events: readonly TaskEvent[]): Verdicts {
+export function verdictsOf(task: Task, events: readonly TaskEvent[]): Verdicts | undefined {
+  if (!events.some(mayChangeVerdicts) || cacheUsesOf(task).length === 0) return undefined;
   const verdicts = { accepted: [] as CacheRef[], rejected: [] as CacheRef[] };
-  if (!events.some(mayChangeVerdicts) || cacheUsesOf(task).length === 0) return verdicts;
   const { subtasks } = task.graph;
   const byPerson =
     wasRefused(task, 'package_approval') || task.ratings.some(({ score }) => score <= POOR_RATING);

@@ -4,9 +4,15 @@ import { isFinished } from '../../domain/task.js';
 import { Disposal } from '../../retention/disposal.js';
 import { createTask } from '../new-task/create.js';
 import { reviseTask } from '../new-task/follow-ups.js';
-import { longPoll } from '../long-poll.js';
+import { longPoll, waitForRest } from '../long-poll.js';
 import { repeatableHeaders } from '../request-key.js';
-import { eventQuerySchema, reviseRequestSchema, taskQuerySchema, taskRequestSchema } from '../requests.js';
+import {
+  eventQuerySchema,
+  taskWaitSchema,
+  reviseRequestSchema,
+  taskQuerySchema,
+  taskRequestSchema,
+} from '../requests.js';
 import {
   deletionSchema,
   eventSchema,
@@ -57,10 +63,11 @@ export const taskRoutes: readonly Route[] = [
     method: 'get',
     path: '/tasks/{task_id}',
     name: 'getTask',
-    summary: 'Read a task',
+    summary: 'Read a task, or wait for it to come to rest',
+    query: taskWaitSchema,
     response: taskReadingSchema,
-    async handle({ params: { task_id } }, caller) {
-      const { task, event_count } = await caller.tasks.require({ project: caller.project, task_id });
+    async handle({ params: { task_id }, query: { wait } }, caller) {
+      const { task, event_count } = await waitForRest(task_id, wait * 1_000, caller);
       return { ...(await taskView(task, caller)), event_count };
     },
   }),
