@@ -3,6 +3,7 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { messageOf, MusterError } from '../shared/errors.js';
+import { nextTurn } from '../shared/next-turn.js';
 import type { DeploymentOptions } from './deployment.js';
 import { keepDeployment, type KeptDeployment } from './keeper.js';
 
@@ -26,9 +27,12 @@ export async function startServer({ port, ...options }: ServerOptions): Promise<
   // The port is taken first, so that a server which cannot have it starts no work.
   let admit = (): void => undefined;
   const recovered = new Promise<void>((resolve) => (admit = resolve));
-  const listener = getRequestListener((request) => recovered.then(() => deployment.fetch(request)), {
-    overrideGlobalObjects: false,
-  });
+  const listener = getRequestListener(
+    (request) => recovered.then(nextTurn).then(() => deployment.fetch(request)),
+    {
+      overrideGlobalObjects: false,
+    },
+  );
   const server = createServer(
     { keepAliveTimeout: KEEP_ALIVE_MS },
     (request, response) => void listener(request, response),

@@ -32,7 +32,7 @@ function failureOf(cause: unknown): MusterError {
 
 /**
  * A SQLite connection with group commit. Writes join one open transaction, where reads see them at once,
- * and everyone who asks for a flush in the same turn of the event loop shares one fsync.
+ * and everyone who asks for a flush before the event loop goes on shares one fsync.
  *
  * If that transaction is lost, callers already hold results that the file does not. Nothing can be built on
  * them safely, so the database refuses all further work and the owner has to open it again.
@@ -72,7 +72,7 @@ export class Database {
   /** Says whether any row changed. */
   write(sql: string, ...values: Value[]): boolean {
     return this.#guard(() => {
-      if (!this.#connection.isTransaction) this.#prepare('BEGIN').run();
+      if (!this.#commitTimer && !this.#connection.isTransaction) this.#prepare('BEGIN').run();
       const changed = this.#prepare(sql).run(...values).changes > 0;
       if (changed) this.#commitTimer ??= setTimeout(() => this.#commit(), MAX_UNFLUSHED_MS);
       return changed;
@@ -94,7 +94,8 @@ export class Database {
     if (!this.#commitTimer) return Promise.resolve();
     if (!this.#nextFlush) {
       this.#nextFlush = deferred();
-      setImmediate(() => this.#commit());
+      // Asked from a microtask, this runs once all that is ready to run has had its turn.
+      queueMicrotask(() => process.nextTick(() => this.#commit()));
     }
     return this.#nextFlush.promise;
   }

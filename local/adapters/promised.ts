@@ -2,5 +2,6 @@
 export function promised<Args extends unknown[], Result>(
   operation: (...args: Args) => Result,
 ): (...args: Args) => Promise<Result> {
-  return (...args) => new Promise((resolve) => resolve(operation(...args)));
+  // eslint-disable-next-line @typescript-eslint/require-await -- It is async for the rejection alone.
+  return async (...args) => operation(...args);
 }

@@ -1,8 +1,8 @@
 /** Queues and timers in memory. A restart recovers from the ledger at once, so they need no storage. */
 import { setMaxListeners } from 'node:events';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../shared/errors.js';
+import { nextTurn } from '../../shared/next-turn.js';
 import type { Ports } from '../../shared/ports/index.js';
 import { assertMessageFits } from '../../shared/ports/limits.js';
 import type { QueueMessage, Queues, Timers } from '../../shared/ports/messaging.js';

@@ -9,7 +9,7 @@ export function createRecords(database: Database): Records {
   function select(clauses: string, ...values: (string | number)[]): StoredRecord[] {
     return database
       .read<StoredRecord>(`SELECT partition, sort, version, body FROM records WHERE ${clauses}`, ...values)
-      .map((row) => ({ ...row }));
+      .map(({ partition, sort, version, body }) => ({ partition, sort, version, body }));
   }
 
   function counters({ partition, sort }: RecordKey): Counters {

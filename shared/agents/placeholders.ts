@@ -30,6 +30,7 @@ export function includesOf(prompt: string): string[] {
 
 /** It makes one pass, so the values stay text. */
 export function fill(text: string, valueOf: (name: string) => string | number | undefined): string {
+  if (!text.includes('{{')) return text;
   return text.replace(PLACEHOLDER, (written, escape: string, name: string) =>
     escape ? written.slice(1) : String(valueOf(name) ?? ''),
   );

@@ -9,20 +9,26 @@ export async function announce(
   { bus, records }: Pick<Ports, 'bus' | 'records'>,
   envelopes: readonly Envelope[],
 ): Promise<void> {
-  const answers = new Map<string, readonly string[]>();
-  async function wants(name: SubscriberName, { type, project }: Envelope): Promise<boolean> {
-    const { types, optIn } = SUBSCRIBERS[name];
-    if (!isAmong(types, type)) return false;
-    if (!optIn) return true;
-    const answer = answers.get(`${name} ${project}`) ?? (await subscribedTypes(records, project, name));
-    answers.set(`${name} ${project}`, answer);
-    return isAmong(answer, type);
+  const asked = new Map<string, readonly string[]>();
+  async function addresseesOf({ type, project }: Envelope): Promise<SubscriberName[]> {
+    const names: SubscriberName[] = [];
+    for (const name of SUBSCRIBER_NAMES) {
+      const { types, optIn } = SUBSCRIBERS[name];
+      if (!isAmong(types, type)) continue;
+      const key = `${name} ${project}`;
+      const wanted = asked.get(key) ?? (optIn ? await subscribedTypes(records, project, name) : types);
+      asked.set(key, wanted);
+      if (isAmong(wanted, type)) names.push(name);
+    }
+    return names;
   }
 
+  const addressees = new Map<string, SubscriberName[]>();
   const events: BusEvent[] = [];
   for (const envelope of envelopes) {
-    const subscribers: SubscriberName[] = [];
-    for (const name of SUBSCRIBER_NAMES) if (await wants(name, envelope)) subscribers.push(name);
+    const key = `${envelope.type} ${envelope.project}`;
+    const subscribers = addressees.get(key) ?? (await addresseesOf(envelope));
+    addressees.set(key, subscribers);
     events.push({ type: envelope.type, detail: JSON.stringify(envelope), subscribers });
   }
   await bus.publish(events);

@@ -3,8 +3,10 @@ import { LRUCache } from 'lru-cache';
 import type { StoredText } from '../domain/stored-text.js';
 import { MusterError } from '../errors.js';
 import { sha256 } from '../hash.js';
+import { fitsIn } from '../ports/limits.js';
 import { MAX_BODY_BYTES, type Blobs } from '../ports/storage.js';
 
+const UTF8 = new TextDecoder('utf-8', { ignoreBOM: true });
 const MAX_INLINE_CHARACTERS = 256;
 const CACHE_BYTES = 16 * 1024 * 1024;
 const CACHE_ENTRY_BYTES = 200;
@@ -86,15 +88,13 @@ export class Contents {
   }
 
   async getText(text: StoredText): Promise<string> {
-    return typeof text === 'string'
-      ? text
-      : new TextDecoder('utf-8', { ignoreBOM: true }).decode(await this.get(text.blob));
+    return typeof text === 'string' ? text : UTF8.decode(await this.get(text.blob));
   }
 
   /** The value as a body that fits any ledger, record or queue: its JSON, or a pointer to a blob of it. */
   async pack(value: object): Promise<string> {
     const json = JSON.stringify(value);
-    if (Buffer.byteLength(json) <= MAX_BODY_BYTES - 1024) return json;
+    if (fitsIn(json, MAX_BODY_BYTES - 1024)) return json;
     return this.packApart(json);
   }
 

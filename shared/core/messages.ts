@@ -8,8 +8,8 @@ import type { TaskRef } from '../ports/storage.js';
 import type { ContentStore } from './contents.js';
 import { readable, versioned } from './versions.js';
 
-const addressSchema = z.object({ project: z.string() });
-const taskRefSchema = addressSchema.extend({ task_id: z.string() });
+const wrapperSchema = z.object({ project: z.string(), packed: z.string().optional() });
+const taskRefSchema = z.object({ project: z.string(), task_id: z.string() });
 const dispatchMessageSchema = taskRefSchema.extend({ dispatch: dispatchSchema });
 const reportMessageSchema = taskRefSchema.extend({ report: reportSchema });
 
@@ -44,8 +44,9 @@ export async function reportMessage(
 }
 
 async function open(store: ContentStore, body: string): Promise<unknown> {
-  const { project } = addressSchema.parse(JSON.parse(body));
-  return readable(await store.of(project).unpack(body), 'message');
+  const message: unknown = JSON.parse(body);
+  const { project, packed } = wrapperSchema.parse(message);
+  return readable(packed === undefined ? message : await store.of(project).unpack(body), 'message');
 }
 
 export async function readDispatch(

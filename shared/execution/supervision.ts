@@ -1,4 +1,5 @@
 import type { Lease, Standing } from '../core/lease.js';
+import type { Outcome } from '../domain/report.js';
 import { messageOf } from '../errors.js';
 import type { Ports } from '../ports/index.js';
 import { Halt, HANDOVER } from './execution.js';
@@ -33,9 +34,9 @@ export class Supervision {
   ) {
     const { remainingMs, shutdown } = invocation;
     this.#closingAtMs = ports.clock.now() + Math.max(remainingMs - CLOSING_MS, remainingMs / 2);
-    if (Number.isFinite(remainingMs)) this.haltAfter(remainingMs - REPORTING_MS, new Halt(HANDOVER));
+    if (Number.isFinite(remainingMs)) this.haltAfter(remainingMs - REPORTING_MS, HANDOVER);
     if (shutdown) {
-      const windDown = (): void => this.haltAfter(SHUTDOWN_GRACE_MS, new Halt(HANDOVER));
+      const windDown = (): void => this.haltAfter(SHUTDOWN_GRACE_MS, HANDOVER);
       shutdown.addEventListener('abort', windDown);
       this.#stops.push(() => shutdown.removeEventListener('abort', windDown));
     }
@@ -49,8 +50,8 @@ export class Supervision {
   readonly isClosing = (): boolean =>
     this.invocation.shutdown?.aborted === true || this.ports.clock.now() > this.#closingAtMs;
 
-  haltAfter(ms: number, halt: Halt): void {
-    this.#stops.push(this.ports.clock.after(Math.max(0, ms), () => this.#abort.abort(halt)));
+  haltAfter(ms: number, outcome: Outcome): void {
+    this.#stops.push(this.ports.clock.after(Math.max(0, ms), () => this.#abort.abort(new Halt(outcome))));
   }
 
   async checkLease(): Promise<void> {

@@ -189,12 +189,11 @@ class Delivery {
     });
 
     const seconds = dispatch.timeout_seconds ?? agent.timeout_seconds;
-    const timeout = new Halt({
+    supervision.haltAfter(seconds * 1_000 - journal.workedMs, {
       kind: 'failed',
       error: `Timed out after ${seconds} seconds.`,
       retryable: true,
     });
-    supervision.haltAfter(seconds * 1_000 - journal.workedMs, timeout);
 
     const contents = this.store.of(task.project);
     const execution = new Execution({

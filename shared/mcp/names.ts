@@ -7,8 +7,8 @@ const OFFERABLE = /^[\w-]{1,64}$/;
 export const SERVER_NAME = /^[a-z][a-z0-9-]{0,23}$/;
 
 export function serverOf(name: string): string | undefined {
-  const [server = '', ...rest] = name.split(SEPARATOR);
-  return rest.length > 0 && SERVER_NAME.test(server) ? server : undefined;
+  const server = name.slice(0, Math.max(0, name.indexOf(SEPARATOR)));
+  return SERVER_NAME.test(server) ? server : undefined;
 }
 
 /** MCP allows characters, and lengths, that providers do not. */

@@ -8,23 +8,26 @@ export const MAX_KEY_BYTES = 1000;
 
 const MESSAGE_ID = /^[!-~]{1,128}$/;
 
+/** A UTF-16 unit takes at most three bytes, so a short text need not be measured. */
+export function fitsIn(text: string, maxBytes: number): boolean {
+  return text.length * 3 <= maxBytes || Buffer.byteLength(text) <= maxBytes;
+}
+
 export function assertBodyFits(body: string): void {
-  const bytes = Buffer.byteLength(body);
-  if (bytes > MAX_BODY_BYTES) {
+  if (!fitsIn(body, MAX_BODY_BYTES)) {
     throw new MusterError(
       'too_large',
-      `A body of ${bytes} bytes is over the limit of ${MAX_BODY_BYTES}. Store it as a blob.`,
+      `A body of ${Buffer.byteLength(body)} bytes is over the limit of ${MAX_BODY_BYTES}. Store it as a blob.`,
     );
   }
 }
 
 export function assertKeysFit(...keys: readonly string[]): void {
   for (const key of keys) {
-    const bytes = Buffer.byteLength(key);
-    if (bytes > MAX_KEY_BYTES) {
+    if (!fitsIn(key, MAX_KEY_BYTES)) {
       throw new MusterError(
         'invalid_input',
-        `An id or cursor of ${bytes} bytes is over the limit of ${MAX_KEY_BYTES}.`,
+        `An id or cursor of ${Buffer.byteLength(key)} bytes is over the limit of ${MAX_KEY_BYTES}.`,
       );
     }
   }
