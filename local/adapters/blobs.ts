@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, openAsBlob, rmSync } from 'node:fs';
-import { open, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { open, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf, MusterError } from '../../shared/errors.js';
@@ -8,8 +8,10 @@ import { sha256 } from '../../shared/hash.js';
 import type { Clock } from '../../shared/ports/clock.js';
 import { assertKeysFit } from '../../shared/ports/limits.js';
 import { REFRESHED_MS, type Blobs } from '../../shared/ports/storage.js';
+import { eraseParts, readParts, writeParts, type Parts } from './blob-parts.js';
 import type { Database } from './database.js';
 import { DiskFault, isDiskError } from './disk.js';
+import { promised } from './promised.js';
 
 /** Up to this size a blob shares the database's flush. A larger one would hold up everyone else's. */
 export const MAX_INLINE_BYTES = 128 * 1024;
@@ -21,7 +23,11 @@ export interface BlobStore extends Omit<Blobs, 'downloadUrl' | 'uploadUrl'> {
 
 const COLLECTED_AT_ONCE = 500;
 
-/** Every blob has a row. A large one's row has no bytes, and is written only once its file is durable. */
+type Row = { readonly key: string; readonly written_ms: number; readonly size: number } & (
+  Parts | { readonly first_part: null }
+);
+
+/** Every blob has a row. A large one's row names no parts, and is written only once its file is durable. */
 export function createBlobStore(database: Database, dataDir: string, clock: Clock): BlobStore {
   const folder = join(dataDir, 'blobs');
   const drafts = join(folder, 'drafts');
@@ -52,9 +58,20 @@ export function createBlobStore(database: Database, dataDir: string, clock: Cloc
     }
   }
 
-  function rowOf(key: string): { bytes: Uint8Array | null } | undefined {
+  function rowOf(key: string): Row | undefined {
     assertKeysFit(key);
-    return database.read<{ bytes: Uint8Array | null }>('SELECT bytes FROM blobs WHERE key = ?', key)[0];
+    return database.read<Row>('SELECT * FROM blobs WHERE key = ?', key)[0];
+  }
+
+  function inlineBytesOf(key: string, parts: Parts): Uint8Array {
+    try {
+      return readParts(database, parts);
+    } catch (cause) {
+      if (cause instanceof MusterError) throw cause;
+      throw new MusterError('unreadable_data', `The blob ${key} is damaged. Restore it from a backup.`, {
+        cause,
+      });
+    }
   }
 
   return {
@@ -62,60 +79,56 @@ export function createBlobStore(database: Database, dataDir: string, clock: Cloc
       assertKeysFit(key);
       if (database.write('UPDATE blobs SET written_ms = ? WHERE key = ?', clock.now(), key)) return;
 
-      const inline = bytes.length <= MAX_INLINE_BYTES;
-      if (!inline) {
+      const parts = bytes.length <= MAX_INLINE_BYTES ? writeParts(database, bytes) : undefined;
+      if (!parts) {
         arriving.add(key);
         await writeDurably(key, bytes).finally(() => arriving.delete(key));
       }
-      // The driver binds an empty array that has no memory behind it as NULL, which here means "in a file".
       database.write(
-        "INSERT INTO blobs VALUES (?, ?, iif(?, coalesce(?, x''), NULL)) ON CONFLICT DO NOTHING",
+        'INSERT INTO blobs VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING',
         key,
         clock.now(),
-        Number(inline),
-        inline ? bytes : null,
+        bytes.length,
+        parts?.first_part ?? null,
+        parts?.last_part ?? null,
       );
     },
 
     async get(key) {
       const row = rowOf(key);
-      return row && (row.bytes ?? (await readFile(pathOf(key))));
+      return row && (row.first_part === null ? await readFile(pathOf(key)) : inlineBytesOf(key, row));
     },
 
     async open(key) {
       const row = rowOf(key);
-      return row && (row.bytes ? new Blob([row.bytes]) : await openAsBlob(pathOf(key)));
+      return (
+        row && (row.first_part === null ? await openAsBlob(pathOf(key)) : new Blob([inlineBytesOf(key, row)]))
+      );
     },
 
-    async refresh(key) {
-      assertKeysFit(key);
+    refresh: promised((key: string) => {
+      const row = rowOf(key);
       const nowMs = clock.now();
-      // Updating a row rewrites the bytes in it, so that is done no more often than needed.
-      database.write(
-        'UPDATE blobs SET written_ms = ? WHERE key = ? AND written_ms < ?',
-        nowMs,
-        key,
-        nowMs - REFRESHED_MS,
-      );
-      const [row] = database.read<{ size: number | null }>(
-        'SELECT length(bytes) AS size FROM blobs WHERE key = ?',
-        key,
-      );
-      return row && (row.size ?? (await stat(pathOf(key))).size);
-    },
+      if (row && row.written_ms < nowMs - REFRESHED_MS)
+        database.write('UPDATE blobs SET written_ms = ? WHERE key = ?', nowMs, key);
+      return row?.size;
+    }),
 
     async collect({ prefix, beforeMs, isUsed }) {
       let count = 0;
       for (let after: string | undefined = prefix; after !== undefined;) {
-        const rows: { key: string; written_ms: number }[] = database.read(
-          'SELECT key, written_ms FROM blobs WHERE key > ? AND key < ? ORDER BY key LIMIT ?',
+        const rows: Row[] = database.read(
+          'SELECT * FROM blobs WHERE key > ? AND key < ? ORDER BY key LIMIT ?',
           after,
           // Keys are ASCII.
           `${prefix}\x7f`,
           COLLECTED_AT_ONCE,
         );
         const garbage = rows.filter(({ key, written_ms }) => written_ms < beforeMs && !isUsed(key));
-        for (const { key } of garbage) database.erase('DELETE FROM blobs WHERE key = ?', key);
+        for (const row of garbage) {
+          database.erase('DELETE FROM blobs WHERE key = ?', row.key);
+          if (row.first_part !== null) eraseParts(database, row);
+        }
         // A row that a crash brought back without its file would pass for a stored blob.
         await database.flush();
         for (const { key } of garbage) {

@@ -17,6 +17,7 @@ export interface LocalBus extends Bus {
 export function createLocalBus(ports: InboxPorts, onward?: Bus): LocalBus {
   const inboxes = new Map(SUBSCRIBER_NAMES.map((name) => [name, new Inbox(name, ports)]));
   return {
+    isPrivate: !onward,
     async publish(events) {
       for (const { subscribers = [], detail } of events) {
         for (const name of subscribers) await inboxes.get(name)?.add(detail);

@@ -28,7 +28,10 @@ const SCHEMA = `
     partition TEXT NOT NULL, sort TEXT NOT NULL, totals TEXT NOT NULL,
     PRIMARY KEY (partition, sort)
   ) STRICT, WITHOUT ROWID;
-  CREATE TABLE blobs (key TEXT NOT NULL UNIQUE, written_ms INTEGER NOT NULL, bytes BLOB) STRICT;
+  CREATE TABLE blobs (
+    key TEXT PRIMARY KEY, written_ms INTEGER NOT NULL, size INTEGER NOT NULL, first_part INTEGER, last_part INTEGER
+  ) STRICT, WITHOUT ROWID;
+  CREATE TABLE blob_parts (id INTEGER PRIMARY KEY, bytes BLOB NOT NULL) STRICT;
 `;
 
 const SETTINGS = `

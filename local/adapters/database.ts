@@ -64,6 +64,11 @@ export class Database {
     return this.#failure;
   }
 
+  /** Throws if the database is closed or has failed. For an answer that is given from memory. */
+  assertOpen(): void {
+    if (this.#refusal) throw this.#refusal;
+  }
+
   /** The caller vouches for `Row`: strict tables hold the columns to their types. */
   read<Row>(sql: string, ...values: Value[]): Row[] {
     return this.#guard(() => this.#prepare(sql).all(...values) as Row[]);
@@ -168,7 +173,7 @@ export class Database {
   }
 
   #guard<Result>(operation: () => Result): Result {
-    if (this.#refusal) throw this.#refusal;
+    this.assertOpen();
     const hadChanges = this.#commitTimer !== undefined;
     try {
       return operation();
@@ -195,8 +200,8 @@ export class Database {
   }
 
   #prepare(sql: string): StatementSyncInstance {
-    const statement = this.#statements.get(sql) ?? this.#connection.prepare(sql);
-    this.#statements.set(sql, statement);
+    let statement = this.#statements.get(sql);
+    if (!statement) this.#statements.set(sql, (statement = this.#connection.prepare(sql)));
     return statement;
   }
 }

@@ -47,7 +47,7 @@ export function streamLedger(
       BATCH_SIZE,
     );
     const end = rows.at(-1)?.position ?? flushedTo;
-    await handler(rows.map(({ position, ...entry }) => entry));
+    await handler(rows.map(({ project, task_id, seq, body }) => ({ project, task_id, seq, body })));
     cursor = end;
     // Whatever the handler wrote is in the same commit as this cursor, or in an earlier one.
     database.writeLazily("UPDATE meta SET value = ? WHERE name = 'relay_cursor'", cursor);

@@ -36,7 +36,7 @@ export function inspectSnapshot(snapshot: string): Contents {
       database,
       "SELECT count(*) FROM records WHERE partition LIKE '%#tasks'",
     );
-    return { tasks, largeBlobs: column<string>(database, 'SELECT key FROM blobs WHERE bytes IS NULL') };
+    return { tasks, largeBlobs: column<string>(database, 'SELECT key FROM blobs WHERE first_part IS NULL') };
   });
 }
 

@@ -23,7 +23,14 @@ export function parseInput<Value>(schema: z.ZodType<Value>, input: unknown): Val
 export async function readText(request: Request, maxBytes: number, remedy: string): Promise<string> {
   const tooLarge = (): MusterError =>
     new MusterError('too_large', `A request may have at most ${maxBytes} bytes. ${remedy}`);
-  if (Number(request.headers.get('content-length')) > maxBytes) throw tooLarge();
+  const declared = Number(request.headers.get('content-length'));
+  if (declared > maxBytes) throw tooLarge();
+  if (declared > 0) {
+    // HTTP holds a body to its declared length, and this is far quicker than a stream.
+    const bytes = new Uint8Array(await request.arrayBuffer());
+    if (bytes.length > maxBytes) throw tooLarge();
+    return decodeText(bytes, 'The body');
+  }
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of (request.body ?? []) as AsyncIterable<Uint8Array>) {

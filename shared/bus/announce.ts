@@ -2,7 +2,18 @@ import type { Ports } from '../ports/index.js';
 import type { BusEvent } from '../ports/messaging.js';
 import { SUBSCRIBER_NAMES, SUBSCRIBERS, type SubscriberName } from '../topology.js';
 import type { Envelope } from './envelope.js';
-import { isAmong, subscribedTypes } from './subscriptions.js';
+import { isAmong, isSubscribed, subscribedTypes } from './subscriptions.js';
+
+/** Whether anyone could want the project's events. */
+export async function hasAudience(
+  { bus, records }: Pick<Ports, 'bus' | 'records'>,
+  project: string,
+): Promise<boolean> {
+  if (!bus.isPrivate) return true;
+  for (const name of SUBSCRIBER_NAMES)
+    if (!SUBSCRIBERS[name].optIn || (await isSubscribed(records, project, name))) return true;
+  return false;
+}
 
 /** Publishes envelopes, each addressed to the subscribers that want it. It reads once for each project and subscriber. */
 export async function announce(

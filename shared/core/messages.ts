@@ -1,5 +1,6 @@
 /** Dispatches and reports as they travel on queues. */
 import { z } from 'zod';
+import { compiled } from '../compiled.js';
 import { dispatchSchema, type Dispatch } from '../domain/dispatch.js';
 import { reportSchema, type Report } from '../domain/report.js';
 import { derivedId } from '../hash.js';
@@ -45,7 +46,7 @@ export async function reportMessage(
 
 async function open(store: ContentStore, body: string): Promise<unknown> {
   const message: unknown = JSON.parse(body);
-  const { project, packed } = wrapperSchema.parse(message);
+  const { project, packed } = compiled(wrapperSchema).parse(message);
   return readable(packed === undefined ? message : await store.of(project).unpack(body), 'message');
 }
 
@@ -53,7 +54,7 @@ export async function readDispatch(
   store: ContentStore,
   body: string,
 ): Promise<{ task: TaskRef; dispatch: Dispatch }> {
-  const { dispatch, ...task } = dispatchMessageSchema.parse(await open(store, body));
+  const { dispatch, ...task } = compiled(dispatchMessageSchema).parse(await open(store, body));
   return { task, dispatch };
 }
 
@@ -61,7 +62,7 @@ export async function readReport(
   store: ContentStore,
   body: string,
 ): Promise<{ task: TaskRef; report: Report }> {
-  const { report, ...task } = reportMessageSchema.parse(await open(store, body));
+  const { report, ...task } = compiled(reportMessageSchema).parse(await open(store, body));
   return { task, report };
 }
 

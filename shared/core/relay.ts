@@ -1,4 +1,4 @@
-import { announce } from '../bus/announce.js';
+import { announce, hasAudience } from '../bus/announce.js';
 import { taskEnvelope } from '../bus/task-envelope.js';
 import type { Ports } from '../ports/index.js';
 import type { LedgerEntry } from '../ports/storage.js';
@@ -26,13 +26,15 @@ export function createRelay(
       if (recorded.some(({ type }) => type === 'execution.charged')) await writeSpendRows(records, head);
     }
 
-    const schedule = typeof head === 'object' ? head.task.trigger?.schedule : undefined;
-    const mark = typeof head === 'object' && head.task.learning?.practice && { practice: true as const };
-    const events = commits.flatMap((commit) => publicEvents(task_id, commit));
-    await announce(
-      { bus, records },
-      events.map((event) => ({ ...taskEnvelope({ project, task_id }, event, schedule), ...mark })),
-    );
+    if (await hasAudience({ bus, records }, project)) {
+      const schedule = typeof head === 'object' ? head.task.trigger?.schedule : undefined;
+      const mark = typeof head === 'object' && head.task.learning?.practice && { practice: true as const };
+      const events = commits.flatMap((commit) => publicEvents(task_id, commit));
+      await announce(
+        { bus, records },
+        events.map((event) => ({ ...taskEnvelope({ project, task_id }, event, schedule), ...mark })),
+      );
+    }
     if (metrics) countEvents(metrics, recorded);
   }
 

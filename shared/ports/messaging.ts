@@ -30,6 +30,8 @@ export interface BusEvent {
 
 /** Events for subscribers and other systems: at least once, in no order. */
 export interface Bus {
+  /** True if only Muster's own subscribers listen, so that an event which none of them wants need not be published. */
+  readonly isPrivate?: boolean;
   /** Publishes any number of events. Throws unless every one was accepted. */
   publish(events: readonly BusEvent[]): Promise<void>;
 }

@@ -74,9 +74,7 @@ describe('the data folder', () => {
     await createLedger(database).append(anEntry(1));
     const flushing = database.flush();
 
-    expect(() => database.write("INSERT INTO blobs VALUES ('key', 0, ?)", new Uint8Array(1e6))).toThrow(
-      /full/,
-    );
+    expect(() => database.write('INSERT INTO blob_parts VALUES (1, ?)', new Uint8Array(1e6))).toThrow(/full/);
 
     await expect(flushing).rejects.toBe(await database.failed);
     expect(await aStore(dataDir).ledger.read(TASK, 0)).toEqual([]);
