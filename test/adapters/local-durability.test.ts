@@ -1,4 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -104,6 +105,19 @@ describe('the data folder', () => {
 
     await expect(store.ledger.append(anEntry(2))).rejects.toMatchObject({ code: 'unavailable' });
     expect(await aStore(dataDir).ledger.read(TASK, 0)).toEqual([anEntry(1)]);
+  });
+
+  it('wastes little room on blobs of any size, and gives each back exactly', async () => {
+    const dataDir = aDataDir();
+    const store = aStore(dataDir);
+    const blobs = range(400).map((index) => randomBytes(index === 0 ? 0 : 2_000 + index * 5));
+    for (const [index, bytes] of blobs.entries()) await store.blobs.put(`default/${index}`, bytes);
+    await store.close();
+
+    expect(statSync(join(dataDir, DATA_FILE)).size).toBeLessThan(1.2 * Buffer.concat(blobs).length);
+    const reopened = aStore(dataDir);
+    for (const [index, bytes] of blobs.entries())
+      expect(bytes.equals((await reopened.blobs.get(`default/${index}`))!)).toBe(true);
   });
 
   it('holds 500 steps of 4 KB, with their commits, in under 3 MB', async () => {

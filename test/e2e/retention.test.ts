@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { deflateRawSync } from 'node:zlib';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, it } from 'vitest';
 import {
@@ -79,12 +80,13 @@ async function startWriter() {
   }
 
   function diskHas(word: string) {
+    const forms = [word, ...[word, `${word}-small`].map((each) => deflateRawSync(text(each), { level: 1 }))];
     const files = readdirSync(muster.dataDir, { recursive: true, withFileTypes: true });
     return files.some(
       (file) =>
         file.isFile() &&
         file.name !== 'muster.lock' &&
-        readFileSync(join(file.parentPath, file.name)).includes(word),
+        forms.some((form) => readFileSync(join(file.parentPath, file.name)).includes(form)),
     );
   }
 
