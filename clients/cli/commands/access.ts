@@ -6,8 +6,9 @@ import { EXIT } from '../exit.js';
 import { describeHolder } from '../holder.js';
 import type { Host } from '../host.js';
 import { describeDays, shorten, toSeconds } from '../output/format.js';
-import { printList, take } from '../output/list.js';
+import { take } from '../output/list.js';
 import { print, printJson, say } from '../output/terminal.js';
+import { report, reportList } from './report.js';
 
 interface KeyFlags extends ClientFlags {
   readonly role: Key['role'];
@@ -46,19 +47,16 @@ async function reveal({ json }: ClientFlags, key: IssuedKey, reply: object): Pro
 }
 
 export function listKeys(host: Host, flags: ClientFlags): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    await printList(flags, await take(Infinity, (page) => client.iterateKeys(page)), {
-      headings: ['KEY', 'NAME', 'ROLE', 'PER MINUTE', 'STATUS'],
-      rowOf: (key) => [
-        key.id,
-        shorten(key.name, 40),
-        key.role,
-        String(key.requests_per_minute ?? ''),
-        statusOf(key),
-      ],
-      ifEmpty: 'No key has been made for this project. Make one with: muster keys create NAME',
-    });
-    return EXIT.ok;
+  return reportList(host, flags, (client) => take(Infinity, (page) => client.iterateKeys(page)), {
+    headings: ['KEY', 'NAME', 'ROLE', 'PER MINUTE', 'STATUS'],
+    rowOf: (key) => [
+      key.id,
+      shorten(key.name, 40),
+      key.role,
+      String(key.requests_per_minute ?? ''),
+      statusOf(key),
+    ],
+    ifEmpty: 'No key has been made for this project. Make one with: muster keys create NAME',
   });
 }
 
@@ -73,43 +71,38 @@ export function revokeKey(host: Host, flags: ClientFlags, id: string): Promise<n
   if (!/^key_[0-9a-f]+$/.test(id)) {
     throw new MusterError('invalid_input', 'Give the id of the key, as "muster keys list" shows it.');
   }
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    const key = await client.revokeKey(id);
-    await (flags.json ? printJson(key) : print(`${key.id} (${shorten(key.name, 40)}) is revoked.`));
-    return EXIT.ok;
-  });
+  return report(
+    host,
+    flags,
+    (client) => client.revokeKey(id),
+    (key) => `${key.id} (${shorten(key.name, 40)}) is revoked.`,
+  );
 }
 
 export function listProjects(host: Host, flags: ClientFlags): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    await printList(flags, await take(Infinity, (page) => client.iterateProjects(page)), {
-      headings: ['PROJECT', 'ARCHIVES', 'DELETES'],
-      rowOf: ({ name, retention }) => [
-        name,
-        describeDays(retention.archive_after_days),
-        describeDays(retention.delete_after_days),
-      ],
-      ifEmpty: 'There are no projects.',
-    });
-    return EXIT.ok;
+  return reportList(host, flags, (client) => take(Infinity, (page) => client.iterateProjects(page)), {
+    headings: ['PROJECT', 'ARCHIVES', 'DELETES'],
+    rowOf: ({ name, retention }) => [
+      name,
+      describeDays(retention.archive_after_days),
+      describeDays(retention.delete_after_days),
+    ],
+    ifEmpty: 'There are no projects.',
   });
 }
 
 export function audit(host: Host, flags: ClientFlags & { readonly limit: number }): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    await printList(flags, await take(flags.limit, (page) => client.iterateAudit(page)), {
-      headings: ['AT', 'KEY', 'NAME', 'ACTION', 'STATUS', 'ON'],
-      rowOf: (entry) => [
-        toSeconds(entry.at),
-        entry.key?.id ?? 'agent',
-        shorten(entry.key?.name ?? String(entry.fields.agent), 30),
-        entry.action,
-        String(entry.status ?? 'unknown'),
-        subjectOf(entry),
-      ],
-      ifEmpty: 'Nothing has been changed in this project yet.',
-    });
-    return EXIT.ok;
+  return reportList(host, flags, (client) => take(flags.limit, (page) => client.iterateAudit(page)), {
+    headings: ['AT', 'KEY', 'NAME', 'ACTION', 'STATUS', 'ON'],
+    rowOf: (entry) => [
+      toSeconds(entry.at),
+      entry.key?.id ?? 'agent',
+      shorten(entry.key?.name ?? String(entry.fields.agent), 30),
+      entry.action,
+      String(entry.status ?? 'unknown'),
+      subjectOf(entry),
+    ],
+    ifEmpty: 'Nothing has been changed in this project yet.',
   });
 }
 

@@ -1,9 +1,9 @@
 import type { Activity, ActivityQuery } from '../../sdk/index.js';
-import { withConnection, type ClientFlags } from '../connection.js';
-import { EXIT } from '../exit.js';
+import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
 import { shorten, toSeconds } from '../output/format.js';
-import { printList, take } from '../output/list.js';
+import { take } from '../output/list.js';
+import { reportList } from './report.js';
 
 interface ActivityFlags extends ClientFlags, Pick<ActivityQuery, 'agent' | 'type' | 'since'> {
   readonly task?: string;
@@ -21,11 +21,11 @@ function detailOf({ data }: Activity): string {
 
 export function activity(host: Host, flags: ActivityFlags): Promise<number> {
   const { task: task_id, agent, type, since, limit } = flags;
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    const items = await take(limit, (page) =>
-      client.iterateActivity({ ...page, task_id, agent, type, since }),
-    );
-    await printList(flags, items, {
+  return reportList(
+    host,
+    flags,
+    (client) => take(limit, (page) => client.iterateActivity({ ...page, task_id, agent, type, since })),
+    {
       headings: ['TIME', 'TASK', 'AGENT', 'TYPE', 'DETAIL'],
       rowOf: (item) => [
         toSeconds(item.at),
@@ -35,7 +35,6 @@ export function activity(host: Host, flags: ActivityFlags): Promise<number> {
         shorten(detailOf(item), 80),
       ],
       ifEmpty: 'There is no such activity.',
-    });
-    return EXIT.ok;
-  });
+    },
+  );
 }

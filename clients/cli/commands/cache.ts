@@ -1,11 +1,10 @@
 import { MusterError } from '../../../shared/errors.js';
-import type { Cache, MusterClient } from '../../sdk/index.js';
-import { withConnection, type ClientFlags } from '../connection.js';
-import { EXIT } from '../exit.js';
+import type { Cache } from '../../sdk/index.js';
+import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
 import { columns, describeBytes } from '../output/format.js';
 import { describeSaved } from '../output/saved.js';
-import { print, printJson } from '../output/terminal.js';
+import { report } from './report.js';
 
 type Kind = Cache['items'][number]['kind'];
 
@@ -37,20 +36,8 @@ function describeCache({ items, saved }: Cache): string {
   return [...columns([headings, ...rows]), '', `${describeSaved(saved)}.`].join('\n');
 }
 
-function showAfter(
-  host: Host,
-  flags: ClientFlags,
-  call: (client: MusterClient) => Promise<Cache>,
-): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    const cache = await call(client);
-    await (flags.json ? printJson(cache) : print(describeCache(cache)));
-    return EXIT.ok;
-  });
-}
-
 export function show(host: Host, flags: ClientFlags): Promise<number> {
-  return showAfter(host, flags, (client) => client.getCache());
+  return report(host, flags, (client) => client.getCache(), describeCache);
 }
 
 export function set(host: Host, flags: SetFlags, kind: Kind): Promise<number> {
@@ -63,9 +50,9 @@ export function set(host: Host, flags: SetFlags, kind: Kind): Promise<number> {
   };
   if (Object.values(change).every((value) => value === undefined))
     throw new MusterError('invalid_input', `Say what to change, as in: muster cache set ${kind} --on`);
-  return showAfter(host, flags, (client) => client.setCache({ [kind]: change }));
+  return report(host, flags, (client) => client.setCache({ [kind]: change }), describeCache);
 }
 
 export function clear(host: Host, flags: ClientFlags, kind?: Kind): Promise<number> {
-  return showAfter(host, flags, (client) => client.clearCache({ kind }));
+  return report(host, flags, (client) => client.clearCache({ kind }), describeCache);
 }

@@ -7,6 +7,7 @@ import type { Host } from '../host.js';
 import { ask, canAsk } from '../input/prompt.js';
 import { indent } from '../output/format.js';
 import { oneLine, print, printJson, say } from '../output/terminal.js';
+import { withClient } from './report.js';
 
 interface ChatFlags extends ClientFlags {
   readonly confirm?: readonly [turn: number, action: number];
@@ -57,12 +58,11 @@ export function chat(host: Host, flags: ChatFlags, taskId: string, message?: str
 }
 
 function recall(host: Host, flags: ClientFlags, taskId: string): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const { items } = await client.listChat(taskId);
     if (flags.json) await printJson(items);
     else if (items.length > 0) await print(describeTurns(items));
     else say(`Nothing has been said yet. Begin with: muster chat ${taskId} "MESSAGE"`);
-    return EXIT.ok;
   });
 }
 

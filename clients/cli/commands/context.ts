@@ -2,12 +2,12 @@
 import { contextKeySchema } from '../../../shared/context/entry.js';
 import { invalidInput, problemsOf } from '../../../shared/errors.js';
 import type { MusterClient } from '../../sdk/index.js';
-import { withConnection, type ClientFlags } from '../connection.js';
-import { EXIT } from '../exit.js';
+import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
 import { shorten, toSeconds } from '../output/format.js';
-import { printList, take } from '../output/list.js';
+import { take } from '../output/list.js';
 import { print, printJson, printOutput } from '../output/terminal.js';
+import { reportList, withClient } from './report.js';
 
 interface ContextFlags extends ClientFlags {
   readonly task?: string;
@@ -22,16 +22,17 @@ function withKey(
 ): Promise<number> {
   const { error } = contextKeySchema.safeParse(key);
   if (error) throw invalidInput(problemsOf(error).map(({ message }) => ({ field: 'key', message })));
-  return withConnection(host, flags, 'look', ({ client }) => use(client).then(() => EXIT.ok));
+  return withClient(host, flags, use);
 }
 
 export function list(host: Host, flags: ContextFlags): Promise<number> {
   const { task } = flags;
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    const entries = await take(Infinity, (page) =>
-      task ? client.iterateTaskContext(task, page) : client.iterateContext(page),
-    );
-    await printList(flags, entries, {
+  return reportList(
+    host,
+    flags,
+    (client) =>
+      take(Infinity, (page) => (task ? client.iterateTaskContext(task, page) : client.iterateContext(page))),
+    {
       headings: ['KEY', 'VERSION', 'UPDATED', 'BY', 'VALUE'],
       rowOf: ({ key, version, updated_at, updated_by: by, value }) => [
         key,
@@ -41,9 +42,8 @@ export function list(host: Host, flags: ContextFlags): Promise<number> {
         shorten(value, 60),
       ],
       ifEmpty: 'Nothing has been shared yet.',
-    });
-    return EXIT.ok;
-  });
+    },
+  );
 }
 
 export function get(host: Host, flags: ContextFlags, key: string): Promise<number> {

@@ -2,12 +2,12 @@
 import { idOf, NOUNS, type Kind } from '../../../shared/definitions/entry.js';
 import type { MusterClient } from '../../sdk/index.js';
 import { itemsOf } from '../../sdk/methods.js';
-import { withConnection, type ClientFlags } from '../connection.js';
-import { EXIT } from '../exit.js';
+import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
 import { shorten } from '../output/format.js';
 import { printList, take } from '../output/list.js';
 import { print, printJson } from '../output/terminal.js';
+import { withClient } from './report.js';
 
 const MAX_DESCRIPTION_SHOWN = 70;
 
@@ -20,8 +20,7 @@ type Command<Flags, Arguments extends unknown[]> = (
 function command<Flags, Arguments extends unknown[]>(
   act: (client: MusterClient, flags: ClientFlags & Flags, ...args: Arguments) => Promise<void>,
 ): Command<Flags, Arguments> {
-  return (host, flags, ...args) =>
-    withConnection(host, flags, 'look', ({ client }) => act(client, flags, ...args).then(() => EXIT.ok));
+  return (host, flags, ...args) => withClient(host, flags, (client) => act(client, flags, ...args));
 }
 
 const show = ({ json }: ClientFlags, value: unknown, text: string): Promise<void> =>

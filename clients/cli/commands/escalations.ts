@@ -6,8 +6,9 @@ import { commandFor } from '../follow/finish.js';
 import { remedyFor } from '../follow/questions.js';
 import type { Host } from '../host.js';
 import { columns, indent, shorten, toSeconds } from '../output/format.js';
-import { printList, take } from '../output/list.js';
+import { take } from '../output/list.js';
 import { print, printJson, say } from '../output/terminal.js';
+import { report, reportList } from './report.js';
 
 interface ListFlags extends ClientFlags {
   readonly status: NonNullable<EscalationQuery['status']> | 'all';
@@ -19,24 +20,22 @@ const stateOf = ({ status, acknowledged }: Escalation): string =>
 
 export function list(host: Host, flags: ListFlags): Promise<number> {
   const status = flags.status === 'all' ? undefined : flags.status;
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    await printList(
-      flags,
-      await take(flags.limit, (page) => client.iterateEscalations({ ...page, status })),
-      {
-        headings: ['ESCALATION', 'KIND', 'STATUS', 'OPENED', 'QUESTION'],
-        rowOf: (item) => [
-          item.id,
-          item.kind,
-          stateOf(item),
-          toSeconds(item.created_at),
-          shorten(item.question, 60),
-        ],
-        ifEmpty: status ? `No escalation is ${status}.` : 'There are no escalations.',
-      },
-    );
-    return EXIT.ok;
-  });
+  return reportList(
+    host,
+    flags,
+    (client) => take(flags.limit, (page) => client.iterateEscalations({ ...page, status })),
+    {
+      headings: ['ESCALATION', 'KIND', 'STATUS', 'OPENED', 'QUESTION'],
+      rowOf: (item) => [
+        item.id,
+        item.kind,
+        stateOf(item),
+        toSeconds(item.created_at),
+        shorten(item.question, 60),
+      ],
+      ifEmpty: status ? `No escalation is ${status}.` : 'There are no escalations.',
+    },
+  );
 }
 
 export function show(host: Host, flags: ClientFlags, id: string): Promise<number> {
@@ -66,9 +65,10 @@ function describe(escalation: Escalation): string {
 }
 
 export function acknowledge(host: Host, flags: ClientFlags, id: string): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    const escalation = await client.acknowledgeEscalation(id);
-    await (flags.json ? printJson(escalation) : print(`${id} is ${stateOf(escalation)}.`));
-    return EXIT.ok;
-  });
+  return report(
+    host,
+    flags,
+    (client) => client.acknowledgeEscalation(id),
+    (escalation) => `${id} is ${stateOf(escalation)}.`,
+  );
 }

@@ -1,13 +1,13 @@
 /** Reading and steering the library that `muster learn` builds. */
 import { MusterError } from '../../../shared/errors.js';
 import type { Experience, ExperienceLesson, ExperienceVersion, MusterClient } from '../../sdk/index.js';
-import { withConnection, type ClientFlags } from '../connection.js';
-import { EXIT } from '../exit.js';
+import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
 import { describeDifferences, describeLesson, describeTrial, nameOf } from '../output/experience.js';
 import { shorten, toSeconds } from '../output/format.js';
-import { printList, take } from '../output/list.js';
-import { oneLine, print, printJson } from '../output/terminal.js';
+import { take } from '../output/list.js';
+import { oneLine } from '../output/terminal.js';
+import { report, reportList } from './report.js';
 
 interface Flags extends ClientFlags {
   readonly agent: string;
@@ -23,11 +23,12 @@ function command<Args extends unknown[], Result>(
   describe: (result: Result) => readonly string[],
 ): Command<Args> {
   return (host, flags, ...args) =>
-    withConnection(host, flags, 'look', async ({ client }) => {
-      const result = await call(client, flags, ...args);
-      await (flags.json ? printJson(result) : print(describe(result).join('\n')));
-      return EXIT.ok;
-    });
+    report(
+      host,
+      flags,
+      (client) => call(client, flags, ...args),
+      (result) => describe(result).join('\n'),
+    );
 }
 
 async function inUse(client: MusterClient): Promise<number> {
@@ -73,20 +74,17 @@ const describeEdit = (edited: ExperienceVersion): string[] => [
 ];
 
 export const list: Command<[]> = (host, flags) =>
-  withConnection(host, flags, 'look', async ({ client }) => {
-    await printList(flags, await take(Infinity, (page) => client.iterateExperienceVersions(page)), {
-      headings: ['VERSION', 'FROM', 'LESSONS', 'HELD OUT', 'MADE', 'NOTE'],
-      rowOf: ({ version, adopted, base, lesson_count, trial, created_at, note }) => [
-        `${version}${adopted ? ' (in use)' : ''}`,
-        String(base ?? '-'),
-        String(lesson_count),
-        trial ? `${trial.before} -> ${trial.after} of ${trial.pairs}` : '-',
-        toSeconds(created_at),
-        shorten(note, 60),
-      ],
-      ifEmpty: 'There is no library yet. `muster learn` makes one.',
-    });
-    return EXIT.ok;
+  reportList(host, flags, (client) => take(Infinity, (page) => client.iterateExperienceVersions(page)), {
+    headings: ['VERSION', 'FROM', 'LESSONS', 'HELD OUT', 'MADE', 'NOTE'],
+    rowOf: ({ version, adopted, base, lesson_count, trial, created_at, note }) => [
+      `${version}${adopted ? ' (in use)' : ''}`,
+      String(base ?? '-'),
+      String(lesson_count),
+      trial ? `${trial.before} -> ${trial.after} of ${trial.pairs}` : '-',
+      toSeconds(created_at),
+      shorten(note, 60),
+    ],
+    ifEmpty: 'There is no library yet. `muster learn` makes one.',
   });
 
 export const show = command(

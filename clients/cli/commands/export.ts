@@ -9,12 +9,13 @@ import {
 } from 'node:fs';
 import { MusterError } from '../../../shared/errors.js';
 import type { MusterClient, TrainingQuery } from '../../sdk/index.js';
-import { withConnection, type ClientFlags } from '../connection.js';
-import { EXIT, interruption } from '../exit.js';
+import type { ClientFlags } from '../connection.js';
+import { interruption } from '../exit.js';
 import type { Host } from '../host.js';
 import { count } from '../output/format.js';
 import { requireWritable } from '../output/package-file.js';
 import { printOutput, say } from '../output/terminal.js';
+import { withClient } from './report.js';
 
 interface ExportFlags extends ClientFlags {
   readonly out?: string;
@@ -71,9 +72,8 @@ export function exportTraining(host: Host, flags: ExportFlags, task_id?: string)
       `--out ${out} is not a file. Name one, or drop --out to use stdout.`,
     );
   requireWritable(out);
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const fill = (write: Write) => copyPages(client, { task_id, agent, since, released }, metadata, write);
     say(await (out === undefined ? fill(printOutput) : intoFile(out, fill)));
-    return EXIT.ok;
   });
 }

@@ -1,12 +1,12 @@
 /** The files of a task, without its package. */
 import { MusterError } from '../../../shared/errors.js';
 import type { MusterClient } from '../../sdk/index.js';
-import { withConnection, type ClientFlags } from '../connection.js';
-import { EXIT } from '../exit.js';
+import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
 import { describeBytes } from '../output/format.js';
 import { printList } from '../output/list.js';
 import { printBytes, printJson, printOutput, say } from '../output/terminal.js';
+import { withClient } from './report.js';
 
 interface FileFlags extends ClientFlags {
   readonly after?: string;
@@ -26,23 +26,21 @@ async function pointOf(client: MusterClient, taskId: string, { after }: FileFlag
 }
 
 export function files(host: Host, flags: FileFlags, taskId: string): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const { items } = await client.listFiles(taskId, await pointOf(client, taskId, flags));
     await printList(flags, items, {
       headings: ['PATH', 'SIZE'],
       rowOf: ({ path, bytes }) => [path, describeBytes(bytes)],
       ifEmpty: 'There are no files.',
     });
-    return EXIT.ok;
   });
 }
 
 export function cat(host: Host, flags: FileFlags, taskId: string, path: string): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const file = await client.getFile(taskId, await pointOf(client, taskId, flags), { path });
     if (flags.json) await printJson(file);
     else if (file.encoding === 'utf8') await printOutput(file.content);
     else await printBytes(Buffer.from(file.content, 'base64'));
-    return EXIT.ok;
   });
 }

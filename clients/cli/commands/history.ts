@@ -1,13 +1,12 @@
 import { MusterError } from '../../../shared/errors.js';
 import type { MusterClient, TaughtRun, TaughtRunEdit } from '../../sdk/index.js';
-import { withConnection, type ClientFlags } from '../connection.js';
-import { EXIT } from '../exit.js';
+import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
 import { readPlanFile } from '../input/plan-file.js';
 import { describeCost, describeDuration, describeEstimate, describeSuggestions } from '../output/estimate.js';
 import { columns, count, shorten, toSeconds } from '../output/format.js';
-import { printList, take } from '../output/list.js';
-import { report } from './report.js';
+import { take } from '../output/list.js';
+import { report, reportList } from './report.js';
 
 interface EstimateFlags extends ClientFlags {
   readonly maxParallel?: number;
@@ -23,19 +22,16 @@ const marksOf = ({ pinned, edited }: TaughtRun): string =>
   [pinned && 'pinned', edited && 'edited'].filter(Boolean).join(', ');
 
 export function list(host: Host, flags: ClientFlags & { readonly limit: number }): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    await printList(flags, await take(flags.limit, (page) => client.iterateHistory(page)), {
-      headings: ['TASK', 'STATUS', 'FINISHED', 'GOAL', ''],
-      rowOf: (run) => [
-        run.task_id,
-        run.status,
-        toSeconds(run.finished_at),
-        shorten(run.goal, 60),
-        marksOf(run),
-      ],
-      ifEmpty: 'There is no history. It is kept of tasks that run after: muster learning on',
-    });
-    return EXIT.ok;
+  return reportList(host, flags, (client) => take(flags.limit, (page) => client.iterateHistory(page)), {
+    headings: ['TASK', 'STATUS', 'FINISHED', 'GOAL', ''],
+    rowOf: (run) => [
+      run.task_id,
+      run.status,
+      toSeconds(run.finished_at),
+      shorten(run.goal, 60),
+      marksOf(run),
+    ],
+    ifEmpty: 'There is no history. It is kept of tasks that run after: muster learning on',
   });
 }
 

@@ -12,13 +12,14 @@ import { edgesOf, toMermaid } from '../output/mermaid.js';
 import { requireWritable, savePackage } from '../output/package-file.js';
 import { describeSaved } from '../output/saved.js';
 import { print, printJson, printOutput, say } from '../output/terminal.js';
+import { withClient } from './report.js';
 
 interface ListFlags extends ClientFlags, Pick<TaskQuery, 'status'> {
   readonly limit: number;
 }
 
 export function list(host: Host, flags: ListFlags): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const { status, limit } = flags;
     const tasks = await take(limit, (page) => client.iterateTasks({ ...page, status }));
     await printList(flags, tasks, {
@@ -26,7 +27,6 @@ export function list(host: Host, flags: ListFlags): Promise<number> {
       rowOf: (task) => [task.id, task.status, toSeconds(task.created_at), shorten(task.goal, 60)],
       ifEmpty: status ? `No task is ${status}.` : 'There are no tasks yet. Start one with: muster run "GOAL"',
     });
-    return EXIT.ok;
   });
 }
 
@@ -104,19 +104,17 @@ function describeTask(task: Task): string {
 }
 
 export function graph(host: Host, flags: ClientFlags, taskId: string): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const task = await client.getTask(taskId);
     const nodes = task.subtasks.map(({ id, agent, status }) => ({ id, agent, status }));
     await (flags.json ? printJson({ nodes, edges: edgesOf(task) }) : print(toMermaid(task)));
-    return EXIT.ok;
   });
 }
 
 export function download(host: Host, flags: FollowFlags, taskId: string): Promise<number> {
   requireWritable(flags.out);
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const path = savePackage(await client.downloadPackage(taskId), taskId, flags.out);
     await (flags.json ? printJson({ path }) : print(path));
-    return EXIT.ok;
   });
 }

@@ -5,9 +5,8 @@ import { EXIT } from '../exit.js';
 import type { Host } from '../host.js';
 import { textsIn, valuesIn } from '../input/fields.js';
 import { shorten } from '../output/format.js';
-import { printList } from '../output/list.js';
 import { print, printJson, say } from '../output/terminal.js';
-import { report } from './report.js';
+import { report, reportList, withClient } from './report.js';
 
 interface AddFlags extends ClientFlags {
   readonly kind?: string;
@@ -37,7 +36,7 @@ export function add(host: Host, flags: AddFlags, name: string): Promise<number> 
     settings: valuesIn(flags.set ?? [], '--set'),
     secrets: textsIn(flags.secret ?? [], '--secret'),
   };
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const integration = await client.putIntegration(name, request);
     const diagnosis = await client.checkIntegration(name);
     if (flags.json) await printJson({ ...integration, check: diagnosis });
@@ -46,24 +45,20 @@ export function add(host: Host, flags: AddFlags, name: string): Promise<number> 
         `Saved ${name}. Its check, ${describe(diagnosis)}`,
         diagnosis.status === 'ok' ? undefined : 'yellow',
       );
-    return EXIT.ok;
   });
 }
 
 export function list(host: Host, flags: ClientFlags): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    await printList(flags, (await client.listIntegrations()).items, {
-      headings: ['NAME', 'KIND', 'AUTH', 'URL', 'SETTINGS'],
-      rowOf: ({ name, kind, auth, url, settings }) => [
-        name,
-        kind,
-        auth?.type ?? '',
-        url ?? '',
-        shorten(JSON.stringify(settings), 80),
-      ],
-      ifEmpty: 'There are no integrations. See: muster integrations add --help',
-    });
-    return EXIT.ok;
+  return reportList(host, flags, async (client) => (await client.listIntegrations()).items, {
+    headings: ['NAME', 'KIND', 'AUTH', 'URL', 'SETTINGS'],
+    rowOf: ({ name, kind, auth, url, settings }) => [
+      name,
+      kind,
+      auth?.type ?? '',
+      url ?? '',
+      shorten(JSON.stringify(settings), 80),
+    ],
+    ifEmpty: 'There are no integrations. See: muster integrations add --help',
   });
 }
 

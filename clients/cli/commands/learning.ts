@@ -1,10 +1,10 @@
 /** The switch and the budget for learning, an agent's memory, and rating a task. */
 import type { Learning, LearningRequest } from '../../sdk/index.js';
-import { withConnection, type ClientFlags } from '../connection.js';
-import { EXIT } from '../exit.js';
+import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
 import { columns, count, toSeconds } from '../output/format.js';
 import { print, printJson, say } from '../output/terminal.js';
+import { report, withClient } from './report.js';
 
 type Switch = 'on' | 'off' | undefined;
 
@@ -49,7 +49,7 @@ function describeLearning({ budget, spent, ...learning }: Learning): string {
 }
 
 export function learning(host: Host, flags: LearningFlags, word: Switch): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const before = await client.getLearning();
     const changes = {
       enabled: isOn(word),
@@ -66,16 +66,16 @@ export function learning(host: Host, flags: LearningFlags, word: Switch): Promis
         'The learning budget is spent, or too small for a call, so no model is called to learn. Raise it with --max-tokens or --max-usd.',
         'yellow',
       );
-    return EXIT.ok;
   });
 }
 
 export function memory(host: Host, flags: ClientFlags, agent: string): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    const exported = await client.exportMemory(agent);
-    await (flags.json ? printJson(exported) : print(exported.markdown));
-    return EXIT.ok;
-  });
+  return report(
+    host,
+    flags,
+    (client) => client.exportMemory(agent),
+    (exported) => exported.markdown,
+  );
 }
 
 export function rate(
@@ -85,7 +85,7 @@ export function rate(
   score: number,
   comment?: string,
 ): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const task = await client.rateTask(taskId, { score, comment, scope: flags.project ? 'project' : 'key' });
     await (flags.json ? printJson(task) : print(`${task.id} is rated ${score} of 5.`));
     if (!task.teaches || !(await client.getLearning()).enabled)
@@ -93,6 +93,5 @@ export function rate(
         'It teaches nothing: learning is off, or was when the task began, or the task is practice.',
         'yellow',
       );
-    return EXIT.ok;
   });
 }

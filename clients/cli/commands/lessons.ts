@@ -1,12 +1,11 @@
 /** What a project has learned. */
 import { invalidInput } from '../../../shared/errors.js';
-import type { Lesson, LessonDetail, MusterClient } from '../../sdk/index.js';
-import { withConnection, type ClientFlags } from '../connection.js';
-import { EXIT } from '../exit.js';
+import type { Lesson, LessonDetail } from '../../sdk/index.js';
+import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
 import { columns, shorten, toSeconds } from '../output/format.js';
 import { printList, take } from '../output/list.js';
-import { print, printJson } from '../output/terminal.js';
+import { report, withClient } from './report.js';
 
 interface ListFlags extends ClientFlags {
   readonly agent?: string;
@@ -48,18 +47,6 @@ function describeLesson(lesson: Lesson & Partial<LessonDetail>): string {
   ]).join('\n');
 }
 
-function showing(
-  host: Host,
-  flags: ClientFlags,
-  get: (client: MusterClient) => Promise<Lesson>,
-): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    const lesson = await get(client);
-    await (flags.json ? printJson(lesson) : print(describeLesson(lesson)));
-    return EXIT.ok;
-  });
-}
-
 function addressOf({ agent, key }: AddressFlags): Partial<Pick<Lesson, 'agent' | 'key_id'>> {
   return {
     ...(agent !== undefined && { agent: agent || null }),
@@ -70,7 +57,7 @@ function addressOf({ agent, key }: AddressFlags): Partial<Pick<Lesson, 'agent' |
 export function list(host: Host, flags: ListFlags, q?: string): Promise<number> {
   const { agent, kind, pinned, task: task_id, key: key_id } = flags;
   const query = { q, agent, kind, pinned, task_id, key_id, status: flags.proposed && ('proposed' as const) };
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const lessons = await take(flags.limit, (page) => client.iterateLessons({ ...query, ...page }));
     const isOff = lessons.length === 0 && !(await client.getLearning()).enabled;
     await printList(flags, lessons, {
@@ -84,36 +71,41 @@ export function list(host: Host, flags: ListFlags, q?: string): Promise<number> 
       ],
       ifEmpty: isOff ? 'No lessons. Learning is off. Turn it on with: muster learning on' : 'No lessons.',
     });
-    return EXIT.ok;
   });
 }
 
 export const show = (host: Host, flags: ClientFlags, id: string): Promise<number> =>
-  showing(host, flags, (client) => client.getLesson(id));
+  report(host, flags, (client) => client.getLesson(id), describeLesson);
 
 export const add = (host: Host, flags: AddressFlags, text: string): Promise<number> =>
-  showing(host, flags, (client) => client.addLesson({ text, pinned: flags.pin, ...addressOf(flags) }));
+  report(
+    host,
+    flags,
+    (client) => client.addLesson({ text, pinned: flags.pin, ...addressOf(flags) }),
+    describeLesson,
+  );
 
 export function edit(host: Host, flags: AddressFlags, id: string, text?: string): Promise<number> {
   const changes = { ...(text !== undefined && { text }), ...addressOf(flags) };
   if (Object.keys(changes).length === 0)
     throw invalidInput([{ field: 'text', message: 'is missing; give the new text, or --agent or --key' }]);
-  return showing(host, flags, (client) => client.editLesson(id, changes));
+  return report(host, flags, (client) => client.editLesson(id, changes), describeLesson);
 }
 
 export const pin = (host: Host, flags: ClientFlags, id: string): Promise<number> =>
-  showing(host, flags, (client) => client.editLesson(id, { pinned: true }));
+  report(host, flags, (client) => client.editLesson(id, { pinned: true }), describeLesson);
 
 export const unpin = (host: Host, flags: ClientFlags, id: string): Promise<number> =>
-  showing(host, flags, (client) => client.editLesson(id, { pinned: false }));
+  report(host, flags, (client) => client.editLesson(id, { pinned: false }), describeLesson);
 
 export const approve = (host: Host, flags: ClientFlags, id: string): Promise<number> =>
-  showing(host, flags, (client) => client.approveLesson(id));
+  report(host, flags, (client) => client.approveLesson(id), describeLesson);
 
 export function remove(host: Host, flags: ClientFlags, id: string): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    const deletion = await client.deleteLesson(id);
-    await (flags.json ? printJson(deletion) : print(`${deletion.id} is deleted.`));
-    return EXIT.ok;
-  });
+  return report(
+    host,
+    flags,
+    (client) => client.deleteLesson(id),
+    (deletion) => `${deletion.id} is deleted.`,
+  );
 }

@@ -12,6 +12,7 @@ import { EXIT, interruption } from '../exit.js';
 import type { Host } from '../host.js';
 import { hasReader, print, printJson, printJsonLine, say } from '../output/terminal.js';
 import { describeExecution, describeStep, headingOf } from '../output/transcript.js';
+import { withClient } from './report.js';
 
 interface LogFlags extends ClientFlags {
   readonly follow?: boolean;
@@ -26,7 +27,7 @@ const hasEnded = ({ status }: Subtask): boolean =>
 
 export function logs(host: Host, flags: LogFlags, taskId: string, subtaskId?: string): Promise<number> {
   if (flags.follow) return follow(host, flags, new Tail(flags, taskId, subtaskId));
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const ids =
       subtaskId === undefined
         ? (await client.getTask(taskId)).subtasks.flatMap(({ id, execution_id }) => (execution_id ? id : []))
@@ -40,7 +41,6 @@ export function logs(host: Host, flags: LogFlags, taskId: string, subtaskId?: st
     if (flags.json) await printJson(executions);
     else if (executions.length > 0) await print(executions.map(describeExecution).join('\n\n'));
     else say('Nothing has run yet.');
-    return EXIT.ok;
   });
 }
 

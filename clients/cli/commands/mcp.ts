@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import { MusterError } from '../../../shared/errors.js';
 import type { McpServerRequest } from '../../sdk/index.js';
-import { withConnection, type ClientFlags } from '../connection.js';
-import { EXIT } from '../exit.js';
+import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
 import { shorten } from '../output/format.js';
-import { printList, take } from '../output/list.js';
+import { take } from '../output/list.js';
 import { printJson, say } from '../output/terminal.js';
+import { reportList, withClient } from './report.js';
 
 interface AddFlags extends ClientFlags {
   readonly url?: string;
@@ -44,35 +44,30 @@ export function add(host: Host, flags: AddFlags, name: string, command: string[]
     paths: flags.root === undefined ? undefined : { root: resolve(flags.root) },
     timeout_seconds: flags.timeout,
   };
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const server = await client.putMcpServer(name, request);
     if (flags.json) await printJson(server);
     else say(`Saved ${name}. To give an agent all its tools, put "${name}__*" among the agent's tools.`);
-    return EXIT.ok;
   });
 }
 
 export function list(host: Host, flags: ClientFlags): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    await printList(flags, await take(Infinity, (page) => client.iterateMcpServers(page)), {
-      headings: ['NAME', 'TRANSPORT', 'PROJECTS', 'WHERE'],
-      rowOf: ({ name, transport, settings }) => [
-        name,
-        transport,
-        settings?.projects.join(',') ?? '',
-        shorten(settings?.url ?? settings?.command?.join(' ') ?? '', 80),
-      ],
-      ifEmpty: 'There are no MCP servers. See: muster mcp add --help',
-    });
-    return EXIT.ok;
+  return reportList(host, flags, (client) => take(Infinity, (page) => client.iterateMcpServers(page)), {
+    headings: ['NAME', 'TRANSPORT', 'PROJECTS', 'WHERE'],
+    rowOf: ({ name, transport, settings }) => [
+      name,
+      transport,
+      settings?.projects.join(',') ?? '',
+      shorten(settings?.url ?? settings?.command?.join(' ') ?? '', 80),
+    ],
+    ifEmpty: 'There are no MCP servers. See: muster mcp add --help',
   });
 }
 
 export function remove(host: Host, flags: ClientFlags, name: string): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const deletion = await client.deleteMcpServer(name);
     if (flags.json) await printJson(deletion);
     else say(`Removed ${name}.`);
-    return EXIT.ok;
   });
 }

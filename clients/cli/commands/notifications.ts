@@ -1,10 +1,10 @@
 import { MusterError } from '../../../shared/errors.js';
 import type { ChannelChange } from '../../sdk/index.js';
-import { withConnection, type ClientFlags } from '../connection.js';
-import { EXIT } from '../exit.js';
+import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
 import { print, printJson, say } from '../output/terminal.js';
 import { awaitTest, type Kind } from './destinations.js';
+import { withClient } from './report.js';
 
 interface AddFlags extends ClientFlags, Pick<ChannelChange, 'events' | 'description'> {
   readonly slack?: string;
@@ -30,12 +30,11 @@ export const kind: Kind = {
 export function add(host: Host, flags: AddFlags): Promise<number> {
   const { slack, email, events, description } = flags;
   if ((slack ?? email) === undefined) throw new MusterError('invalid_input', 'Give --slack or --email.');
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const { id } = await client.createChannel({ slack_secret: slack, email, events, description });
     const test = (await client.listChannelDeliveries(id)).items.at(-1);
     if (test && (await awaitTest(kind.callsOf(client), id, test)).status !== 'delivered')
       say(`The channel was added. To try it again: muster notifications test ${id}`);
     await (flags.json ? printJson(await client.getChannel(id)) : print(id));
-    return EXIT.ok;
   });
 }

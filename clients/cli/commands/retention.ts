@@ -8,6 +8,7 @@ import type { Host } from '../host.js';
 import { ask, canAsk } from '../input/prompt.js';
 import { columns, describeDays, shorten } from '../output/format.js';
 import { print, printJson, say } from '../output/terminal.js';
+import { withClient } from './report.js';
 
 type Period = number | 'never' | undefined;
 
@@ -21,7 +22,7 @@ const daysOf = (given: Period, current: number | null): number | null =>
 
 export function retention(host: Host, flags: RetentionFlags): Promise<number> {
   const { archiveAfter, deleteAfter } = flags;
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     let { name, retention: periods } = await client.getProject();
     if ((archiveAfter ?? deleteAfter) !== undefined) {
       // The API replaces both periods, and a flag that is left out should keep its own.
@@ -36,7 +37,6 @@ export function retention(host: Host, flags: RetentionFlags): Promise<number> {
       ['Deletes finished tasks', describeDays(periods.delete_after_days)],
     ];
     await (flags.json ? printJson({ name, retention: periods }) : print(columns(rows).join('\n')));
-    return EXIT.ok;
   });
 }
 

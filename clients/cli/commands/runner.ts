@@ -7,12 +7,12 @@ import { withConnection, type ClientFlags } from '../connection.js';
 import { EXIT, interruption } from '../exit.js';
 import type { Host } from '../host.js';
 import { shorten, toSeconds } from '../output/format.js';
-import { printList } from '../output/list.js';
 import { say } from '../output/terminal.js';
 import { ADAPTER_NAMES, ADAPTERS } from '../runner/adapters/index.js';
 import { describeProgram, parseProfiles, readProfiles, type Profiles } from '../runner/profiles.js';
 import { createChecker } from '../runner/run-check.js';
 import { Runner } from '../runner/runner.js';
+import { reportList } from './report.js';
 
 interface RunnerFlags extends ClientFlags {
   readonly name?: string;
@@ -98,21 +98,18 @@ export async function runner(host: Host, flags: RunnerFlags): Promise<number> {
 }
 
 export function listRunners(host: Host, flags: ClientFlags): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    await printList(flags, (await client.listRunners()).items, {
-      headings: ['RUNNER', 'STATUS', 'PROGRAMS', 'CHECKS', 'DOING'],
-      rowOf: ({ name, online, seen_at, slots, runs, programs, labels }) => [
-        name,
-        online ? `${runs.length} of ${slots} busy` : `last seen ${toSeconds(seen_at)}`,
-        programs.map((program) => `${program.name} ${program.version}`).join(', '),
-        labels.join(', '),
-        shorten(
-          runs.map((run) => `${run.task_id} ${run.subtask_id}: ${run.activity ?? 'starting'}`).join('; '),
-          100,
-        ),
-      ],
-      ifEmpty: 'No runner has been seen. Start one with: muster runner',
-    });
-    return EXIT.ok;
+  return reportList(host, flags, async (client) => (await client.listRunners()).items, {
+    headings: ['RUNNER', 'STATUS', 'PROGRAMS', 'CHECKS', 'DOING'],
+    rowOf: ({ name, online, seen_at, slots, runs, programs, labels }) => [
+      name,
+      online ? `${runs.length} of ${slots} busy` : `last seen ${toSeconds(seen_at)}`,
+      programs.map((program) => `${program.name} ${program.version}`).join(', '),
+      labels.join(', '),
+      shorten(
+        runs.map((run) => `${run.task_id} ${run.subtask_id}: ${run.activity ?? 'starting'}`).join('; '),
+        100,
+      ),
+    ],
+    ifEmpty: 'No runner has been seen. Start one with: muster runner',
   });
 }

@@ -9,8 +9,9 @@ import { commandFor } from '../follow/finish.js';
 import type { Host } from '../host.js';
 import { readInput } from '../input/files.js';
 import { columns, indent, shorten, toSeconds } from '../output/format.js';
-import { printList, take } from '../output/list.js';
+import { take } from '../output/list.js';
 import { print, printJson, say } from '../output/terminal.js';
+import { report, reportList, withClient } from './report.js';
 
 interface PutFlags extends ClientFlags {
   readonly cron?: string;
@@ -79,17 +80,14 @@ export const resume = (host: Host, flags: ClientFlags, name: string): Promise<nu
   change(host, flags, 'Resumed', ({ client }) => client.resumeSchedule(name));
 
 export function list(host: Host, flags: ClientFlags): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    await printList(flags, await take(Infinity, (page) => client.iterateSchedules(page)), {
-      headings: ['NAME', 'FIRES', 'NEXT', 'LAST'],
-      rowOf(schedule) {
-        const [last] = schedule.firings;
-        const lately = last ? shorten(`${last.status}: ${outcomeOf(last)}`, 60) : '';
-        return [schedule.name, shorten(describeTiming(schedule), 50), describeNext(schedule), lately];
-      },
-      ifEmpty: 'There are no schedules. See: muster schedules put --help',
-    });
-    return EXIT.ok;
+  return reportList(host, flags, (client) => take(Infinity, (page) => client.iterateSchedules(page)), {
+    headings: ['NAME', 'FIRES', 'NEXT', 'LAST'],
+    rowOf(schedule) {
+      const [last] = schedule.firings;
+      const lately = last ? shorten(`${last.status}: ${outcomeOf(last)}`, 60) : '';
+      return [schedule.name, shorten(describeTiming(schedule), 50), describeNext(schedule), lately];
+    },
+    ifEmpty: 'There are no schedules. See: muster schedules put --help',
   });
 }
 
@@ -115,11 +113,7 @@ function describe(schedule: Schedule): string {
 }
 
 export function show(host: Host, flags: ClientFlags, name: string): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    const schedule = await client.getSchedule(name);
-    await (flags.json ? printJson(schedule) : print(describe(schedule)));
-    return EXIT.ok;
-  });
+  return report(host, flags, (client) => client.getSchedule(name), describe);
 }
 
 function standIn(json: string | undefined): FireRequest {
@@ -151,10 +145,9 @@ export function fire(
 }
 
 export function remove(host: Host, flags: ClientFlags, name: string): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
+  return withClient(host, flags, async (client) => {
     const deletion = await client.deleteSchedule(name);
     if (flags.json) await printJson(deletion);
     else say(`Deleted ${name}. The tasks that it started remain.`);
-    return EXIT.ok;
   });
 }

@@ -1,11 +1,10 @@
-import type { MusterClient, Skill, SkillDetail } from '../../sdk/index.js';
-import { withConnection, type ClientFlags } from '../connection.js';
-import { EXIT } from '../exit.js';
+import type { Skill, SkillDetail } from '../../sdk/index.js';
+import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
 import { describeCost, describeDuration } from '../output/estimate.js';
 import { columns, toSeconds } from '../output/format.js';
 import { take } from '../output/list.js';
-import { print, printJson } from '../output/terminal.js';
+import { report } from './report.js';
 
 const MAX_TRIALS_SHOWN = 20;
 
@@ -28,11 +27,12 @@ function tableOf(skills: readonly Skill[]): string[] {
 }
 
 export function list(host: Host, flags: ClientFlags): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    const skills = await take(Infinity, (page) => client.iterateSkills(page));
-    await (flags.json ? printJson(skills) : print(tableOf(skills).join('\n')));
-    return EXIT.ok;
-  });
+  return report(
+    host,
+    flags,
+    (client) => take(Infinity, (page) => client.iterateSkills(page)),
+    (skills) => tableOf(skills).join('\n'),
+  );
 }
 
 function describeSkill(skill: SkillDetail): string {
@@ -53,26 +53,14 @@ function describeSkill(skill: SkillDetail): string {
   return [...tableOf([skill]), '', skill.reason, ...table].join('\n');
 }
 
-function report(
-  host: Host,
-  flags: ClientFlags,
-  call: (client: MusterClient) => Promise<SkillDetail>,
-): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    const skill = await call(client);
-    await (flags.json ? printJson(skill) : print(describeSkill(skill)));
-    return EXIT.ok;
-  });
-}
-
 export const show = (host: Host, flags: ClientFlags, skill: string): Promise<number> =>
-  report(host, flags, (client) => client.getSkill(skill));
+  report(host, flags, (client) => client.getSkill(skill), describeSkill);
 
 export const pin = (host: Host, flags: ClientFlags, skill: string, agent: string): Promise<number> =>
-  report(host, flags, (client) => client.setSkill(skill, { pinned: agent }));
+  report(host, flags, (client) => client.setSkill(skill, { pinned: agent }), describeSkill);
 
 export const unpin = (host: Host, flags: ClientFlags, skill: string): Promise<number> =>
-  report(host, flags, (client) => client.setSkill(skill, { pinned: null }));
+  report(host, flags, (client) => client.setSkill(skill, { pinned: null }), describeSkill);
 
 export const reset = (host: Host, flags: ClientFlags, skill: string, agent?: string): Promise<number> =>
-  report(host, flags, (client) => client.resetSkill(skill, { agent }));
+  report(host, flags, (client) => client.resetSkill(skill, { agent }), describeSkill);

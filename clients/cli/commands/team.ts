@@ -1,9 +1,8 @@
 import type { MessageRequest } from '../../sdk/index.js';
-import { withConnection, type ClientFlags } from '../connection.js';
-import { EXIT } from '../exit.js';
+import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
-import { printList, take } from '../output/list.js';
-import { print, printJson } from '../output/terminal.js';
+import { take } from '../output/list.js';
+import { report, reportList } from './report.js';
 
 interface SendFlags extends ClientFlags {
   readonly priority?: MessageRequest['priority'];
@@ -17,16 +16,18 @@ export function send(
   to: string,
   body: string,
 ): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    const sent = await client.sendMessage(taskId, {
-      to,
-      body,
-      priority: flags.priority,
-      reply_to: flags.replyTo,
-    });
-    await (flags.json ? printJson(sent) : print(`Sent, as message ${sent.number}.`));
-    return EXIT.ok;
-  });
+  return report(
+    host,
+    flags,
+    (client) =>
+      client.sendMessage(taskId, {
+        to,
+        body,
+        priority: flags.priority,
+        reply_to: flags.replyTo,
+      }),
+    (sent) => `Sent, as message ${sent.number}.`,
+  );
 }
 
 export function mail(
@@ -34,11 +35,11 @@ export function mail(
   flags: ClientFlags & { readonly thread?: number },
   taskId: string,
 ): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    const messages = await take(Infinity, (page) =>
-      client.iterateMessages(taskId, { ...page, thread: flags.thread }),
-    );
-    await printList(flags, messages, {
+  return reportList(
+    host,
+    flags,
+    (client) => take(Infinity, (page) => client.iterateMessages(taskId, { ...page, thread: flags.thread })),
+    {
       headings: ['NO', 'THREAD', 'FROM', 'TO', 'PRIORITY', 'MESSAGE'],
       rowOf: ({ number, thread, from, to, priority, body }) => [
         String(number),
@@ -49,24 +50,20 @@ export function mail(
         body,
       ],
       ifEmpty: 'There is no mail.',
-    });
-    return EXIT.ok;
-  });
+    },
+  );
 }
 
 export function locks(host: Host, flags: ClientFlags): Promise<number> {
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    await printList(flags, (await client.listLocks()).items, {
-      headings: ['REPOSITORY', 'TASK', 'SUBTASK', 'STATE', 'PATHS'],
-      rowOf: ({ repository, task_id, subtask_id, held, patterns }) => [
-        repository,
-        task_id,
-        subtask_id,
-        held ? 'held' : 'waiting',
-        patterns.join(' '),
-      ],
-      ifEmpty: 'No task holds or awaits a lock on a repository.',
-    });
-    return EXIT.ok;
+  return reportList(host, flags, async (client) => (await client.listLocks()).items, {
+    headings: ['REPOSITORY', 'TASK', 'SUBTASK', 'STATE', 'PATHS'],
+    rowOf: ({ repository, task_id, subtask_id, held, patterns }) => [
+      repository,
+      task_id,
+      subtask_id,
+      held ? 'held' : 'waiting',
+      patterns.join(' '),
+    ],
+    ifEmpty: 'No task holds or awaits a lock on a repository.',
   });
 }

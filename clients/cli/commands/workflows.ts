@@ -3,14 +3,12 @@ import { basename, dirname, parse } from 'node:path';
 import { readDefinitionFile } from '../../../shared/definitions/folder.js';
 import { MusterError } from '../../../shared/errors.js';
 import { MusterClientError, type DryRun, type Workflow } from '../../sdk/index.js';
-import { withConnection, type ClientFlags } from '../connection.js';
+import type { ClientFlags } from '../connection.js';
 import { sayProblems } from '../definitions/output.js';
-import { EXIT } from '../exit.js';
 import type { Host } from '../host.js';
 import { inputsOf, type InputFlags } from '../input/workflow-inputs.js';
 import { columns, count, shorten } from '../output/format.js';
 import { describeCost, describeDuration } from '../output/estimate.js';
-import { print, printJson } from '../output/terminal.js';
 import { report } from './report.js';
 
 interface DryRunFlags extends ClientFlags, InputFlags {
@@ -94,16 +92,18 @@ export function dryRun(host: Host, flags: DryRunFlags, target: string): Promise<
     max_parallel: flags.maxParallel,
     checked: flags.checked,
   };
-  return withConnection(host, flags, 'look', async ({ client }) => {
-    const result = await client.dryRunWorkflow(name, request).catch((cause: unknown) => {
-      if (!(cause instanceof MusterClientError) || !cause.errors.some(({ line }) => line)) throw cause;
-      sayProblems(
-        cause.errors.map((problem) => ({ ...problem, file: target })),
-        '',
-      );
-      throw new MusterError('invalid_input', 'Mend these, and try again.', { cause });
-    });
-    await (flags.json ? printJson(result) : print(describeDryRun(result)));
-    return EXIT.ok;
-  });
+  return report(
+    host,
+    flags,
+    (client) =>
+      client.dryRunWorkflow(name, request).catch((cause: unknown) => {
+        if (!(cause instanceof MusterClientError) || !cause.errors.some(({ line }) => line)) throw cause;
+        sayProblems(
+          cause.errors.map((problem) => ({ ...problem, file: target })),
+          '',
+        );
+        throw new MusterError('invalid_input', 'Mend these, and try again.', { cause });
+      }),
+    describeDryRun,
+  );
 }

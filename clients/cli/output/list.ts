@@ -3,7 +3,7 @@ import { print, printJson, say } from './terminal.js';
 
 const MAX_PAGE_ITEMS = 1_000;
 
-interface Layout<Item> {
+export interface Layout<Item> {
   readonly headings: readonly string[];
   readonly rowOf: (item: Item) => readonly string[];
   readonly ifEmpty: string;
