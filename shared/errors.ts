@@ -92,3 +92,11 @@ export function messageOf(error: unknown): string {
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is MusterError {
   return error instanceof MusterError && codes.includes(error.code);
 }
+
+/** The problems of a part, as problems of the whole that holds it in the field `parent`. */
+export function under(parent: string, problems: readonly Problem[]): Problem[] {
+  return problems.map(({ field, message }) => ({
+    field: [parent, field].filter(Boolean).join('.'),
+    message,
+  }));
+}

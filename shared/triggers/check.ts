@@ -1,6 +1,7 @@
 /** Refuses, when a schedule is saved, whatever is already known to fail when it fires. */
 import { placeholdersIn } from '../agents/placeholders.js';
-import { prepareTask, taskIdFor } from '../api/new-task/create.js';
+import { prepareTask } from '../api/new-task/create.js';
+import { taskIdFor } from '../api/new-task/once.js';
 import { parseInput } from '../api/parse.js';
 import { taskRequestSchema } from '../api/requests.js';
 import type { Caller } from '../api/route.js';

@@ -1,5 +1,5 @@
 /** Whether a firing may start a task, and what it is given. The caller stores the result by compare-and-set. */
-import { taskIdFor } from '../api/new-task/create.js';
+import { taskIdFor } from '../api/new-task/once.js';
 import type { TaskStore } from '../core/task-store.js';
 import { isFinished } from '../domain/task.js';
 import { timeBefore, timesAfter } from './cron.js';

@@ -1,6 +1,6 @@
 /** The subscriber that fires schedules: when the timetable says so, and on the events that they wait for. */
 import { callersOf } from '../api/callers.js';
-import { taskIdFor } from '../api/new-task/create.js';
+import { taskIdFor } from '../api/new-task/once.js';
 import type { TaskServices } from '../api/route.js';
 import type { DataOf } from '../bus/catalogue/index.js';
 import type { Envelope } from '../bus/envelope.js';

@@ -1,19 +1,12 @@
 /** Refuses, before anything is spent, a task that could not publish, or whose agents could not use their tools. */
 import type { SubtaskSpec } from '../../domain/plan.js';
 import type { Target } from '../../domain/target.js';
-import { invalidInput, type Problem } from '../../errors.js';
+import { invalidInput, under, type Problem } from '../../errors.js';
 import type { Prospect } from '../../integrations/adapter.js';
 import { missingIntegration, readIntegration } from '../../integrations/store.js';
 import { serverOf } from '../../mcp/names.js';
 import { readServer } from '../../mcp/store.js';
 import type { Caller } from '../route.js';
-
-export function under(parent: string, problems: readonly Problem[]): Problem[] {
-  return problems.map(({ field, message }) => ({
-    field: [parent, field].filter(Boolean).join('.'),
-    message,
-  }));
-}
 
 export async function targetProblems(
   { to, options }: Target,

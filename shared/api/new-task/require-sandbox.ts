@@ -3,6 +3,7 @@ import type { TaskSpec } from '../../domain/task.js';
 import { hasCode, MusterError } from '../../errors.js';
 import type { Sandbox } from '../../ports/checks.js';
 import type { Caller } from '../route.js';
+import { workersOf } from './staffing.js';
 
 /** A probe starts a process or a function, which not every new task should wait for. */
 const TRUST_MS = 60_000;
@@ -28,8 +29,7 @@ export async function requireSandbox(
   subtasks: readonly SubtaskSpec[],
   caller: Caller,
 ): Promise<void> {
-  const names = new Set(subtasks.filter(({ kind }) => kind === 'work').map(({ agent }) => agent));
-  const agents = await Promise.all([...names].map((name) => caller.agents.get(name)));
+  const agents = await workersOf(subtasks, caller);
   const coder = allow_unchecked ? undefined : agents.find(({ tools }) => tools.includes('run_checks'));
   // Checks that all run on runners need no sandbox here.
   if (checks.length === 0 ? !coder : checks.every(({ runs_on }) => runs_on)) return;

@@ -1,6 +1,7 @@
 import type { SubtaskSpec } from '../../domain/plan.js';
 import { invalidInput } from '../../errors.js';
 import type { Caller } from '../route.js';
+import { workersOf } from './staffing.js';
 
 /** Nobody watches a schedule's task, so one that could find nothing to read is refused before it reports as much. */
 export async function requireSearch(
@@ -8,8 +9,7 @@ export async function requireSearch(
   subtasks: readonly SubtaskSpec[],
   caller: Caller,
 ): Promise<void> {
-  const names = new Set(subtasks.filter(({ kind }) => kind === 'work').map(({ agent }) => agent));
-  const agents = await Promise.all([...names].map((name) => caller.agents.get(name)));
+  const agents = await workersOf(subtasks, caller);
   const searcher = agents.find(({ tools }) => tools.includes('search_web'));
   const told = JSON.stringify([asked.goal, asked.inputs, subtasks.map(({ instructions }) => instructions)]);
   if (!searcher || /https?:\/\//.test(told) || (await caller.desk.canSearch({}))) return;

@@ -4,10 +4,11 @@ import { decodeText } from '../../decode-text.js';
 import { LIMITS } from '../../domain/limits.js';
 import { PathSet } from '../../domain/paths.js';
 import { describeProblems, invalidInput, messageOf, MusterError, problemsOf } from '../../errors.js';
-import type { FileVersion } from '../../workspace/files.js';
+import { storeFile, type FileVersion } from '../../workspace/files.js';
 import { saveWorkspace, type RecordedChange } from '../../workspace/workspace.js';
 import type { Caller } from '../route.js';
 import { indexSchema, type Source } from '../schemas/source.js';
+import type { ParsedTaskRequest } from './start.js';
 
 export const BLOBS_AT_ONCE = 32;
 const MAX_INDEX_BYTES = 8 * 1024 * 1024;
@@ -91,4 +92,22 @@ export async function storeSource({ indexes }: Source, caller: Caller): Promise<
   const parents: string[] = [];
   for (const changes of parts) parents.push(await saveWorkspace(contents, { parents: [], changes }));
   return saveWorkspace(contents, { parents, changes: [], indexes });
+}
+
+/** For files that came in the request itself. Resolves to their workspace, if there are any. */
+export async function storeFiles(
+  files: NonNullable<ParsedTaskRequest['files']>,
+  { tasks, project }: Caller,
+): Promise<string | null> {
+  if (files.length === 0) return null;
+  const contents = tasks.contents.of(project);
+  const changes: RecordedChange[] = [];
+  await forEachAtOnce(files.entries(), BLOBS_AT_ONCE, async ([index, { path, content, executable }]) => {
+    changes[index] = {
+      path,
+      file: await storeFile(contents, Buffer.from(content), executable),
+      replaces: [],
+    };
+  });
+  return saveWorkspace(contents, { parents: [], changes });
 }

@@ -3,7 +3,7 @@ import { builtInNames, type Found } from '../../definitions/read.js';
 import { quoted, suggest } from '../../definitions/suggest.js';
 import type { InputValues, WorkflowRun } from '../../domain/flow.js';
 import { LIMITS } from '../../domain/limits.js';
-import { stopProblems, type SubtaskSpec } from '../../domain/plan.js';
+import { stopProblems } from '../../domain/plan.js';
 import { excerpt } from '../../domain/stored-text.js';
 import { invalidInput, problemsOf } from '../../errors.js';
 import type { Setting } from '../../learning/staffing.js';
@@ -17,6 +17,7 @@ import { parseReference, type Workflow } from '../../workflows/schema.js';
 import { Drafter, specsFor, storeRules } from '../../workflows/specs.js';
 import { render } from '../../workflows/text.js';
 import type { Caller } from '../route.js';
+import type { Start } from './start.js';
 
 export interface WorkflowChoice {
   /** `NAME` or `NAME@VERSION`. */
@@ -78,19 +79,6 @@ export async function prepareWorkflow(
     frame,
     foreseen: preview(program, frame),
   };
-}
-
-/** How a task begins, whether from a workflow, a plan or only a goal. */
-export interface Start {
-  readonly goal: string;
-  readonly workflow?: WorkflowRun;
-  /** Defaults for the request's own. */
-  readonly parameters?: Workflow['parameters'];
-  readonly publish?: Workflow['publish'];
-  /** All the work that may come, for the checks that are made before a task starts. */
-  readonly expected: SubtaskSpec[];
-  /** Stores what the first subtasks need, and gives them. With none, the planner is asked. */
-  readonly store: () => Promise<SubtaskSpec[] | undefined>;
 }
 
 export async function startOf(

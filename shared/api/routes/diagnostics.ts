@@ -1,7 +1,7 @@
 import { diagnose } from '../../diagnostics/deployment.js';
 import { diagnosisSchema } from '../../diagnostics/diagnosis.js';
 import { examineIntegrations } from '../../integrations/diagnosis.js';
-import { createProbeTask } from '../new-task/create.js';
+import { createProbeTask } from '../new-task/probe-plan.js';
 import { repeatableHeaders } from '../request-key.js';
 import { emptyRequestSchema } from '../requests.js';
 import { pageSchema, taskSchema } from '../responses.js';
