@@ -1,5 +1,5 @@
 /** Serves the console's files. They hold no data, so they need no key. */
-import { readdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
@@ -8,6 +8,8 @@ import { MusterError } from '../errors.js';
 const PAGE = 'index.html';
 /** Their names hold a hash of their content. */
 const ASSETS = 'assets/';
+/** No other path is ever read, and this one cannot lead out of the folder. */
+const FILE = /^(assets\/)?\w[\w.-]{0,100}$/;
 
 const TYPES: Readonly<Record<string, string>> = {
   '.html': 'text/html; charset=utf-8',
@@ -36,41 +38,49 @@ const GUARDS = {
   'x-content-type-options': 'nosniff',
 };
 
-async function listFiles(folder: string): Promise<string[]> {
-  const paths = await readdir(folder, { recursive: true }).catch((): string[] => []);
-  if (paths.includes(PAGE)) return paths.filter((path) => extname(path) in TYPES);
-  throw new MusterError('not_found', 'The console has not been built. Run `npm run build`.');
+/** `folderOf` is first called when the console is first asked for. */
+function unlessMissing(error: unknown): undefined {
+  if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
 }
 
 /** `folderOf` is first called when the console is first asked for. */
 export function createConsoleServer(folderOf: () => string): (request: Request) => Promise<Response> {
   const compressed = new Map<string, Buffer>();
 
-  async function read(folder: string, path: string, mayCompress: boolean): Promise<Buffer> {
-    if (!mayCompress) return readFile(join(folder, path));
-    const bytes = compressed.get(path) ?? (await promisify(gzip)(await readFile(join(folder, path))));
+  async function read(path: string, asGzip: boolean): Promise<Buffer> {
+    const file = join(folderOf(), path);
+    if (!asGzip) return readFile(file);
+    const bytes = compressed.get(path) ?? (await promisify(gzip)(await readFile(file)));
     if (path.startsWith(ASSETS)) compressed.set(path, bytes);
     return bytes;
   }
 
-  return async ({ url, headers }) => {
-    const folder = folderOf();
-    const asked = new URL(url).pathname.slice('/console/'.length);
-    // Only a listed name is ever read. Any other path is a place in the console, which its own router finds.
-    const isFile = (await listFiles(folder)).includes(asked);
-    if (!isFile && asked.startsWith(ASSETS))
-      throw new MusterError('not_found', 'The console has been upgraded. Load the page again.');
-
-    const path = isFile ? asked : PAGE;
-    const mayCompress = extname(path) !== '.woff2' && /\bgzip\b/i.test(headers.get('accept-encoding') ?? '');
-    return new Response(new Uint8Array(await read(folder, path, mayCompress)), {
+  async function serveFile(path: string, { headers }: Request): Promise<Response | undefined> {
+    const type = FILE.test(path) ? TYPES[extname(path)] : undefined;
+    if (type === undefined) return undefined;
+    const asGzip = extname(path) !== '.woff2' && /\bgzip\b/i.test(headers.get('accept-encoding') ?? '');
+    const bytes = await read(path, asGzip).catch(unlessMissing);
+    if (!bytes) return undefined;
+    return new Response(new Uint8Array(bytes), {
       headers: {
         ...GUARDS,
-        'content-type': TYPES[extname(path)] ?? '',
+        'content-type': type,
         'cache-control': path.startsWith(ASSETS) ? 'public, max-age=31536000, immutable' : 'no-cache',
         vary: 'accept-encoding',
-        ...(mayCompress && { 'content-encoding': 'gzip' }),
+        ...(asGzip && { 'content-encoding': 'gzip' }),
       },
     });
+  }
+
+  return async (request) => {
+    const path = new URL(request.url).pathname.slice('/console/'.length);
+    const file = await serveFile(path, request);
+    if (file) return file;
+    if (path.startsWith(ASSETS))
+      throw new MusterError('not_found', 'The console has been upgraded. Load the page again.');
+    // Any other path is a place in the console, which its own router finds.
+    const page = await serveFile(PAGE, request);
+    if (page) return page;
+    throw new MusterError('not_found', 'The console has not been built. Run `npm run build`.');
   };
 }

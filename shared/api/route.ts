@@ -59,15 +59,13 @@ interface RouteSpec<Path extends string, Query, Body, Result> {
   readonly summary: string;
   /** The least that a key needs. Default: `viewer` to read, and `operator` to change anything. */
   readonly role?: AccessRole;
-  /** It is sent every few seconds and changes no task, so it is left out of the audit log. */
-  readonly isRoutine?: true;
+  /** Leaves it out of the audit log unless it is forbidden. For one that changes nothing, or comes every few seconds. */
+  readonly isUnaudited?: true;
   readonly query?: z.ZodType<Query>;
   readonly headers?: z.ZodObject;
   readonly body?: z.ZodType<Body>;
   /** Describes a body of JSON, YAML or Markdown. The handler reads that itself, so as to give lines and columns. */
   readonly document?: z.ZodType;
-  /** Leaves it out of the audit log, though it is not a GET. */
-  readonly changesNothing?: true;
   /** Default: 200. */
   readonly status?: 201 | 202;
   readonly response: z.ZodType<Result>;

@@ -26,7 +26,7 @@ export async function serveRoute(
 ): Promise<unknown> {
   const hasIds = Object.values(params).every((id) => ID.test(id));
   const attempt = (body: unknown, act: () => Promise<unknown>): Promise<unknown> => {
-    if (route.method === 'get' || route.changesNothing) return act();
+    if (route.method === 'get') return act();
     const entry = { action: route.name, target: hasIds ? params : {}, body };
     return audited(caller.ports, caller.key, entry, route.status ?? 200, act);
   };
@@ -42,5 +42,5 @@ export async function serveRoute(
   const query = route.query && parseInput(route.query, rawQuery);
   const body = route.body && parseInput(route.body, await readJson(caller.request));
   const handle = (): Promise<unknown> => route.handle({ params, query, body }, caller);
-  return route.isRoutine ? handle() : attempt(body, handle);
+  return route.isUnaudited ? handle() : attempt(body, handle);
 }

@@ -120,7 +120,7 @@ export function routesOf(
       path: `${path}/validate`,
       name: `validate${noun}`,
       summary: `Check one ${kind} as saving it would, and store nothing`,
-      changesNothing: true,
+      isUnaudited: true,
       document: written,
       response: validationSchema,
       handle: async ({ params: { name } }, caller) =>

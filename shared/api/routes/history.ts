@@ -73,7 +73,7 @@ export const historyRoutes: readonly Route[] = [
     path: '/estimates',
     name: 'estimatePlan',
     summary: "Estimate a plan's time and cost, and see what history suggests for it",
-    changesNothing: true,
+    isUnaudited: true,
     body: estimateRequestSchema,
     response: estimateSchema,
     async handle({ body }, caller) {

@@ -66,7 +66,7 @@ export const runnerRoutes: readonly Route[] = [
     name: 'pollRunner',
     summary: 'Say what a runner can do, and claim a run if it has a slot free',
     role: 'runner',
-    isRoutine: true,
+    isUnaudited: true,
     body: pollRequestSchema,
     response: z.object({ claim: claimSchema.nullable() }),
     handle: async ({ body }, caller) => ({ claim: await new Desk(caller).poll(body) }),
@@ -77,7 +77,7 @@ export const runnerRoutes: readonly Route[] = [
     name: 'sendHeartbeat',
     summary: 'Renew a claim, and learn whether to stop',
     role: 'runner',
-    isRoutine: true,
+    isUnaudited: true,
     body: heartbeatRequestSchema,
     response: z.object({ stop: z.boolean() }),
     handle: async ({ params, body }, caller) => ({
@@ -90,7 +90,7 @@ export const runnerRoutes: readonly Route[] = [
     name: 'createTransfers',
     summary: "Get signed URLs for a claimed run's order and files, or for its result",
     role: 'runner',
-    isRoutine: true,
+    isUnaudited: true,
     body: transfersRequestSchema,
     response: transfersSchema,
     async handle({ params, body: { token, downloads = [], upload } }, caller) {

@@ -22,7 +22,7 @@ export const workflowRoutes: readonly Route[] = [
     path: '/workflows/{name}/dry-run',
     name: 'dryRunWorkflow',
     summary: "Show a workflow's graph for some inputs, and estimate its time and cost, without running it",
-    changesNothing: true,
+    isUnaudited: true,
     body: dryRunRequestSchema,
     response: dryRunSchema,
     handle: async ({ params: { name }, body }, caller) =>
