@@ -1,12 +1,12 @@
 import type { MiddyfiedHandler } from '@middy/core';
 import { requiredVariable, VARIABLES } from '../../shared/aws/environment.js';
 import { fromSecret } from '../../shared/aws/secrets.js';
-import { parseJson } from '../../shared/checks/project.js';
 import { install, lock } from '../../shared/environments/installer.js';
 import { lookUp } from '../../shared/environments/latest.js';
 import { registriesOf, type Registries } from '../../shared/environments/registries.js';
 import { installSettingsSchema } from '../../shared/environments/settings.js';
 import { describeProblems, MusterError, problemsOf } from '../../shared/errors.js';
+import { parseJson } from '../../shared/json.js';
 import { systemClock } from '../../shared/ports/clock.js';
 import { encodeFiles, type Reply } from '../../shared/sandbox/remote.js';
 import { createHandler } from '../sandbox/handler.js';

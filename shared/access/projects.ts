@@ -1,5 +1,6 @@
 import { keys } from '../core/keys.js';
 import { eachRecord, readPage, type Page, type PageQuery } from '../core/pages.js';
+import { updateRecord } from '../core/update-record.js';
 import { decodeRecord, encodeRecord } from '../core/versions.js';
 import type { Records } from '../ports/storage.js';
 
@@ -47,13 +48,8 @@ export async function createProject(records: Records, name: string): Promise<Pro
   return isNew && name !== DEFAULT_PROJECT ? project : undefined;
 }
 
-export async function setRetention(records: Records, name: string, retention: Retention): Promise<Project> {
-  const key = { partition: keys.projects, sort: name };
-  const project = { name, retention };
-  for (;;) {
-    const version = ((await records.get(key))?.version ?? 0) + 1;
-    if (await records.put({ ...key, version, body: encodeRecord(project) })) return project;
-  }
+export function setRetention(records: Records, name: string, retention: Retention): Promise<Project> {
+  return updateRecord(records, { partition: keys.projects, sort: name }, () => ({ name, retention }));
 }
 
 /** By name. */

@@ -8,7 +8,7 @@ import type { JsonSchema } from '../ports/models.js';
 import type { Section } from './brief.js';
 import type { Agent, AgentCatalog } from './catalog.js';
 import type { AgentContext } from './context.js';
-import { compileSchema } from './json-schema.js';
+import { compileSchema, describeFlaws } from './json-schema.js';
 
 const MAX_PROBLEMS = 10;
 
@@ -18,8 +18,8 @@ const isBound = ({ kind }: Pick<Dispatch, 'kind'>): boolean => kind === 'work' |
 async function parserOf(schema: JsonSchema): Promise<z.ZodType> {
   const compiled = await compileSchema(schema);
   if ('parser' in compiled) return compiled.parser;
-  const flaws = describeProblems(problemsOf({ issues: compiled.flaws }));
-  throw new MusterError('bad_settings', `An agent's schema cannot be used: ${flaws}`);
+
+  throw new MusterError('bad_settings', `An agent's schema cannot be used: ${describeFlaws(compiled.flaws)}`);
 }
 
 /** Why these instructions are not what the agent takes. Nothing is repaired, because a guess would then be worked on. */

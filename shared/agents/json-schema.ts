@@ -4,7 +4,7 @@ import type { ErrorObject, Options, ValidateFunction } from 'ajv';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { excerpt } from '../domain/stored-text.js';
-import { messageOf, MusterError } from '../errors.js';
+import { describeProblems, messageOf, MusterError, problemsOf } from '../errors.js';
 import type { JsonSchema } from '../ports/models.js';
 
 /** Something wrong with a schema or a value, and the way to it. */
@@ -172,3 +172,6 @@ export function compileSchema(schema: JsonSchema): Promise<Compiled> {
   compiled.set(text, result);
   return result;
 }
+
+export const describeFlaws = (flaws: readonly Flaw[]): string =>
+  describeProblems(problemsOf({ issues: flaws }));

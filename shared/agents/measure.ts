@@ -4,7 +4,7 @@ import { isLockfile, isManifest, releasesOf, type Release } from '../analysis/de
 import { CloneSearch } from '../analysis/duplication.js';
 import { lint, lintScan, newIn } from '../analysis/lint.js';
 import { counted, describeScans, notRun, scanOf } from '../analysis/scan.js';
-import { languageOf, type Source } from '../analysis/source.js';
+import { isCode, type Source } from '../analysis/source.js';
 import type { Scan } from '../domain/evidence.js';
 import { MusterError } from '../errors.js';
 import type { AgentContext } from './context.js';
@@ -14,8 +14,6 @@ import { filesWhere, fitting, readTexts, visitTexts, type Files } from './texts.
 const MAX_MEASURED_BYTES = 1_000_000;
 const MAX_SEARCHED_BYTES = 50_000_000;
 const MAX_MANIFEST_BYTES = 200_000;
-
-const isCode = (path: string): boolean => languageOf(path) !== undefined;
 
 export async function projectKind(context: AgentContext): Promise<string> {
   const manifests = filesWhere(context, isManifest).toSorted(

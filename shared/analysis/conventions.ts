@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { dependenciesOf, readTable, tableAt } from './dependencies.js';
+import { tableAt } from '../json.js';
+import { dependenciesOf, readTable } from './dependencies.js';
 import { counted } from './scan.js';
 import { languageOf, type Source } from './source.js';
 

@@ -1,7 +1,8 @@
 /** The dependencies that manifests declare, and the versions that lockfiles pin. */
 import { posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
-import { isDependency, isObject, parseJson, type JsonObject } from '../checks/project.js';
+import { isDependency } from '../checks/project.js';
+import { parseJson, tableAt, type JsonObject } from '../json.js';
 import type { Source } from './source.js';
 
 interface Named {
@@ -27,12 +28,6 @@ const REQUIREMENT = /^([A-Za-z0-9][\w.-]*) *(?:\[[^\]]*\])? *([<>=!~][^;#\\]*|@.
 
 export const isManifest = (path: string): boolean => MANIFEST.test(path) && !isDependency(path);
 export const isLockfile = (path: string): boolean => LOCKFILE.test(path) && !isDependency(path);
-
-/** The object at these keys, or an empty one. */
-export function tableAt(value: unknown, ...keys: string[]): JsonObject {
-  const found = keys.reduce((inner, key) => (isObject(inner) ? inner[key] : undefined), value);
-  return isObject(found) ? found : {};
-}
 
 /** Empty for a file that does not parse, which the validator reports. */
 export function readTable({ path, text }: Source): JsonObject {

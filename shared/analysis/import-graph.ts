@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import { jsonrepair } from 'jsonrepair';
 import { packageNameOf } from '../checks/imports.js';
-import { foldersUpFrom, parseJson } from '../checks/project.js';
-import { tableAt } from './dependencies.js';
+import { foldersUpFrom } from '../checks/project.js';
+import { parseJson, tableAt } from '../json.js';
 import type { Package } from './packages.js';
 import { languageOf, type Source } from './source.js';
 

@@ -15,7 +15,4 @@ export function languageOf(path: string): Language | undefined {
   return path.endsWith('.py') ? 'python' : undefined;
 }
 
-/** The folder `.` holds everything. */
-export function isInside(folder: string, path: string): boolean {
-  return folder === '.' || path.startsWith(`${folder}/`);
-}
+export const isCode = (path: string): boolean => languageOf(path) !== undefined;

@@ -1,6 +1,7 @@
 import { canWrite } from '../agents/can-write.js';
 import { BUILT_IN_ROLES } from '../agents/catalog.js';
 import { unknownAgent, type SubtaskSpec } from '../domain/plan.js';
+import type { Task } from '../domain/task.js';
 import { capOfAgent, type Cap } from '../domain/usage.js';
 import { invalidInput } from '../errors.js';
 import { unpricedModel } from '../execution/budget/funding.js';
@@ -53,4 +54,10 @@ export async function requireBudgetable(
     throw invalidInput([{ field: 'budget.agents', message: unknownAgent(unknown, roles) }]);
   const needsPrice = (name: string): boolean => (cap.max_usd ?? capOfAgent(cap, name).max_usd) !== null;
   await requireModels([...(await agentsFor(subtasks, isGated, caller)), ...capped], needsPrice, caller);
+}
+
+/** For a task that has begun, and so has the agents that it pinned, whatever the project has now. */
+export function requireNewCap(task: Task, change: Partial<Cap>, caller: Caller): Promise<void> {
+  const pinned = { ...caller, agents: caller.agentsOf(task) };
+  return requireBudgetable(task.graph.subtasks, { ...task.budget.cap, ...change }, pinned);
 }

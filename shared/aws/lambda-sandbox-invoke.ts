@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InvokeCommand, type InvokeCommandOutput, type LambdaClient } from '@aws-sdk/client-lambda';
-import { parseJson } from '../checks/project.js';
 import { messageOf, MusterError } from '../errors.js';
+import { parseJson } from '../json.js';
 import { replySchema, type Invocation, type Reply } from '../sandbox/remote.js';
 import { TOO_MUCH_FOR_LAMBDA } from './lambda-sandbox-limits.js';
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { keys } from '../core/keys.js';
-import { decodeRecord, encodeRecord } from '../core/versions.js';
+import { updateRecord } from '../core/update-record.js';
+import { decodeRecord } from '../core/versions.js';
 import type { CacheKind } from '../domain/cache-use.js';
 import type { Records } from '../ports/storage.js';
 
@@ -46,16 +47,15 @@ export async function changeCacheSettings(
   project: string,
   changes: CacheChanges,
 ): Promise<CacheSettings> {
-  const key = keys.cacheSettings(project);
-  for (;;) {
-    const record = await records.get(key);
-    const before = settingsIn(record);
+  let before = DEFAULTS;
+  await updateRecord(records, keys.cacheSettings(project), (record) => {
+    before = settingsIn(record);
     const settings: CacheSettings = {
       subtasks: { ...before.subtasks, ...changes.subtasks },
       pages: { ...before.pages, ...changes.pages },
       responses: { ...before.responses, ...changes.responses },
     };
-    const version = (record?.version ?? 0) + 1;
-    if (await records.put({ ...key, version, body: encodeRecord({ settings }) })) return before;
-  }
+    return { settings };
+  });
+  return before;
 }

@@ -1,8 +1,8 @@
 /** Reads what the sandbox recorded inside vitest, jest, mocha, pytest and unittest. */
 import { z } from 'zod';
+import { parseJson } from '../json.js';
 import type { FileReport, Report } from './evidence.js';
 import type { ReportContext } from './node-report.js';
-import { parseJson } from './project.js';
 import { FRAMEWORKS, isFramework, PYTHON_RUNNERS } from './runners.js';
 
 const runSchema = z.object({

@@ -1,10 +1,11 @@
 /** Finds what would break a package for whoever unpacks it. Whatever is in doubt is let through. */
 import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
+import { isObject, stringsIn, type JsonObject } from '../json.js';
 import type { FileContent } from '../ports/checks.js';
 import { isTypeScript } from './compiled-names.js';
 import { importsOf, packageNameOf } from './imports.js';
-import { foldersUpFrom, isObject, Project, stringsIn, type FileProblem, type JsonObject } from './project.js';
+import { foldersUpFrom, Project, type FileProblem } from './project.js';
 import { stripTypes } from './typescript.js';
 import { DEPENDENCY_FIELDS } from './workspaces.js';
 

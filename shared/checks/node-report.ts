@@ -1,7 +1,8 @@
 /** Reads what the sandbox's probe and reporter recorded in the Node processes of one step. */
 import { z } from 'zod';
+import { parseJson } from '../json.js';
 import type { FileReport, Report } from './evidence.js';
-import { parseJson, type Project } from './project.js';
+import type { Project } from './project.js';
 import { declaresNodeTests, isNamedAsTest } from './test-files.js';
 
 const recordSchema = z.discriminatedUnion('type', [

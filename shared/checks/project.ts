@@ -1,28 +1,13 @@
 import { posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
+import { isObject, parseJson, tableOf, type JsonObject } from '../json.js';
 import type { FileContent } from '../ports/checks.js';
-
-export type JsonObject = Readonly<Record<string, unknown>>;
 
 /** Something wrong with one file, worded for its author. */
 export interface FileProblem {
   readonly path: string;
   readonly message: string;
-}
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-export function tableOf(value: unknown): JsonObject {
-  return isObject(value) ? value : {};
-}
-
-/** Every string in a value, however deep. */
-export function stringsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
 /** Whether a path is the folder, or lies in it. */
@@ -38,14 +23,6 @@ export function isDependency(path: string): boolean {
 export function foldersUpFrom(folder: string): string[] {
   const parent = posix.dirname(folder);
   return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Like a missing file, one that does not parse holds no settings. */

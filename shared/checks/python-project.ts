@@ -1,8 +1,9 @@
 /** What a Python project says of itself, read without running any of it. */
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { stringsIn, tableOf, type JsonObject } from '../json.js';
 import { readIni } from './ini.js';
-import { foldersUpFrom, isWithin, stringsIn, tableOf, type JsonObject, type Project } from './project.js';
+import { foldersUpFrom, isWithin, type Project } from './project.js';
 
 export interface PythonPackage {
   readonly folder: string;

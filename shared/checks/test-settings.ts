@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { tableOf, type JsonObject } from '../json.js';
 import { readIni } from './ini.js';
-import { tableOf, type JsonObject, type Project } from './project.js';
+import type { Project } from './project.js';
 import { isFramework } from './runners.js';
 import { looseWords } from './shell.js';
 import { dependenciesOf } from './workspaces.js';

@@ -1,7 +1,8 @@
 /** The packages of a Node project, and what each says that it needs. */
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import { isObject, stringsIn, tableOf, type JsonObject, type Project } from './project.js';
+import { isObject, stringsIn, tableOf, type JsonObject } from '../json.js';
+import type { Project } from './project.js';
 
 export const DEPENDENCY_FIELDS = [
   'dependencies',

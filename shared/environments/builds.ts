@@ -1,9 +1,10 @@
 /** What a Node project must run, offline, before its checks can. */
 import { posix } from 'node:path';
 import { inDependencyOrder } from '../checks/order.js';
-import { isWithin, stringsIn, type Project } from '../checks/project.js';
+import { isWithin, type Project } from '../checks/project.js';
 import { dependenciesOf, manifestIn, workspaceFolders } from '../checks/workspaces.js';
 import { derivedId } from '../hash.js';
+import { stringsIn } from '../json.js';
 import type { Build } from '../sandbox/job.js';
 import { digestOf } from './install.js';
 

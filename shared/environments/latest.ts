@@ -1,9 +1,9 @@
 /** Finds packages' newest releases. It asks through the mirrors, so a token opens no page that an install could not. */
 import { z } from 'zod';
-import { parseJson } from '../checks/project.js';
 import { forEachAtOnce } from '../concurrency.js';
 import { excerpt } from '../domain/stored-text.js';
 import { MusterError } from '../errors.js';
+import { parseJson } from '../json.js';
 import type { Latest, PackageName } from '../ports/checks.js';
 import type { Mirror } from './gateway.js';
 import { NpmMirror } from './npm-mirror.js';

@@ -1,7 +1,7 @@
 /** Writes a Node project's manifests afresh, with only what says which packages it needs. */
 import { posix } from 'node:path';
 import { stringify as toYaml } from 'yaml';
-import { isWithin, stringsIn, tableOf, type JsonObject, type Project } from '../checks/project.js';
+import { isWithin, type Project } from '../checks/project.js';
 import {
   DEPENDENCY_FIELDS,
   dependenciesOf,
@@ -10,6 +10,7 @@ import {
   workspaceGlobs,
 } from '../checks/workspaces.js';
 import { MusterError } from '../errors.js';
+import { stringsIn, tableOf, type JsonObject } from '../json.js';
 import type { FileContent } from '../ports/checks.js';
 import { textFile, unsupported, type Install, type NodeManager } from './install.js';
 import { isLockCurrent, lockfileIn, managerOf } from './node-lockfiles.js';

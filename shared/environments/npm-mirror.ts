@@ -1,5 +1,5 @@
 /** Shows the npm registries to a package manager under one made-up name. */
-import { tableOf } from '../checks/project.js';
+import { tableOf } from '../json.js';
 import type { Answer, Mirror } from './gateway.js';
 import type { Registries, Registry } from './registries.js';
 import { askRegistry, type Asking } from './upstream.js';

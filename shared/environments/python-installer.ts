@@ -1,8 +1,9 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { Project, tableOf } from '../checks/project.js';
+import { Project } from '../checks/project.js';
 import { valueAt } from '../checks/python-project.js';
 import { hasCode } from '../errors.js';
+import { tableOf } from '../json.js';
 import type { FileContent } from '../ports/checks.js';
 import type { Interpreter } from '../sandbox/python.js';
 import { scan, TreeWriter } from '../sandbox/tree.js';

@@ -2,8 +2,9 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { stringify as toToml } from 'smol-toml';
-import { stringsIn, tableOf, type JsonObject, type Project } from '../checks/project.js';
+import type { Project } from '../checks/project.js';
 import { pythonPackagesOf, valueAt } from '../checks/python-project.js';
+import { stringsIn, tableOf, type JsonObject } from '../json.js';
 import type { FileContent } from '../ports/checks.js';
 import { textFile, unsupported, type Install } from './install.js';
 import { normalName, parseRequirement, pyprojectGroups } from './python-requirements.js';

@@ -1,22 +1,9 @@
 import { createScanner } from '../gate/secrets.js';
+import { parseJson, stringsIn } from '../json.js';
 import type { ChatMessage } from './example.js';
 
 /** One of the scanner's rules reads only files of this name. */
 const SCANNED_AS = '.npmrc';
-
-function parsed(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return json;
-  }
-}
-
-/** Arguments are JSON, whose escapes would hide a secret of several lines. */
-function textsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
-}
 
 /** Takes out, wherever it stands, each secret that the gate's scanner finds anywhere. It throws if the scan fails. */
 export async function redact(
@@ -24,7 +11,8 @@ export async function redact(
 ): Promise<{ messages: ChatMessage[]; redactions: number }> {
   const texts = messages.flatMap(({ content, tool_calls = [] }) => [
     content,
-    ...tool_calls.flatMap((call) => textsIn(parsed(call.function.arguments))),
+    // Arguments are JSON, whose escapes would hide a secret of several lines.
+    ...tool_calls.flatMap(({ function: { arguments: json } }) => stringsIn(parseJson(json) ?? json)),
   ]);
   const scan = await createScanner();
   const leaks = await scan({ path: SCANNED_AS, bytes: Buffer.from(texts.join('\n')), executable: false });
@@ -35,8 +23,8 @@ export async function redact(
   const clean = (text: string): string =>
     secrets.reduce((rest, [secret, kind]) => rest.replaceAll(secret, `[redacted ${kind}]`), text);
   const cleanArguments = (json: string): string => {
-    const value = parsed(json);
-    if (value === json) return clean(json);
+    const value = parseJson(json);
+    if (value === undefined) return clean(json);
     const cleaned = JSON.stringify(value, (_, part: unknown) =>
       typeof part === 'string' ? clean(part) : part,
     );

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { isDependencyFile } from '../agents/project-checks.js';
-import { Project, tableOf } from '../checks/project.js';
+import { Project } from '../checks/project.js';
 import { isTestMaterial } from '../checks/protection.js';
 import { dependenciesOf } from '../checks/workspaces.js';
+import { tableOf } from '../json.js';
 import type { FileContent } from '../ports/checks.js';
 import type { ChangedFiles } from './change.js';
 

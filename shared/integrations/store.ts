@@ -1,6 +1,7 @@
 /** A project's integrations. In AWS the publisher's function may read these records, but not write them. */
 import { keys } from '../core/keys.js';
-import { decodeRecord, encodeRecord } from '../core/versions.js';
+import { updateRecord } from '../core/update-record.js';
+import { decodeRecord } from '../core/versions.js';
 import { MusterError } from '../errors.js';
 import type { RecordKey, Records } from '../ports/storage.js';
 import type { Integration } from './integration.js';
@@ -48,11 +49,7 @@ export async function saveIntegration(
   project: string,
   integration: Integration,
 ): Promise<void> {
-  const key = keyOf(project, integration.name);
-  for (;;) {
-    const version = ((await records.get(key))?.version ?? 0) + 1;
-    if (await records.put({ ...key, version, body: encodeRecord(integration) })) return;
-  }
+  await updateRecord(records, keyOf(project, integration.name), () => integration);
 }
 
 export function deleteIntegration(records: Records, project: string, name: string): Promise<void> {

@@ -1,6 +1,7 @@
 /** A project's switches for learning. Agents may read them, and only the API writes them. */
 import { keys } from '../core/keys.js';
-import { decodeRecord, encodeRecord } from '../core/versions.js';
+import { updateRecord } from '../core/update-record.js';
+import { decodeRecord } from '../core/versions.js';
 import type { RecordKey, Records, StoredRecord } from '../ports/storage.js';
 
 export interface LearningSettings {
@@ -39,11 +40,8 @@ export async function changeLearning(
   project: string,
   change: (settings: LearningSettings) => LearningSettings,
 ): Promise<LearningSettings> {
-  const key = keyOf(project);
-  for (;;) {
-    const record = await records.get(key);
-    const settings = change(settingsIn(record));
-    const version = (record?.version ?? 0) + 1;
-    if (await records.put({ ...key, version, body: encodeRecord({ settings }) })) return settings;
-  }
+  const { settings } = await updateRecord(records, keyOf(project), (record) => ({
+    settings: change(settingsIn(record)),
+  }));
+  return settings;
 }

@@ -1,7 +1,8 @@
 /** The deployment's MCP servers. In AWS an agent's function may read these records, but not write them. */
 import { keys } from '../core/keys.js';
 import { readPage, type Page, type PageQuery } from '../core/pages.js';
-import { decodeRecord, encodeRecord } from '../core/versions.js';
+import { updateRecord } from '../core/update-record.js';
+import { decodeRecord } from '../core/versions.js';
 import type { RecordKey, Records } from '../ports/storage.js';
 import type { ServerSettings } from './server.js';
 
@@ -18,11 +19,7 @@ export async function readServer(records: Records, name: string): Promise<Server
 }
 
 export async function saveServer(records: Records, server: Server): Promise<void> {
-  const key = keyOf(server.name);
-  for (;;) {
-    const version = ((await records.get(key))?.version ?? 0) + 1;
-    if (await records.put({ ...key, version, body: encodeRecord(server) })) return;
-  }
+  await updateRecord(records, keyOf(server.name), () => server);
 }
 
 export function deleteServer(records: Records, name: string): Promise<void> {

@@ -1,8 +1,8 @@
 /** Finds the install scripts of dependencies. It is the same for every package manager, and needs none. */
 import { join, posix } from 'node:path';
 import { inDependencyOrder } from '../checks/order.js';
-import { parseJson, tableOf } from '../checks/project.js';
 import { dependenciesOf } from '../checks/workspaces.js';
+import { parseJson, tableOf } from '../json.js';
 import { readPlainFile, scan } from './tree.js';
 
 export interface InstallScript {

@@ -8,7 +8,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { extract, pack, type Pack } from 'tar-stream';
 import { z } from 'zod';
-import { parseJson } from '../checks/project.js';
+import { parseJson } from '../json.js';
 import { pacer, readPlainFile, statsOf, type TreeWriter } from './tree.js';
 
 /** The layers of one project. */

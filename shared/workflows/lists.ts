@@ -1,17 +1,10 @@
 /** Reads the data in a text that a model or a person wrote. */
 import { excerpt } from '../domain/stored-text.js';
 import { MusterError } from '../errors.js';
+import { parseJson } from '../json.js';
 
 const BULLET = /^\s*(?:[-*+•]|\d{1,4}[.)])\s+/;
 const FENCE = /^\s*```/;
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 const withoutThinking = (text: string): string => text.split('</think>').at(-1) ?? '';
 
@@ -21,7 +14,9 @@ function findJson(text: string): unknown {
   const fenced = answer.split(/^ {0,3}```.*$/m)[1] ?? '';
   const end = Math.max(answer.lastIndexOf(']'), answer.lastIndexOf('}'));
   return (
-    parsed(answer) ?? parsed(fenced) ?? parsed(answer.slice(Math.max(0, answer.search(/[[{]/)), end + 1))
+    parseJson(answer) ??
+    parseJson(fenced) ??
+    parseJson(answer.slice(Math.max(0, answer.search(/[[{]/)), end + 1))
   );
 }
 
@@ -56,7 +51,7 @@ export function listIn(text: string): unknown[] {
   const answer = withoutThinking(text);
   const isMeantAsJson = LINE_OF_JSON.test(answer);
   const mayHoldJson = JSON_IN_PROSE.test(answer) && !answer.split('\n').some((line) => BULLET.test(line));
-  const value = isMeantAsJson || mayHoldJson ? findJson(answer) : parsed(answer);
+  const value = isMeantAsJson || mayHoldJson ? findJson(answer) : parseJson(answer);
   if (Array.isArray(value)) return value;
   const [list, ...others] =
     typeof value === 'object' && value ? Object.values(value).filter(Array.isArray) : [];

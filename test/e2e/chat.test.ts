@@ -165,6 +165,17 @@ describe('the chat', () => {
     );
   });
 
+  it('confirms a new budget for a task whose agent has since been removed', async () => {
+    const { muster, as } = await startChat(() => doing({ action: 'set_max_tokens', value: 900_000 }));
+    await muster.put('/agents/poet', { role: 'analysis', prompt: 'Rhyme.' });
+    const { id } = await muster.post('/tasks', planned([step('a', [], { agent: 'poet' })], { paused: true }));
+    await muster.delete('/agents/poet');
+    expect(statusesOf(await as().chat(id, 'Is there enough left?'))).toEqual(['proposed']);
+
+    expect(statusesOf(await as().confirmChatAction(id, 1, 1))).toEqual(['done']);
+    expect((await as().getTask(id)).budget.max_tokens).toBe(900_000);
+  });
+
   it("draws on the task's budget, and says so when that is spent", async () => {
     const { muster, as } = await startChat(() => ({
       text: 'In plain words.',

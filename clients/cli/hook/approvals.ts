@@ -2,9 +2,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { parseJson } from '../../../shared/checks/project.js';
 import { MusterError } from '../../../shared/errors.js';
 import { derivedId } from '../../../shared/hash.js';
+import { parseJson } from '../../../shared/json.js';
 import type { Manifest } from '../../../shared/packages/manifest.js';
 import { findRepository, git, type Repository } from '../git.js';
 

@@ -1,10 +1,7 @@
 /** The JSON Schema that an asker gives for its answer. */
 import { parseStructured, type Parsed } from '../../models/structured.js';
 import type { JsonSchema } from '../../ports/models.js';
-import { compileSchema, type Flaw } from '../json-schema.js';
-
-export const describeFlaws = (flaws: readonly Flaw[]): string =>
-  flaws.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': ')).join('; ');
+import { compileSchema, describeFlaws } from '../json-schema.js';
 
 /** The answer itself, or with a schema the bare JSON in it. */
 export async function readAnswer(text: string, schema: string | null): Promise<Parsed<string>> {

@@ -13,8 +13,7 @@ import { agentsBySkill, unknownSkill } from '../../learning/skills/router.js';
 import type { Agent, AgentSummary } from '../catalog.js';
 import type { AgentContext } from '../context.js';
 import { inputProblem } from '../contract.js';
-import { compileSchema } from '../json-schema.js';
-import { describeFlaws } from '../team/answer-schema.js';
+import { compileSchema, describeFlaws } from '../json-schema.js';
 import { defineTool, ToolError } from './tool.js';
 
 const DEFAULT_ASK_SECONDS = 600;
