@@ -45,12 +45,6 @@ export function extraInputOf({ hint, team }: Dispatch): string | undefined {
   return team.mail.messages.length > 0 ? 'It had mail.' : undefined;
 }
 
-/** These see and change only the subtask's own files. Any other, such as one added later, keeps a result out. */
-const SELF_CONTAINED_TOOLS = new Set([
-  ...['list_files', 'read_file', 'search_files', 'write_file', 'edit_file', 'delete_file'],
-  ...['run_checks', 'run_command', 'build', 'find_smells', 'show_impact', 'hand_off'],
-]);
-
 const SELF_CONTAINED_STEPS = new Set(['cache', 'prompt', 'advice', 'tool', 'check']);
 
 const STEP_REASONS: Readonly<Record<string, string>> = {
@@ -74,7 +68,7 @@ export function reasonNotToStore(
   journal: readonly JournalEntry[],
   model: string,
 ): string | undefined {
-  const outsider = history.find(({ tool }) => TOOLS.has(tool) && !SELF_CONTAINED_TOOLS.has(tool));
+  const outsider = history.find(({ tool }) => TOOLS.has(tool) && !TOOLS.get(tool)?.isSelfContained);
   if (outsider) return `It called ${outsider.tool}, which reaches beyond the subtask.`;
   if (history.some(({ denial }) => denial)) return 'One of its calls was denied.';
   const reasons = journal.flatMap((entry) => outsideEffectIn(entry, model) ?? []);

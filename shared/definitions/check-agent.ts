@@ -4,6 +4,7 @@ import { compileSchema } from '../agents/json-schema.js';
 import { INCLUDE, includesOf } from '../agents/placeholders.js';
 import { variablesFor } from '../agents/system-prompt.js';
 import { TOOLS } from '../agents/tools/registry.js';
+import type { Tool } from '../agents/tools/tool.js';
 import type { Role } from '../domain/roles.js';
 import { excerpt } from '../domain/stored-text.js';
 import { hasCode } from '../errors.js';
@@ -24,7 +25,6 @@ import { quoted, suggest } from './suggest.js';
 
 type Fields = Readonly<Record<string, unknown>>;
 
-const SANDBOX_TOOLS = ['run_checks', 'run_command', 'build'];
 /** Only these functions' bundles hold the Python linter. */
 const LINTING_ROLES: readonly Role[] = ['code', 'reviewer'];
 const MAX_DERIVED_DESCRIPTION = 200;
@@ -39,10 +39,10 @@ function completed({ name, ...written }: Fields, builtIn: Agent | undefined): Fi
 }
 
 /** The same holds locally, so that what works on a laptop also works in AWS. */
-function whyRoleCannot(role: Role, tool: string): string | undefined {
-  if (SANDBOX_TOOLS.includes(tool) && !FUNCTIONS[role].runsChecks)
+function whyRoleCannot(role: Role, { needs }: Tool): string | undefined {
+  if (needs === 'sandbox' && !FUNCTIONS[role].runsChecks)
     return `needs the sandbox, which in AWS the role ${role} cannot reach; give the agent the role code`;
-  if (tool === 'find_smells' && !LINTING_ROLES.includes(role))
+  if (needs === 'linters' && !LINTING_ROLES.includes(role))
     return `needs the linters, which in AWS the role ${role} lacks; give the agent the role code`;
   return undefined;
 }
@@ -52,7 +52,8 @@ function toolFaults(agent: AgentFields): Fault[] {
   const tools = grantsOf(agent);
   const faultOf = (tool: string, isRepeat: boolean): string | undefined => {
     if (isRepeat) return 'is given twice; keep one';
-    if (TOOLS.has(tool)) return whyRoleCannot(role, tool);
+    const builtIn = TOOLS.get(tool);
+    if (builtIn) return whyRoleCannot(role, builtIn);
     return isMcpGrant(tool) ? undefined : `is an unknown tool; ${suggest(tool, [...TOOLS.keys()])}`;
   };
   const faults = (['tools', 'in_a_team'] as const).flatMap((field) =>

@@ -2,9 +2,7 @@ import { readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { quote } from '../../../shared/checks/shell.js';
 import { MusterError } from '../../../shared/errors.js';
-import { readEnvironment } from '../../../shared/env-file.js';
-import { parseSettings } from '../../../shared/settings.js';
-import type { ClientFlags } from '../connection.js';
+import { readSettings, type ClientFlags } from '../connection.js';
 import { EXIT, interruption } from '../exit.js';
 import type { BackupJob, BackupSummary, Host } from '../host.js';
 import { dataDirOf, isSpareFolder } from '../local-server.js';
@@ -12,7 +10,7 @@ import { count, shorten } from '../output/format.js';
 import { print, printJson, say } from '../output/terminal.js';
 
 function jobOf({ data }: ClientFlags, file: string): BackupJob {
-  const dataDir = dataDirOf(data, parseSettings(readEnvironment()));
+  const dataDir = dataDirOf(data, readSettings());
   return { dataDir, file: resolve(file), signal: interruption() };
 }
 

@@ -1,7 +1,5 @@
 import { ok } from '../../../shared/diagnostics/diagnosis.js';
-import { readEnvironment } from '../../../shared/env-file.js';
-import { parseSettings } from '../../../shared/settings.js';
-import { withConnection, type ClientFlags, type Connection } from '../connection.js';
+import { readSettings, withConnection, type ClientFlags, type Connection } from '../connection.js';
 import { CHECK_ADDRESS, examineDeployment } from '../doctor/deployment.js';
 import { examineModels } from '../doctor/models.js';
 import { Report } from '../doctor/report.js';
@@ -18,8 +16,10 @@ interface DoctorFlags extends ClientFlags {
 
 export async function doctor(host: Host, flags: DoctorFlags): Promise<number> {
   const report = new Report(flags.json ?? false);
-  const settings = await report.attempt('settings', 'Correct that in the environment or in .env.', () =>
-    parseSettings(readEnvironment()),
+  const settings = await report.attempt(
+    'settings',
+    'Correct that in the environment or in .env.',
+    readSettings,
   );
   if (!settings) return report.close();
   await report.add({ name: 'settings', ...ok('The environment and .env are valid.') });

@@ -3,7 +3,12 @@ import type { MusterClient, TaughtRun, TaughtRunEdit } from '../../sdk/index.js'
 import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
 import { readPlanFile } from '../input/plan-file.js';
-import { describeCost, describeDuration, describeEstimate, describeSuggestions } from '../output/estimate.js';
+import {
+  describeRoughCost,
+  describeDuration,
+  describeEstimate,
+  describeSuggestions,
+} from '../output/estimate.js';
 import { columns, count, shorten, toSeconds } from '../output/format.js';
 import { take } from '../output/list.js';
 import { report, reportList } from './report.js';
@@ -44,7 +49,7 @@ function describeRun(run: TaughtRun): string {
   const table = columns([
     ['SUBTASK', 'AGENT', 'SKILL', 'TIME', 'COST', 'OUTCOME', 'WHY', 'INSTRUCTIONS'],
     ...run.subtasks.map(({ id, agent, skill, seconds, cost_usd, outcome, why, instructions }) => [
-      ...[id, agent, skill ?? '', describeDuration(seconds), describeCost(cost_usd)],
+      ...[id, agent, skill ?? '', describeDuration(seconds), describeRoughCost(cost_usd)],
       ...[outcome, why, instructions],
     ]),
   ]);

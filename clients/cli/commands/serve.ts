@@ -1,11 +1,9 @@
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { readEnvironment } from '../../../shared/env-file.js';
 import { messageOf, MusterError } from '../../../shared/errors.js';
-import { parseSettings } from '../../../shared/settings.js';
 import { consoleLink } from '../browser.js';
-import { connectionTo } from '../connection.js';
+import { connectionTo, readSettings } from '../connection.js';
 import { watchDefinitions } from '../definitions/watch.js';
 import { EXIT, interruption } from '../exit.js';
 import type { Host, Server, ServerOptions } from '../host.js';
@@ -20,7 +18,7 @@ interface ServeFlags {
 }
 
 export async function serve(host: Host, { port, data, agents }: ServeFlags): Promise<number> {
-  const settings = parseSettings(readEnvironment());
+  const settings = readSettings();
   const dataDir = dataDirOf(data, settings);
   const folder = resolve(agents ?? join(dataDir, 'agents'));
   if (agents !== undefined && !statSync(folder, { throwIfNoEntry: false })?.isDirectory())

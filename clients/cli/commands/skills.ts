@@ -1,7 +1,7 @@
 import type { Skill, SkillDetail } from '../../sdk/index.js';
 import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
-import { describeCost, describeDuration } from '../output/estimate.js';
+import { describeRoughCost, describeDuration } from '../output/estimate.js';
 import { columns, toSeconds } from '../output/format.js';
 import { take } from '../output/list.js';
 import { report } from './report.js';
@@ -16,7 +16,7 @@ function tableOf(skills: readonly Skill[]): string[] {
       success === null ? 'untried' : `${Math.round(success * 100)}%`,
       ...[stood, unchecked, failed].map(String),
       describeDuration(seconds),
-      describeCost(cost_usd),
+      describeRoughCost(cost_usd),
       agent === pinned ? 'pinned' : agent === choice && agents.length > 1 ? 'chosen' : '',
     ]),
   );

@@ -8,7 +8,7 @@ import { sayProblems } from '../definitions/output.js';
 import type { Host } from '../host.js';
 import { inputsOf, type InputFlags } from '../input/workflow-inputs.js';
 import { columns, count, shorten } from '../output/format.js';
-import { describeCost, describeDuration } from '../output/estimate.js';
+import { describeRoughCost, describeDuration } from '../output/estimate.js';
 import { report } from './report.js';
 
 interface DryRunFlags extends ClientFlags, InputFlags {
@@ -59,7 +59,7 @@ function describeDryRun({ goal, subtasks, estimate }: DryRun): string {
   const { seconds, tokens, cost_usd, gate, at_most, rests_on } = estimate;
   const parts = new Map(estimate.subtasks.map((part) => [part.id, part]));
   const figures = (part: { seconds: number; cost_usd: number | null } | undefined): string[] =>
-    part?.seconds ? [describeDuration(part.seconds), describeCost(part.cost_usd)] : ['', ''];
+    part?.seconds ? [describeDuration(part.seconds), describeRoughCost(part.cost_usd)] : ['', ''];
   const table = columns([
     ['SUBTASK', 'AGENT', 'AFTER', 'RUNS', 'TIME', 'COST', 'NOTE'],
     ...subtasks.map(({ id, kind, agent, depends_on, runs, note, instructions }) => [
@@ -72,10 +72,10 @@ function describeDryRun({ goal, subtasks, estimate }: DryRun): string {
   return [
     `Goal: ${shorten(goal, 200)}`,
     ...['', ...table, ''],
-    `About ${describeDuration(seconds)}, ${count(Math.round(tokens), 'token')}, ${describeCost(cost_usd) || UNPRICED}. ${rests_on}`,
+    `About ${describeDuration(seconds)}, ${count(Math.round(tokens), 'token')}, ${describeRoughCost(cost_usd) || UNPRICED}. ${rests_on}`,
     ...(at_most.tokens > Math.round(tokens)
       ? [
-          `With every list and loop at its limit: ${count(at_most.subtasks, 'subtask')}, ${count(at_most.tokens, 'token')}, ${describeCost(at_most.cost_usd) || UNPRICED}.`,
+          `With every list and loop at its limit: ${count(at_most.subtasks, 'subtask')}, ${count(at_most.tokens, 'token')}, ${describeRoughCost(at_most.cost_usd) || UNPRICED}.`,
         ]
       : []),
   ].join('\n');

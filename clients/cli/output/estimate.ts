@@ -7,7 +7,7 @@ export function describeDuration(seconds: number | null): string {
   return seconds < 5_400 ? `${Math.round(seconds / 60)} min` : `${Number((seconds / 3_600).toFixed(1))} h`;
 }
 
-export const describeCost = (usd: number | null): string =>
+export const describeRoughCost = (usd: number | null): string =>
   usd === null
     ? ''
     : `$${usd.toLocaleString('en-US', usd > 0 && usd < 0.1 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 })}`;
@@ -49,7 +49,7 @@ export function describeEstimate({
   const cells = (part: NonNullable<Estimate['gate']>): string[] => [
     describeDuration(part.seconds),
     part.tokens.toLocaleString('en-US'),
-    describeCost(part.cost_usd),
+    describeRoughCost(part.cost_usd),
     part.basis === 'prior' ? 'prior' : `${part.basis}, n = ${part.samples}`,
   ];
   const table = columns([
@@ -64,7 +64,7 @@ export function describeEstimate({
   ]);
   const facts = columns([
     ['Time', `about ${describeDuration(seconds)}`],
-    ['Cost', `about ${count(tokens, 'token')}, ${describeCost(cost_usd) || 'price unknown'}`],
+    ['Cost', `about ${count(tokens, 'token')}, ${describeRoughCost(cost_usd) || 'price unknown'}`],
     ['Critical path', critical_path.join(' -> ')],
     ['Rests on', rests_on],
   ]);

@@ -5,6 +5,8 @@ import { defineTool } from './tool.js';
 
 export const findSmells = defineTool({
   name: 'find_smells',
+  isSelfContained: true,
+  needs: 'linters',
   parameters: z.object({ path: pathArgument.optional() }),
   async run({ path }, context) {
     const { describeSmells } = await import('../smells.js');
@@ -14,6 +16,7 @@ export const findSmells = defineTool({
 
 export const showImpact = defineTool({
   name: 'show_impact',
+  isSelfContained: true,
   parameters: z.object({ path: pathArgument }),
   async run({ path }, context) {
     const { describeImpact } = await import('../smells.js');

@@ -180,6 +180,7 @@ export const decline = defineTool({
 
 export const handOff = defineTool({
   name: 'hand_off',
+  isSelfContained: true,
   parameters: remarksSchema,
   run: (remarks, { phrase }) => ({ text: phrase('handoff_kept'), remarks }),
 });

@@ -10,6 +10,7 @@ const MAX_READ_CHARACTERS = 30_000;
 
 export const listFiles = defineTool({
   name: 'list_files',
+  isSelfContained: true,
   parameters: z.object({ folder: pathArgument.optional() }),
   run({ folder = '' }, context) {
     const prefix = /^[./]?$/.test(folder) ? '' : folder.replace(/\/?$/, '/');
@@ -20,6 +21,7 @@ export const listFiles = defineTool({
 
 export const readFile = defineTool({
   name: 'read_file',
+  isSelfContained: true,
   parameters: z.object({
     path: pathArgument,
     from_line: z.number().optional(),

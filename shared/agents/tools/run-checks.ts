@@ -20,6 +20,8 @@ async function run(context: AgentContext): Promise<ToolResult> {
 
 export const runChecks = defineTool({
   name: 'run_checks',
+  isSelfContained: true,
+  needs: 'sandbox',
   parameters: z.object({}),
   run: (_, context) =>
     run(context).catch((error: unknown) => {

@@ -6,6 +6,8 @@ import { defineTool, ToolError } from './tool.js';
 
 export const runCommand = defineTool({
   name: 'run_command',
+  isSelfContained: true,
+  needs: 'sandbox',
   parameters: z.object({
     command: z.string(),
     timeout_seconds: z.number().optional(),

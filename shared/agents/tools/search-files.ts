@@ -42,6 +42,7 @@ const byPlace = (a: Match, b: Match): number =>
 
 export const searchFiles = defineTool({
   name: 'search_files',
+  isSelfContained: true,
   parameters: z.object({
     text: z.string().min(1),
     regex: z.boolean().optional(),

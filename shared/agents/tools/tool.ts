@@ -56,13 +56,21 @@ export interface Target {
 
 type Availability = (context: Pick<AgentContext, 'web' | 'execution'>) => boolean;
 
-export interface Tool {
-  /** Its description is the phrase `tool_NAME`, unless it brings one. */
-  readonly spec: Omit<ToolSpec, 'description'> & { readonly description?: string };
+/** What the rest of Muster must know of a tool. */
+interface Traits {
   /** Default: always. Where it is not, the planner is told the phrase `without_NAME`. */
   readonly isAvailable?: Availability | undefined;
   /** Its result is a person's own word, and so is not marked as untrusted. */
   readonly isTrusted?: boolean | undefined;
+  /** It sees and changes only the subtask's own files, so a result that used it may be cached. */
+  readonly isSelfContained?: boolean;
+  /** What only some roles have. An agent of any other is refused the tool when it is saved. */
+  readonly needs?: 'sandbox' | 'linters';
+}
+
+export interface Tool extends Traits {
+  /** Its description is the phrase `tool_NAME`, unless it brings one. */
+  readonly spec: Omit<ToolSpec, 'description'> & { readonly description?: string };
   /** It changes something outside Muster, and a second call could do so again. */
   readonly hasOutsideEffects?: boolean;
   /** Throws a `ToolError` for arguments that it cannot use. */
@@ -124,26 +132,24 @@ const BOUNDS = [
   'pattern',
 ];
 
-export function defineTool<Arguments>(definition: {
+interface ToolDefinition<Arguments> extends Traits {
   readonly name: string;
   readonly parameters: z.ZodType<Arguments>;
-  readonly isAvailable?: Availability;
-  readonly isTrusted?: boolean;
   /** The paths that a call names. Default: none. */
   readonly targets?: (parsed: Arguments) => readonly Target[];
   readonly run: (parsed: Arguments, context: AgentContext) => Promise<ToolResult> | ToolResult;
-}): Tool {
-  const { name, isAvailable, isTrusted, targets = () => [] } = definition;
-  const { $schema, ...parameters } = z.toJSONSchema(definition.parameters, {
+}
+
+export function defineTool<Arguments>(definition: ToolDefinition<Arguments>): Tool {
+  const { name, parameters: schema, targets = () => [], run, ...traits } = definition;
+  const { $schema, ...parameters } = z.toJSONSchema(schema, {
     io: 'input',
     override: ({ jsonSchema }) => BOUNDS.forEach((keyword) => Reflect.deleteProperty(jsonSchema, keyword)),
   });
   return {
+    ...traits,
     spec: { name, parameters },
-    isAvailable,
-    isTrusted,
-    targetsOf: (rawArguments) => targets(parseArguments(rawArguments, definition.parameters)),
-    run: async (rawArguments, context) =>
-      definition.run(parseArguments(rawArguments, definition.parameters), context),
+    targetsOf: (rawArguments) => targets(parseArguments(rawArguments, schema)),
+    run: async (rawArguments, context) => run(parseArguments(rawArguments, schema), context),
   };
 }

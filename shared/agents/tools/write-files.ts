@@ -30,6 +30,7 @@ async function write(
 
 export const writeFile = defineTool({
   name: 'write_file',
+  isSelfContained: true,
   parameters: z.object({ path: pathArgument, content: z.string() }),
   targets: writing,
   async run({ path, content }, context) {
@@ -53,6 +54,7 @@ function positionIn(text: string, position: number): number {
 
 export const editFile = defineTool({
   name: 'edit_file',
+  isSelfContained: true,
   parameters: z.object({ path: pathArgument, old_text: z.string().min(1), new_text: z.string() }),
   targets: writing,
   async run({ path, old_text, new_text }, context) {
@@ -79,6 +81,7 @@ export const editFile = defineTool({
 
 export const deleteFile = defineTool({
   name: 'delete_file',
+  isSelfContained: true,
   parameters: z.object({ path: pathArgument }),
   targets: writing,
   async run({ path }, context) {
