@@ -5,7 +5,7 @@ import { repeatedTurn, requireAction, requireTurn } from '../../domain/decide-ch
 import { derivedId } from '../../hash.js';
 import { chatRequestSchema, chatTurnSchema, turnQuerySchema, type ChatTurn } from '../schemas/chat.js';
 import { longPoll } from '../long-poll.js';
-import { requireBudgetable } from '../model-requirements.js';
+import { requireNewCap } from '../model-requirements.js';
 import { repeatableHeaders, requestKeyOf } from '../request-key.js';
 import { emptyRequestSchema } from '../requests.js';
 import { pageSchema } from '../responses.js';
@@ -93,11 +93,11 @@ export const chatRoutes: readonly Route[] = [
       const ref = { turn: Number(turn), action: Number(action) };
       const { task } = await tasks.require({ project, task_id });
       const { command, status } = requireAction(task, ref);
-      const cap = command.type === 'change_budget' && { ...task.budget.cap, ...command.cap };
-      if (cap) await requireBudgetable(task.graph.subtasks, cap, caller);
+      const changesCap = command.type === 'change_budget';
+      if (changesCap) await requireNewCap(task, command.cap, caller);
       const after = status === 'done' ? task : await actAs(key, 'confirm', task, ref, caller);
       // A cap must bind running workers before it is acknowledged.
-      if (cap) await tasks.outbox.shareCap(after);
+      if (changesCap) await tasks.outbox.shareCap(after);
       return turnView(requireTurn(after, ref.turn));
     },
   }),
