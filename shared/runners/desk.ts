@@ -39,7 +39,7 @@ function unlessTooLate(error: unknown): void {
   if (!hasCode(error, 'wrong_state', 'not_found')) throw error;
 }
 
-export class Desk {
+export class RunnerDesk {
   readonly #runs: Runs;
 
   constructor(private readonly caller: Caller) {
@@ -187,9 +187,8 @@ export class Desk {
     const { task_id, subtask_id, order } = run;
     // Polls are too many for the audit log, so only one that is given work is in it.
     const attempt = { action: 'pollRunner', target: { task_id, subtask_id }, body: { name } };
-    await (
-      await beginAudit(ports, project, key, attempt)
-    )(200, run_id);
+    const concludeAudit = await beginAudit(ports, project, key, attempt);
+    await concludeAudit(200, run_id);
     return { run_id, token, task_id, subtask_id, profile, order };
   }
 

@@ -2,6 +2,7 @@
 import type { z } from 'zod';
 import type { AgentContext } from '../agents/context.js';
 import { describeProblems, MusterError, problemsOf } from '../errors.js';
+import { parseJson } from '../json.js';
 import { postOffer } from './offers.js';
 import { onlineRunners } from './presence.js';
 import { type Order, type RunError } from './protocol.js';
@@ -122,12 +123,8 @@ export async function endingOf<Result>(
     error: { code: 'bad_output', message: `Its result ${why}.` },
   });
   const bytes = await execution.contents.get(end.outcome.result);
-  let value: unknown;
-  try {
-    value = JSON.parse(new TextDecoder().decode(bytes));
-  } catch {
-    return unusable('is not JSON');
-  }
+  const value = parseJson(new TextDecoder().decode(bytes));
+  if (value === undefined) return unusable('is not JSON');
   const { data, error } = schema.safeParse(value);
   return error
     ? unusable(`has the wrong shape: ${describeProblems(problemsOf(error))}`)

@@ -2,7 +2,7 @@ import { lookup as systemLookup, type LookupAddress } from 'node:dns';
 import type { LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { MusterError } from '../errors.js';
-import { isAllowedHost } from './allowed-hosts.js';
+import { bareHostOf, isAllowedHost } from './allowed-hosts.js';
 
 /** Only ordinary unicast addresses are public. Every reserved range, and each way to wrap IPv4 in IPv6, is not. */
 export function isPublicAddress(address: string): boolean {
@@ -30,7 +30,7 @@ export function guardUrl(
 ): LookupFunction {
   if (url.protocol !== 'http:' && url.protocol !== 'https:')
     throw new MusterError('forbidden', 'Only http and https URLs can be fetched.');
-  const bare = url.hostname.replace(/^\[|\]$/g, '');
+  const bare = bareHostOf(url);
   if (isAllowedHost(url, allowHosts)) return lookup;
   if (ipaddr.isValid(bare) && !isPublicAddress(bare)) throw refusal(url.hostname);
 

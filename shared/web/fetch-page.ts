@@ -4,6 +4,7 @@ import { convert } from 'html-to-text';
 import { Agent, fetch, type Response } from 'undici';
 import { messageOf, MusterError } from '../errors.js';
 import { guardUrl } from './address-guard.js';
+import { bareHostOf } from './allowed-hosts.js';
 
 const MAX_REDIRECTS = 5;
 const MAX_BYTES = 2 * 1024 * 1024;
@@ -30,7 +31,7 @@ export async function mayReach(addresses: readonly string[], options: FetchOptio
   try {
     for (const url of addresses.map((address) => new URL(address))) {
       const lookup = promisify(guardUrl(url, options.allowHosts, options.lookup));
-      await lookup(url.hostname.replace(/^\[|\]$/g, ''), { all: true });
+      await lookup(bareHostOf(url), { all: true });
     }
     return true;
   } catch {

@@ -5,6 +5,7 @@ import { CATALOGUE } from '../bus/catalogue/index.js';
 import { quoted, suggest } from '../definitions/suggest.js';
 import { guard, type Reach } from '../delivery/post.js';
 import { hasCode, invalidInput, type Problem } from '../errors.js';
+import { bareHostOf } from '../web/allowed-hosts.js';
 import { isForWebhooks } from './events.js';
 
 const LOOKUP_MS = 2_000;
@@ -20,7 +21,7 @@ async function objectionTo(address: string, reach: Reach): Promise<string | unde
     return 'leave out the name and password: the signature shows who is calling';
   try {
     const lookUp = promisify(guard(url, reach));
-    const found = lookUp(url.hostname.replace(/^\[|\]$/g, ''), { all: true });
+    const found = lookUp(bareHostOf(url), { all: true });
     await Promise.race([found, sleep(LOOKUP_MS, undefined, { ref: false })]);
   } catch (error) {
     if (hasCode(error, 'forbidden')) return error.message;

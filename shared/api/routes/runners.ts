@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MusterError } from '../../errors.js';
-import { Desk } from '../../runners/desk.js';
+import { RunnerDesk } from '../../runners/desk.js';
 import { isOnline, listPresences, type Presence } from '../../runners/presence.js';
 import {
   claimSchema,
@@ -69,7 +69,7 @@ export const runnerRoutes: readonly Route[] = [
     isUnaudited: true,
     body: pollRequestSchema,
     response: z.object({ claim: claimSchema.nullable() }),
-    handle: async ({ body }, caller) => ({ claim: await new Desk(caller).poll(body) }),
+    handle: async ({ body }, caller) => ({ claim: await new RunnerDesk(caller).poll(body) }),
   }),
   route({
     method: 'post',
@@ -81,7 +81,7 @@ export const runnerRoutes: readonly Route[] = [
     body: heartbeatRequestSchema,
     response: z.object({ stop: z.boolean() }),
     handle: async ({ params, body }, caller) => ({
-      stop: await new Desk(caller).heartbeat(params.run_id, body),
+      stop: await new RunnerDesk(caller).heartbeat(params.run_id, body),
     }),
   }),
   route({
@@ -95,7 +95,7 @@ export const runnerRoutes: readonly Route[] = [
     response: transfersSchema,
     async handle({ params, body: { token, downloads = [], upload } }, caller) {
       const { blobs } = caller.ports;
-      const { order, end } = await new Desk(caller).requireHeld(params.run_id, token);
+      const { order, end } = await new RunnerDesk(caller).requireHeld(params.run_id, token);
       if (end === 'withdrawn' || (end && downloads.length > 0))
         throw new MusterError(
           'wrong_state',
@@ -124,7 +124,7 @@ export const runnerRoutes: readonly Route[] = [
     body: finishRequestSchema,
     response: z.object({ id: z.string() }),
     async handle({ params, body }, caller) {
-      await new Desk(caller).finish(params.run_id, body);
+      await new RunnerDesk(caller).finish(params.run_id, body);
       return { id: params.run_id };
     },
   }),
