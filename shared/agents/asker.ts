@@ -2,35 +2,34 @@ import { MusterError } from '../errors.js';
 import type { Prompt } from '../execution/budget/funding.js';
 import type { Fault, Reply } from '../execution/stored-reply.js';
 import type { AgentContext } from './context.js';
-import { shrink, sizeOf } from './shrink.js';
+import { ContextWindow } from './context-window.js';
+import { sizeOf } from './shrink.js';
 
 /** How often each kind of trouble is met with another call, in one turn, before the attempt fails. */
 const RETRIES = { transient: 2, rate_limited: 8, context_overflow: 6, permanent: 0, length: 2 } as const;
 const FIRST_BACKOFF_MS = 200;
 const MAX_BACKOFF_MS = 30_000;
-const SHRINK_FACTOR = 0.6;
 const MIN_OUTPUT_TOKENS = 1_024;
 
 /** Gets one whole reply out of a model. It keeps what it learns of the model's limits for later turns. */
 export class Asker {
+  readonly #window: ContextWindow;
   #maxOutputTokens: number;
-  #maxPromptBytes = Infinity;
 
   constructor(
     private readonly context: AgentContext,
-    private readonly keepBrief: boolean,
+    keepBrief: boolean,
   ) {
+    this.#window = new ContextWindow(context, keepBrief);
     this.#maxOutputTokens = context.agent.max_output_tokens;
   }
 
   async ask(prompt: Omit<Prompt, 'maxOutputTokens'>): Promise<Reply> {
     const counts = { transient: 0, rate_limited: 0, context_overflow: 0, permanent: 0, length: 0 };
+    let messages = await this.#window.fit(prompt.messages);
     for (;;) {
-      const isLimited = Number.isFinite(this.#maxPromptBytes);
-      const messages = isLimited
-        ? shrink(prompt.messages, this.#maxPromptBytes, this.keepBrief)
-        : prompt.messages;
-      const cutBytes = isLimited ? sizeOf(prompt.messages) - sizeOf(messages) : 0;
+      const cutBytes =
+        messages === prompt.messages ? 0 : Math.max(0, sizeOf(prompt.messages) - sizeOf(messages));
       const result = await this.context.model.call(
         { ...prompt, messages, maxOutputTokens: this.#maxOutputTokens },
         cutBytes,
@@ -42,7 +41,8 @@ export class Asker {
       } else if ('fault' in result) {
         const earlier = counts[result.fault]++;
         if (earlier >= RETRIES[result.fault]) throw failure(result);
-        if (result.fault === 'context_overflow') this.#makeRoom(messages, result);
+        if (result.fault === 'context_overflow')
+          messages = await this.#makeRoom(prompt.messages, messages, result);
         else await this.#backOff(result, earlier);
       } else if (result.finish !== 'length') {
         return result;
@@ -54,20 +54,22 @@ export class Asker {
     }
   }
 
-  #makeRoom(messages: Prompt['messages'], fault: Fault): void {
-    const size = sizeOf(messages);
-    this.#maxPromptBytes = Math.floor(size * SHRINK_FACTOR);
+  /** Throws if nothing more can go. */
+  async #makeRoom(
+    whole: Prompt['messages'],
+    sent: Prompt['messages'],
+    fault: Fault,
+  ): Promise<Prompt['messages']> {
+    this.#window.noteOverflow(sent);
+    const messages = await this.#window.fit(whole);
     // Some providers count the output cap against the context too.
     const outputTokens = Math.min(
       this.#maxOutputTokens,
       Math.max(MIN_OUTPUT_TOKENS, Math.floor(this.#maxOutputTokens / 2)),
     );
-    if (
-      outputTokens === this.#maxOutputTokens &&
-      sizeOf(shrink(messages, this.#maxPromptBytes, this.keepBrief)) >= size
-    )
-      throw failure(fault);
+    if (outputTokens === this.#maxOutputTokens && sizeOf(messages) >= sizeOf(sent)) throw failure(fault);
     this.#maxOutputTokens = outputTokens;
+    return messages;
   }
 
   #backOff({ error, at_ms, retry_after_ms }: Fault, earlier: number): Promise<void> {

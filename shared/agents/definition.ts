@@ -43,6 +43,8 @@ export const definitionSchema = z.strictObject({
   output_schema: jsonSchema.optional(),
   max_output_tokens: z.int().min(1).max(1_000_000).default(4_096),
   max_turns: z.int().min(1).max(1_000).default(20),
+  /** Once its turns after the brief hold about this many tokens, the older ones are compacted. */
+  compact_at_tokens: z.int().min(1_000).max(10_000_000).default(64_000),
   timeout_seconds: z.number().positive().max(LIMITS.timeoutSeconds).default(1_800),
   /** Its changes are not meant to alter what the code does, so no test need go from failing to passing. */
   keeps_behaviour: z.boolean().default(false),

@@ -22,6 +22,7 @@ const time = z.iso.datetime();
 const usageSchema = z
   .object({
     input_tokens: z.int(),
+    cached_input_tokens: z.int().describe('Those of `input_tokens` that the provider read from its cache.'),
     output_tokens: z.int(),
     cost_usd: z.number(),
     calls: z.int(),
@@ -106,7 +107,9 @@ const stepSchema = z.discriminatedUnion('type', [
     type: z.literal('model_call'),
     model: z.string(),
     max_output_tokens: z.int(),
-    cut_bytes: z.int().describe("How much of the prompt was left out to fit the model's context."),
+    cut_bytes: z
+      .int()
+      .describe("How much of the conversation was left out, by compaction or to fit the model's context."),
     finish: z.enum(['complete', 'length', 'refusal', 'error', 'lost', 'in_flight']),
     text: z.string().describe('The reply, or the error.'),
     tool_calls: z.array(toolCallSchema),
@@ -125,6 +128,7 @@ const stepSchema = z.discriminatedUnion('type', [
       'tools',
       'wait',
       'mail',
+      'compaction',
     ]),
     text: z.string(),
     files: z.array(z.string()).describe('The paths that it changed.'),

@@ -1,4 +1,5 @@
 import { renderBrief, type StoredPrompt } from '../agents/brief.js';
+import { readCompaction, type Compaction } from '../agents/compaction.js';
 import type { Intent } from '../agents/tools/outside-effects.js';
 import type { ToolRecord } from '../agents/tools/tool.js';
 import { describeCacheStep, type CacheStep } from '../cache/describe.js';
@@ -141,6 +142,11 @@ async function otherStep({ name, value, duration_ms }: Entry<'step'>, contents: 
         ({ from, body }) => `From ${from ?? 'a person'}: ${JSON.stringify(body)}`,
       );
       return { type: 'mail', text: lines.join('\n\n'), files: [], duration_ms };
+    }
+    case 'compaction': {
+      const [compaction] = value as [Compaction];
+      const { told, log } = await readCompaction(compaction, contents);
+      return { type: name, text: `${told}\n\n${log}`, files: [], duration_ms };
     }
     case 'answer':
     case 'permission':

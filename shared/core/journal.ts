@@ -21,7 +21,8 @@ export type StepName =
   | 'intent'
   | 'tools'
   | 'wait'
-  | 'mail';
+  | 'mail'
+  | 'compaction';
 
 export type JournalEntry =
   /** A model call is about to be made. If no `result` follows, it is charged `reservation`. */

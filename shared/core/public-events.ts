@@ -36,6 +36,7 @@ export function publicUsage({
 }: Usage): Required<Omit<Usage, 'cost_nano_usd'>> & { cost_usd: number } {
   const {
     input_tokens,
+    cached_input_tokens = 0,
     output_tokens,
     calls,
     estimated_calls = 0,
@@ -44,6 +45,7 @@ export function publicUsage({
   } = usage;
   return {
     input_tokens,
+    cached_input_tokens,
     output_tokens,
     cost_usd: cost_nano_usd / NANO_PER_USD,
     calls,

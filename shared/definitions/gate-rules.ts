@@ -12,7 +12,7 @@ const CORE_AGENTS = ['planner', 'validator', 'reviewer', 'publisher', 'coordinat
 const OPEN_FIELDS: ReadonlySet<string> = new Set([
   ...['prompt', 'description', 'skills', 'seldom_needed'],
   ...['model', 'fallback_models', 'runner', 'tools'],
-  ...['max_output_tokens', 'max_turns', 'timeout_seconds'],
+  ...['max_output_tokens', 'max_turns', 'compact_at_tokens', 'timeout_seconds'],
 ]);
 
 /** What a delegate writes comes back to its parent. */

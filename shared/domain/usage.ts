@@ -5,6 +5,8 @@ export const NANO_PER_USD = 1e9;
 
 export const usageSchema = z.object({
   input_tokens: z.int(),
+  /** Those of the input tokens that the provider read from its cache. */
+  cached_input_tokens: z.int().optional(),
   output_tokens: z.int(),
   cost_nano_usd: z.int(),
   calls: z.int(),

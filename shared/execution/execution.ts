@@ -71,6 +71,17 @@ export class Execution {
     return this.#position < this.#recorded.length;
   }
 
+  /** The tools that the next call was offered, if the journal holds that call. */
+  get recordedOffer(): readonly string[] | undefined {
+    let offer: readonly string[] = [];
+    for (const [position, entry] of this.#recorded.entries()) {
+      if (entry.type !== 'call') continue;
+      offer = entry.turn?.tools ?? offer;
+      if (position >= this.#position) return offer;
+    }
+    return undefined;
+  }
+
   /** How many dispatches in a row have ended in a wait, with nothing done. */
   get deferrals(): number {
     const { entries } = this.#context.journal;

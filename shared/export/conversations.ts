@@ -1,6 +1,7 @@
 /** What a model was sent and what it answered, put together again from an execution's journal. */
 import { renderBrief, type StoredPrompt } from '../agents/brief.js';
 import type { Phrasebook } from '../agents/catalog.js';
+import type { Compaction } from '../agents/compaction.js';
 import { describeMail } from '../agents/team/briefing.js';
 import { TOOLS } from '../agents/tools/registry.js';
 import type { Contents } from '../core/contents.js';
@@ -29,6 +30,8 @@ class Draft {
   isExact = true;
   /** False while every reply has come from the cache, and so is another example's. */
   isNew = false;
+  /** How many of its messages the model is no longer sent. The example keeps them. */
+  compacted = 0;
 
   constructor(readonly messages: ChatMessage[]) {}
 
@@ -42,7 +45,7 @@ class Draft {
         ...(one.role === 'tool' && { tool_call_id: ids.shift() }),
       });
     }
-    this.isExact &&= this.messages.length === length;
+    this.isExact &&= this.messages.length === length + this.compacted;
     this.messages.push(chatMessageOf(reply));
   }
 }
@@ -90,10 +93,13 @@ export async function conversationsIn(
   for (const [index, entry] of entries.entries()) {
     if (entry.type === 'step' && entry.name === 'prompt')
       drafts.push(new Draft(await openingOf(entry.value as StoredPrompt, entries.slice(index), sources)));
+    const draft = drafts.at(-1);
+    if (draft && entry.type === 'step' && entry.name === 'compaction')
+      draft.compacted = (entry.value as [Compaction])[0].messages;
     if (entry.type !== 'call' || !entry.turn) continue;
 
     offered = entry.turn.tools ?? offered;
-    const [draft, result] = [drafts.at(-1), entries[index + 1]];
+    const result = entries[index + 1];
     if (!draft || result?.type !== 'result' || !result.value) continue;
     const reply = await restoreResult(contents, result.value, entry.max_output_tokens);
     // The conversation went on without a fault, a fragment, a refusal or an empty reply, and so does the example.

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { AssistantMessage, TokenCount } from '../ports/models.js';
 import { BadReply, Rejection } from './faults.js';
+import { cacheUseSchema, withCacheUse } from './prompt-cache.js';
 import { FILTERED, parseEvent, type Answer, type ReplyBuilder } from './protocol.js';
 import { splitReasoning } from './reasoning.js';
 
@@ -46,7 +47,12 @@ const eventSchema = z.object({
     )
     .nullish(),
   usage: z
-    .object({ prompt_tokens: count, completion_tokens: count, total_tokens: count.catch(0) })
+    .object({
+      prompt_tokens: count,
+      completion_tokens: count,
+      total_tokens: count.catch(0),
+      prompt_tokens_details: cacheUseSchema,
+    })
     .nullish()
     .catch(null),
 });
@@ -94,7 +100,10 @@ export class ChatReplyBuilder implements ReplyBuilder {
     if (usage && usage.prompt_tokens + usage.completion_tokens > 0) {
       // Gemini bills its thinking as output, but counts it only in the total.
       const output_tokens = Math.max(usage.completion_tokens, usage.total_tokens - usage.prompt_tokens);
-      this.#tokens = { input_tokens: usage.prompt_tokens, output_tokens };
+      this.#tokens = withCacheUse(
+        { input_tokens: usage.prompt_tokens, output_tokens },
+        usage.prompt_tokens_details,
+      );
     }
 
     const choice = choices?.[0];

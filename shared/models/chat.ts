@@ -1,6 +1,7 @@
 import type { AssistantMessage, Message, ModelRequest } from '../ports/models.js';
 import { chatDataSchema, ChatReplyBuilder } from './chat-reply.js';
 import type { Dialect } from './dialect.js';
+import { cacheFields } from './prompt-cache.js';
 import { capOf, formatOf, messagesOf, type Protocol } from './protocol.js';
 
 function isJsonObject(text: string): boolean {
@@ -68,6 +69,7 @@ export const chat: Protocol = {
       stream_options: (dialect.noStream ?? dialect.noStreamOptions) ? undefined : { include_usage: true },
       reasoning_effort: dialect.noReasoningWithTools && tools.length > 0 ? 'none' : undefined,
       provider: dialect.requireParameters && { require_parameters: true },
+      ...cacheFields(request, dialect),
     };
   },
 };

@@ -21,6 +21,11 @@ export interface Dialect {
   readonly noReasoningWithTools?: true;
   /** Keeps OpenRouter from choosing a host that would ignore the cap, tools or format. */
   readonly requireParameters?: true;
+  /**
+   * How its prompt cache is addressed: by a `key`, by a key and a `breakpoint` after the system text, or, for Claude,
+   * by `cache_control`. Default: `none`, since most servers cache unasked and some refuse unknown fields.
+   */
+  readonly cacheHint?: 'none' | 'key' | 'breakpoint' | 'cache_control';
 }
 
 /** What a refused request used. Only these can be the cause. */
@@ -61,6 +66,8 @@ const brokenArguments: Rule = (complaint) =>
 
 /** In order of how surely the complaint names its cause. */
 const RULES: readonly Rule[] = [
+  (complaint) => /breakpoint/i.test(complaint) && { cacheHint: 'key' },
+  (complaint) => /prompt.?cach|cache.control/i.test(complaint) && { cacheHint: 'none' },
   (complaint) => /stream_options|include_usage/.test(complaint) && { noStreamOptions: true },
   (complaint, sent) =>
     /response.format|text\.format|json.(schema|object|mode)|structured output/i.test(complaint) &&
@@ -74,6 +81,7 @@ const RULES: readonly Rule[] = [
   (complaint) => /\bstream(ing)?\b/i.test(complaint) && { noStream: true },
   brokenArguments,
   (complaint, sent) => /schema|grammar/i.test(complaint) && weakerFormat(sent),
+  (complaint) => UNKNOWN_FIELD.test(complaint) && { cacheHint: 'none' },
   (complaint) => UNKNOWN_FIELD.test(complaint) && { noStreamOptions: true },
   (complaint, sent) => UNKNOWN_FIELD.test(complaint) && weakerFormat(sent),
 ];
@@ -91,7 +99,10 @@ function rulesFor(rejection: Rejection): readonly Rule[] {
     case 422:
       return RULES;
     case 404: // OpenRouter, when no host takes every parameter.
-      return [(complaint, sent) => complaint.includes('requested parameters') && weakerFormat(sent)];
+      return [
+        (complaint, sent) => complaint.includes('requested parameters') && weakerFormat(sent),
+        (complaint) => /no endpoints/i.test(complaint) && { cacheHint: 'none' },
+      ];
     case 500: // llama.cpp, when it cannot read the history.
       return [brokenArguments];
     default:

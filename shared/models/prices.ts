@@ -19,8 +19,18 @@ function rateOf(rate: ModelPrice[string], inputTokens: number): number {
   return Math.max(rate.base, ...reached.map(({ price }) => price));
 }
 
-function costOf(price: ModelPrice, { input_tokens, output_tokens }: TokenCount): number {
-  const input = input_tokens * rateOf(price.input_mtok, input_tokens);
+/** A read never costs more than plain input and a write never less, so a call that only writes is the worst case. */
+function costOf(price: ModelPrice, tokens: TokenCount): number {
+  const {
+    input_tokens,
+    output_tokens,
+    cached_input_tokens: read = 0,
+    cache_write_tokens: written = 0,
+  } = tokens;
+  const plainRate = rateOf(price.input_mtok, input_tokens);
+  const readRate = Math.min(plainRate, rateOf(price.cache_read_mtok ?? plainRate, input_tokens));
+  const writeRate = Math.max(plainRate, rateOf(price.cache_write_mtok, input_tokens));
+  const input = (input_tokens - read - written) * plainRate + read * readRate + written * writeRate;
   const output = output_tokens * rateOf(price.output_mtok, input_tokens);
   return (input + output) / 1e6 + rateOf(price.requests_kcount, input_tokens) / 1e3;
 }
@@ -28,7 +38,13 @@ function costOf(price: ModelPrice, { input_tokens, output_tokens }: TokenCount):
 async function priceOf(name: string, settings: ModelSettings): Promise<ModelPrice | undefined> {
   const { provider, model } = routeOf(name, settings);
   const own = settings.MODEL_PRICES?.get(name) ?? settings.MODEL_PRICES?.get(model);
-  if (own) return { input_mtok: own.input, output_mtok: own.output };
+  if (own)
+    return {
+      input_mtok: own.input,
+      output_mtok: own.output,
+      cache_read_mtok: own.cacheRead,
+      cache_write_mtok: own.cacheWrite,
+    };
   if (provider.prices === 'free') return {};
 
   // Only the bundled table is read: the package fetches nothing unless `updatePrices` is called.

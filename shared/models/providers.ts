@@ -37,6 +37,7 @@ export const PRESETS = {
     keySetting: 'OPENAI_API_KEY',
     needsKey: true,
     prices: 'openai',
+    dialect: { cacheHint: 'breakpoint' },
   },
   gemini: {
     protocol: 'chat',
@@ -74,7 +75,7 @@ export const PRESETS = {
     keySetting: 'AZURE_OPENAI_API_KEY',
     needsKey: true,
     prices: 'azure',
-    dialect: { capField: 'max_completion_tokens' },
+    dialect: { capField: 'max_completion_tokens', cacheHint: 'key' },
   },
   openrouter: {
     protocol: 'chat',
@@ -83,7 +84,7 @@ export const PRESETS = {
     keySetting: 'OPENROUTER_API_KEY',
     needsKey: true,
     prices: 'openrouter',
-    dialect: { requireParameters: true },
+    dialect: { requireParameters: true, cacheHint: 'cache_control' },
   },
   ollama: {
     protocol: 'chat',

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { AssistantMessage, ToolCall } from '../ports/models.js';
 import { BadReply, Rejection } from './faults.js';
+import { cacheUseSchema, withCacheUse } from './prompt-cache.js';
 import { FILTERED, parseEvent, type Answer, type ReplyBuilder } from './protocol.js';
 
 /**
@@ -27,7 +28,10 @@ const responseSchema = z.object({
   status: z.string(),
   output: z.array(itemSchema),
   incomplete_details: z.object({ reason: z.string().optional() }).nullish(),
-  usage: z.object({ input_tokens: count, output_tokens: count }).nullish().catch(null),
+  usage: z
+    .object({ input_tokens: count, output_tokens: count, input_tokens_details: cacheUseSchema })
+    .nullish()
+    .catch(null),
 });
 
 const eventSchema = z.object({
@@ -86,7 +90,7 @@ export class ResponsesReplyBuilder implements ReplyBuilder {
     const { status, output, incomplete_details, usage } = this.#response;
     if (status !== 'completed' && status !== 'incomplete') throw new BadReply('broke off its reply');
 
-    const tokens = usage ?? undefined;
+    const tokens = usage ? withCacheUse(usage, usage.input_tokens_details) : undefined;
     const [message, refusal] = readOutput(output);
     if (refusal || incomplete_details?.reason === 'content_filter') {
       const content = refusal || FILTERED;

@@ -1,5 +1,6 @@
 import type { AssistantMessage, Message, ModelRequest, ToolCall } from '../ports/models.js';
 import type { Dialect } from './dialect.js';
+import { cacheFields } from './prompt-cache.js';
 import { capOf, formatOf, messagesOf, type Protocol } from './protocol.js';
 import { MESSAGE_SEPARATOR, responsesDataSchema, ResponsesReplyBuilder } from './responses-reply.js';
 
@@ -26,7 +27,12 @@ function assistantItems({ content, tool_calls, provider_data }: AssistantMessage
   });
 }
 
-function inputItems(message: Message): object[] {
+function inputItems(message: Message, dialect: Dialect): object[] {
+  // Newer models match a cached prefix only at a breakpoint. With none here, subtasks would share nothing.
+  if (message.role === 'system' && dialect.cacheHint === 'breakpoint') {
+    const part = { type: 'input_text', text: message.content, prompt_cache_breakpoint: { mode: 'explicit' } };
+    return [{ role: 'system', content: [part] }];
+  }
   switch (message.role) {
     case 'assistant':
       return assistantItems(message);
@@ -60,13 +66,14 @@ export const responses: Protocol = {
     }));
     return {
       model: dialect.model,
-      input: messagesOf(request, dialect).flatMap(inputItems),
+      input: messagesOf(request, dialect).flatMap((message) => inputItems(message, dialect)),
       max_output_tokens: capOf(request, dialect),
       tools: tools.length > 0 ? tools : undefined,
       text: textOptions(request, dialect),
       store: false,
       include: dialect.noEncryptedReasoning ? undefined : ['reasoning.encrypted_content'],
       stream: dialect.noStream ? undefined : true,
+      ...cacheFields(request, dialect),
     };
   },
 };

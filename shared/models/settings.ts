@@ -5,6 +5,8 @@ import { ROLES, type Role } from '../domain/roles.js';
 export interface Price {
   readonly input: number;
   readonly output: number;
+  readonly cacheRead: number;
+  readonly cacheWrite: number;
 }
 
 const name = z.string().trim().min(1).optional();
@@ -29,16 +31,20 @@ const seconds = (fallback: number) => z.coerce.number().positive().max(86_400).d
 const NOT_DRAFTS = { error: 'Expected a whole number from 0 to 20.' };
 const drafts = z.coerce.number(NOT_DRAFTS).int(NOT_DRAFTS).min(0, NOT_DRAFTS).max(20, NOT_DRAFTS).optional();
 
-const PRICE = /^(?<model>.+)=(?<input>\d*\.?\d+)\/(?<output>\d*\.?\d+)$/;
+const PRICE = /^(?<model>.+)=(?<rates>\d*\.?\d+(\/\d*\.?\d+){1,3})$/;
 
 const prices = z
   .string()
   .transform((text, context): ReadonlyMap<string, Price> => {
     const table = new Map<string, Price>();
     for (const entry of text.split(',').map((part) => part.trim())) {
-      const { model, input, output } = PRICE.exec(entry)?.groups ?? {};
-      if (model) table.set(model, { input: Number(input), output: Number(output) });
-      else context.addIssue(`Got "${entry}". Expected MODEL=INPUT/OUTPUT in dollars per million tokens.`);
+      const { model, rates = '' } = PRICE.exec(entry)?.groups ?? {};
+      const [input = 0, output = 0, cacheRead = input, cacheWrite = input] = rates.split('/').map(Number);
+      if (model) table.set(model, { input, output, cacheRead, cacheWrite });
+      else
+        context.addIssue(
+          `Got "${entry}". Expected MODEL=INPUT/OUTPUT in dollars per million tokens, and optionally /CACHE_READ/CACHE_WRITE.`,
+        );
     }
     return table;
   })

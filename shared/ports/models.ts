@@ -51,6 +51,10 @@ export interface ModelRequest {
 export interface TokenCount {
   readonly input_tokens: number;
   readonly output_tokens: number;
+  /** Those of the input tokens that the provider read from its cache, which cost less. */
+  readonly cached_input_tokens?: number;
+  /** Those that it wrote to its cache, which may cost more. */
+  readonly cache_write_tokens?: number;
 }
 
 export interface ModelReply {
@@ -97,7 +101,7 @@ export interface Models {
   readonly drafts?: number | undefined;
   /** The model that an agent runs on. Needs no key and no network. Throws `no_model`, with the remedy. */
   resolve(agent: { readonly role: Role; readonly model?: string | undefined }): string;
-  /** What these tokens cost, or undefined if the model has no known price. Never falls as tokens rise. */
+  /** What these tokens cost, or undefined if the model has no known price. Never falls as input, output or writes rise. */
   costUsd(model: string, tokens: TokenCount): Promise<number | undefined>;
   /**
    * Makes at most one billable call, and never waits to retry. Rejects with a `ModelError`, also when

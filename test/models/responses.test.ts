@@ -51,6 +51,7 @@ it('asks OpenAI to store nothing, and reads text and usage', async () => {
     store: false,
     include: ['reasoning.encrypted_content'],
     stream: true,
+    prompt_cache_key: 't1:code',
   });
 });
 

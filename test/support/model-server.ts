@@ -25,7 +25,12 @@ export interface ScriptedMessage {
   readonly finish?: string;
   readonly refusal?: string;
   /** Default: 10 in and 5 out. Null sends no usage. */
-  readonly usage?: { readonly input: number; readonly output: number } | null;
+  readonly usage?: {
+    readonly input: number;
+    readonly output: number;
+    readonly cached?: number;
+    readonly written?: number;
+  } | null;
 }
 
 export interface RawReply {
@@ -64,7 +69,11 @@ function completion(reply: ScriptedMessage, body: any, serial: number): RawReply
     ...extra,
   }));
   const finish_reason = reply.finish ?? (calls.length > 0 ? 'tool_calls' : 'stop');
-  const usage = used && { prompt_tokens: used.input, completion_tokens: used.output };
+  const usage = used && {
+    prompt_tokens: used.input,
+    completion_tokens: used.output,
+    prompt_tokens_details: { cached_tokens: used.cached, cache_write_tokens: used.written },
+  };
   const message = { role: 'assistant', content: text, refusal };
 
   if (!body?.stream) {

@@ -23,7 +23,7 @@ export function spend(host: Host, flags: ClientFlags & SpendQuery): Promise<numb
       by === 'day' ? report.items : report.items.toSorted((a, b) => b.usage.cost_usd - a.usage.cost_usd);
     const rows = [...items, { key: 'total', usage: report.total }].map(({ key, usage }) => [
       key,
-      ...[usage.calls, usage.input_tokens, usage.output_tokens].map((amount) =>
+      ...[usage.calls, usage.input_tokens, usage.cached_input_tokens, usage.output_tokens].map((amount) =>
         amount.toLocaleString('en-US'),
       ),
       describeCost(usage),
@@ -33,7 +33,9 @@ export function spend(host: Host, flags: ClientFlags & SpendQuery): Promise<numb
     else {
       say(`From ${report.from} to ${report.to}, in UTC.`, 'dim');
       await print(
-        columns([[by.toUpperCase(), 'CALLS', 'TOKENS IN', 'TOKENS OUT', 'COST'], ...rows]).join('\n'),
+        columns([[by.toUpperCase(), 'CALLS', 'TOKENS IN', 'CACHED', 'TOKENS OUT', 'COST'], ...rows]).join(
+          '\n',
+        ),
       );
     }
     return EXIT.ok;

@@ -12,12 +12,18 @@ const MAX_AGENTS_LISTED = 20;
 /** Describing the tools adds to every call, which a budget below these cannot spare. */
 const SMALL_BUDGET = { tokens: 100_000, usd: 0.1 } as const;
 
-/** The tools that it is not told of. A subtask that stands alone needs none, and a small model calls any on offer. */
-export function toolsForTeamsOnly({ execution, agent }: AgentContext): readonly string[] {
+/** Whether it is told of all its tools, and so of the same ones as in every other such subtask. */
+export function isFullyEquipped({ execution }: AgentContext): boolean {
   const { team, budget } = execution.dispatch;
   const { max_tokens, max_usd } = budget.cap;
   const isThrifty = max_tokens < SMALL_BUDGET.tokens || (max_usd ?? Infinity) < SMALL_BUDGET.usd;
-  if (team.mates.length > 0 && !isThrifty) return [];
+  return team.mates.length > 0 && !isThrifty;
+}
+
+/** The tools that it is not told of. A subtask that stands alone needs none, and a small model calls any on offer. */
+export function toolsForTeamsOnly(context: AgentContext): readonly string[] {
+  if (isFullyEquipped(context)) return [];
+  const { execution, agent } = context;
   const listed = [...agent.tools, ...contextToolsAskedFor(execution.dispatch)];
   return agent.in_a_team.filter((name) => !listed.includes(name));
 }
@@ -34,8 +40,8 @@ async function describeAgents({ agent, agents }: AgentContext): Promise<string> 
     .join(', ');
 }
 
-/** What differs between subtasks stands last and apart, so that the rest is stored once and a provider can cache it. */
-export async function teamSections(context: AgentContext): Promise<Section[]> {
+/** The two are apart, since `rules` is the same in every subtask: it is stored once, and a provider can cache it. */
+export async function teamSections(context: AgentContext): Promise<{ rules: Section; mates: Section }> {
   const { execution, agent, phrase } = context;
   const { subtask_id, team } = execution.dispatch;
   const unlisted = toolsForTeamsOnly(context);
@@ -49,13 +55,13 @@ export async function teamSections(context: AgentContext): Promise<Section[]> {
     (has('read_context') || has('write_context')) && phrase('team_context'),
     mates && has('send_message') && phrase('team_mail'),
   ];
-  return [
-    { title: phrase('title_team'), text: lines.filter(Boolean).join('\n') },
-    {
+  return {
+    rules: { title: phrase('title_team'), text: lines.filter(Boolean).join('\n') },
+    mates: {
       title: phrase('title_mates'),
       text: mates && has('send_message') ? phrase('team_mates', { subtask_id, mates }) : '',
     },
-  ];
+  };
 }
 
 /** Each is a line of JSON, so that no body can pass for another message, or for a person's. */

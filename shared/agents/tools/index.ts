@@ -40,10 +40,16 @@ export class Toolbox {
     return new Toolbox(context, new Map(tools.map((tool) => [tool.spec.name, tool])));
   }
 
-  /** What the model is offered. A tool that is always denied would only waste its turns. */
+  /**
+   * What the model is offered. A tool that is always denied would only waste its turns. A loop that is resumed keeps
+   * its offer, though its task's budget or plan has changed since, for tools are the start of what a provider caches.
+   */
   specs(unlisted: readonly string[] = []): ToolSpec[] {
-    return this.#usable
-      .filter(({ spec }) => !unlisted.includes(spec.name))
+    const names =
+      this.context.execution.recordedOffer ??
+      this.#usable.map(({ spec }) => spec.name).filter((name) => !unlisted.includes(name));
+    return names
+      .flatMap((name) => this.tools.get(name) ?? TOOLS.get(name) ?? [])
       .map(({ spec: { name, description, parameters } }) => ({
         name,
         description: description ?? this.context.phrase(`tool_${name}`),

@@ -70,6 +70,7 @@ export const WORK_EVENTS = {
     model: text,
     usage: z.object({
       input_tokens: z.int(),
+      cached_input_tokens: z.int(),
       output_tokens: z.int(),
       cost_usd: z.number(),
       calls: z.int(),

@@ -24,11 +24,11 @@ export const coordinate: Job = async (context) => {
   if (execution.dispatch.chat) return chat(context, execution.dispatch.chat);
   const { decision, text = '' } = await runAgent(context, {
     brief: async () => [
+      { title: phrase('title_coordination'), text: phrase('coordination_rules') },
       goalSection(context),
       planSection(context),
       ...projectSections(context),
       ...(await smallProjectSections(context)),
-      { title: phrase('title_coordination'), text: phrase('coordination_rules') },
       { title: phrase('title_question'), text: execution.dispatch.instructions },
     ],
     tools: agent.tools,

@@ -109,9 +109,9 @@ export const review: Job = async (context) => {
   const judge = (advice: readonly Advice[]): Promise<z.infer<typeof replySchema>> =>
     runAgent(context, {
       brief: async () => [
+        ...(await guidesFor(context, changed)),
         goalSection(context),
         { title: phrase('title_project_kind'), text: await projectKind(context) },
-        ...(await guidesFor(context, changed)),
         ...noteSections(context, await readNotes(context)),
         ...sections,
         ...evidence,

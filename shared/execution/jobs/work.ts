@@ -16,7 +16,7 @@ import { guidesFor, isGuide } from '../../agents/guides.js';
 import { runAgent, type Reading } from '../../agents/loop.js';
 import { readNotes, type Note } from '../../agents/notes.js';
 import { suppliedVersions } from '../../agents/project-checks.js';
-import { teamSections, toolsForTeamsOnly } from '../../agents/team/briefing.js';
+import { isFullyEquipped, teamSections, toolsForTeamsOnly } from '../../agents/team/briefing.js';
 import { handoffOf } from '../../agents/team/handoff.js';
 import { showFile } from '../../agents/texts.js';
 import { unfetchedCitations } from '../../web/citations.js';
@@ -53,14 +53,15 @@ async function guideSections(context: AgentContext): Promise<Section[]> {
   return guidesFor(context, paths);
 }
 
-function taskSections(context: AgentContext, notes: readonly Note[]): Section[] {
-  const {
-    execution: { dispatch },
-    agent,
-    phrase,
-  } = context;
-  const task = { title: phrase('title_instructions'), text: dispatch.instructions };
-  if (dispatch.kind !== 'mend') return [...(agent.blind ? [] : inputSections(context, notes)), task];
+function resultSections(context: AgentContext, notes: readonly Note[]): Section[] {
+  const { execution, agent } = context;
+  return execution.dispatch.kind === 'mend' || agent.blind ? [] : inputSections(context, notes);
+}
+
+function taskSections(context: AgentContext): Section[] {
+  const { execution, phrase } = context;
+  const task = { title: phrase('title_instructions'), text: execution.dispatch.instructions };
+  if (execution.dispatch.kind !== 'mend') return [task];
   return [
     task,
     ...inputsOf(context).map(({ output }) => ({ title: phrase('title_sent_back'), text: output })),
@@ -68,19 +69,23 @@ function taskSections(context: AgentContext, notes: readonly Note[]): Section[] 
   ];
 }
 
+/** Ordered by what shares it: the agent, the repository, the task, subtasks with the same inputs, and this one alone. */
 async function brief(context: AgentContext): Promise<Section[]> {
   const notes = await readNotes(context);
   const project = context.agent.tools.includes('read_file')
     ? [...projectSections(context), ...(await smallProjectSections(context))]
     : [];
+  const team = await teamSections(context);
   return [
-    goalSection(context),
+    team.rules,
     ...(await guideSections(context)),
+    goalSection(context),
     ...project,
     ...noteSections(context, notes),
-    ...(await teamSections(context)),
+    ...resultSections(context, notes),
+    team.mates,
     ...historySections(context),
-    ...taskSections(context, notes),
+    ...taskSections(context),
     outputSection(context),
   ];
 }
@@ -94,7 +99,8 @@ async function draftBrief(context: AgentContext): Promise<Section[]> {
     ...noteSections(context, notes),
     ...historySections(context),
     goalSection(context),
-    ...taskSections(context, notes).filter(({ text }) => text !== context.phrase('mend')),
+    ...resultSections(context, notes),
+    ...taskSections(context).filter(({ text }) => text !== context.phrase('mend')),
   ];
 }
 
@@ -144,7 +150,10 @@ export const work: Job = async (context) => {
   const output = await runAgent(context, {
     brief: () => brief(context),
     tools: [...grantsOf(agent), 'remember', ...(execution.dispatch.revisable ? ['reject_plan'] : [])],
-    unlisted: [...(hasSeenAll ? READING_TOOLS : []), ...toolsForTeamsOnly(context)],
+    unlisted: [
+      ...(hasSeenAll && !isFullyEquipped(context) ? READING_TOOLS : []),
+      ...toolsForTeamsOnly(context),
+    ],
     read,
   });
   return { output, handoff: handoffOf(context) };

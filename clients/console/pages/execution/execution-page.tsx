@@ -108,6 +108,7 @@ export function ExecutionPage({ task, id }: { task: Task; id: string }): ReactNo
                   <Elapsed from={execution.started_at} to={execution.finished_at} />
                 ),
                 'Tokens in': number(sum('input_tokens')),
+                'Of them cached': sum('cached_input_tokens') > 0 && number(sum('cached_input_tokens')),
                 'Tokens out': number(sum('output_tokens')),
                 Cost: costOf({ cost_usd: sum('cost_usd'), unpriced_calls: sum('unpriced_calls') }),
               }}

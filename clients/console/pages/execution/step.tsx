@@ -6,6 +6,7 @@ import {
   Lightbulb,
   LoaderCircle,
   Mail,
+  Shrink,
   User,
   Wrench,
   type LucideIcon,
@@ -27,6 +28,7 @@ const LOOKS: Partial<Record<Step['type'], [LucideIcon, string]>> = {
   check: [FlaskConical, 'Check'],
   answer: [User, 'Answer'],
   mail: [Mail, 'Mail'],
+  compaction: [Shrink, 'Earlier turns compacted'],
   tools: [Wrench, 'Outside tools'],
   intent: [Wrench, 'About to call'],
 };
@@ -111,6 +113,7 @@ function ModelCall({ call }: { call: Call }): ReactNode {
   const json = fieldsOf(text);
   const notes = [
     `${number(usage.input_tokens)} in, ${number(usage.output_tokens)} out`,
+    usage.cached_input_tokens > 0 && `${number(usage.cached_input_tokens)} cached by the provider`,
     call.cached ? 'From the cache' : costOf(usage),
     duration(duration_ms),
     cut_bytes > 0 && `${count(cut_bytes, 'byte')} left out to fit`,

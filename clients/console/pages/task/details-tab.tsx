@@ -72,6 +72,8 @@ export function DetailsTab({ task }: TabProps): ReactNode {
             Learning: task.teaches && <Link href={`/learning/lessons?task=${id}`}>See what it taught</Link>,
             Models: task.models.join(', '),
             Usage: `${count(usage.calls, 'call')}: ${number(usage.input_tokens)} tokens in, ${number(usage.output_tokens)} out`,
+            'Cached by the provider':
+              usage.cached_input_tokens > 0 && count(usage.cached_input_tokens, 'input token'),
             'Charged by estimate': usage.estimated_calls > 0 && count(usage.estimated_calls, 'call'),
             'At once': count(task.max_parallel, 'subtask'),
             Priority: task.priority,
