@@ -1,5 +1,6 @@
 /** What an agent is told of the others in its task. */
 import type { Mail } from '../../domain/mail.js';
+import { capOfAgent } from '../../domain/usage.js';
 import type { Section } from '../brief.js';
 import { BUILT_IN_ROLES, type AgentSummary } from '../catalog.js';
 import type { AgentContext } from '../context.js';
@@ -14,9 +15,11 @@ const SMALL_BUDGET = { tokens: 100_000, usd: 0.1 } as const;
 
 /** Whether it is told of all its tools, and so of the same ones as in every other such subtask. */
 export function isFullyEquipped({ execution }: AgentContext): boolean {
-  const { team, budget } = execution.dispatch;
-  const { max_tokens, max_usd } = budget.cap;
-  const isThrifty = max_tokens < SMALL_BUDGET.tokens || (max_usd ?? Infinity) < SMALL_BUDGET.usd;
+  const { team, budget, agent } = execution.dispatch;
+  const isThrifty = [budget.cap, capOfAgent(budget.cap, agent)].some(
+    ({ max_tokens, max_usd }) =>
+      (max_tokens ?? Infinity) < SMALL_BUDGET.tokens || (max_usd ?? Infinity) < SMALL_BUDGET.usd,
+  );
   return team.mates.length > 0 && !isThrifty;
 }
 
