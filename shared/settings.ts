@@ -40,7 +40,7 @@ export interface Settings {
 const NOT_A_COUNT = { error: 'give a whole number from 1 to 1000000' };
 const count = z.coerce.number(NOT_A_COUNT).int(NOT_A_COUNT).min(1, NOT_A_COUNT).max(1_000_000, NOT_A_COUNT);
 
-const settingsSchema = z.object({
+export const settingsSchema = z.object({
   MUSTER_API_KEY: z
     .string()
     .regex(/^[\x21-\x7e]+$/, 'use only ASCII letters, digits and punctuation')

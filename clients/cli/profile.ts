@@ -8,7 +8,7 @@ import { MusterError } from '../../shared/errors.js';
 import { readInput } from './input/files.js';
 
 const optional = z.string().optional();
-const profileSchema = z.object({
+export const profileSchema = z.object({
   version: z.literal(1),
   url: z.url(),
   key: z.string(),

@@ -19,7 +19,7 @@ export interface Endpoint {
 
 /** Leaves time for a cold start and the readings on either side, within API Gateway's 30 s. */
 const MAX_WAIT_SECONDS = 20;
-const TOOLS = [submitTask, ...commonTools(MAX_WAIT_SECONDS), linkPackage];
+export const TOOLS = [submitTask, ...commonTools(MAX_WAIT_SECONDS), linkPackage];
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
 
 /** Over plain HTTP a page can rebind its own name to this machine, so there only loopback's names count as ours. */

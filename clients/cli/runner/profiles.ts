@@ -64,7 +64,7 @@ const named = <Schema extends z.ZodType>(schema: Schema) =>
     )
     .default({});
 
-const profilesSchema = z.strictObject({ programs: named(programSchema), checks: named(checksSchema) });
+export const profilesSchema = z.strictObject({ programs: named(programSchema), checks: named(checksSchema) });
 
 export interface ProgramProfile extends z.infer<typeof programSchema> {
   readonly adapter: AdapterName;
