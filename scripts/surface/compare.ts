@@ -89,7 +89,9 @@ class Comparison {
     const lost = before.flatMap((form) => {
       // An answer that could be anything promised nothing.
       if (flow === 'out' && kindOf(form) === 'anything') return [];
-      const tries = after.filter((one) => covers(one, form)).map((one) => this.#ofForm(form, one, flow, path));
+      const tries = after
+        .filter((one) => covers(one, form))
+        .map((one) => this.#ofForm(form, one, flow, path));
       const [closest] = tries.sort((one, other) => one.length - other.length);
       return closest ?? [`${path} can no longer be ${labelOf(form)}`];
     });
@@ -102,7 +104,12 @@ class Comparison {
 
   #ofForm(was: Shape, now: Shape, flow: Flow, path: string): string[] {
     if (kindOf(now) === 'anything') return [];
-    const part = (before: Shape | boolean = {}, after: Shape | boolean = {}, at: string, way = flow): string[] =>
+    const part = (
+      before: Shape | boolean = {},
+      after: Shape | boolean = {},
+      at: string,
+      way = flow,
+    ): string[] =>
       typeof before === 'boolean' || typeof after === 'boolean' || (isEmpty(before) && isEmpty(after))
         ? []
         : this.breaks(before, after, way, at);

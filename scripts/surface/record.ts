@@ -56,12 +56,18 @@ export function reconcile(folder: string, given: Parts, action: Action): Outcome
   if (!changes) return { ok: true, report: 'The public surface is as recorded.' };
   if (action === 'check') {
     const remedy = 'To record them, run: npm run record:surface';
-    return { ok: false, report: `These changes break nothing, but are not yet recorded:${changes}\n${remedy}` };
+    return {
+      ok: false,
+      report: `These changes break nothing, but are not yet recorded:${changes}\n${remedy}`,
+    };
   }
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
   for (const [part, text] of texts) writeFileSync(join(folder, `${part}.json`), text);
   if (breaks) return { ok: true, report: `Recorded these breaks. Name each in CHANGELOG.md:${breaks}` };
   const isFirst = Object.keys(recorded).length === 0;
-  return { ok: true, report: isFirst ? 'Recorded the whole surface, as there was no record.' : `Recorded:${changes}` };
+  return {
+    ok: true,
+    report: isFirst ? 'Recorded the whole surface, as there was no record.' : `Recorded:${changes}`,
+  };
 }

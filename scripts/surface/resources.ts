@@ -38,7 +38,10 @@ export function resourceSurface(): Surface {
   const outdir = mkdtempSync(join(tmpdir(), 'muster-surface-'));
   try {
     const { context } = JSON.parse(readFileSync('cdk.json', 'utf8')) as { context: object };
-    const app = new App({ outdir, context: { ...context, '@aws-cdk/core:validateAgainstDefaultRules': false } });
+    const app = new App({
+      outdir,
+      context: { ...context, '@aws-cdk/core:validateAgainstDefaultRules': false },
+    });
     new MusterStack(app, 'Muster');
     return surfaceOfTemplate(app.synth().getStackByName('Muster').template as Template);
   } finally {

@@ -1,6 +1,5 @@
 /** The parts of the surface that are zod's schemas. */
 import { readFileSync } from 'node:fs';
-import { parse } from 'dotenv';
 import type { z } from 'zod';
 import { savePackage, submitFolder } from '../../clients/cli/editor/local-tools.js';
 import { generalSchema, humanEvalSchema } from '../../clients/cli/eval/problem.js';
@@ -21,12 +20,25 @@ import { webSettingsSchema } from '../../shared/web/settings.js';
 import { workflowSchema } from '../../shared/workflows/schema.js';
 import { surfaceOfSchemas, type Entry, type Surface } from './shape.js';
 
-const SETTINGS = [settingsSchema, modelSettingsSchema, sandboxSettingsSchema, installSettingsSchema, webSettingsSchema];
+const SETTINGS = [
+  settingsSchema,
+  modelSettingsSchema,
+  sandboxSettingsSchema,
+  installSettingsSchema,
+  webSettingsSchema,
+];
 
-/** `.env.example` adds the few that are read with no schema, such as those of the CDK app. */
+/** These are read with no schema, so each counts for as long as its file names it. */
+const PLAIN_SETTINGS = {
+  MUSTER_ACCEPT_EVENTS: 'bin/app.ts',
+  MUSTER_ALARM_EMAIL: 'bin/app.ts',
+  MUSTER_DEBUG: 'clients/cli/main.ts',
+};
+
 export function settingSurface(schemas: readonly z.ZodType[] = SETTINGS): Surface {
   const entries: Record<string, Entry> = {};
-  for (const name of Object.keys(parse(readFileSync('.env.example')))) entries[name] = { flow: 'in' };
+  for (const [name, file] of Object.entries(PLAIN_SETTINGS))
+    if (readFileSync(file, 'utf8').includes(name)) entries[name] = { flow: 'in' };
   const groups = surfaceOfSchemas(schemas.map((schema, index) => [String(index), 'in', schema]));
   const mandatory: string[] = [];
   for (const { properties = {}, required = [] } of Object.values(groups.entries)) {

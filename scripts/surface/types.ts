@@ -23,7 +23,9 @@ const isForeign = ({ declarations = [] }: ts.Symbol): boolean =>
 
 function isHidden({ name, valueDeclaration }: ts.Symbol): boolean {
   const modifiers = valueDeclaration ? ts.getCombinedModifierFlags(valueDeclaration) : ModifierFlags.None;
-  return /^(#|__[@#]|prototype$)/.test(name) || (modifiers & ModifierFlags.NonPublicAccessibilityModifier) !== 0;
+  return (
+    /^(#|__[@#]|prototype$)/.test(name) || (modifiers & ModifierFlags.NonPublicAccessibilityModifier) !== 0
+  );
 }
 
 const byText = (one: Shape, other: Shape): number => (JSON.stringify(one) < JSON.stringify(other) ? -1 : 1);
@@ -42,7 +44,8 @@ class TypeReader {
     const exported = checker.getExportsOfModule(module).map((alias) => {
       const symbol = alias.flags & SymbolFlags.Alias ? checker.getAliasedSymbol(alias) : alias;
       const type = symbol.flags & SymbolFlags.Type ? checker.getDeclaredTypeOfSymbol(symbol) : undefined;
-      const isValue = symbol.flags & SymbolFlags.Value && !alias.declarations?.some(ts.isTypeOnlyExportDeclaration);
+      const isValue =
+        symbol.flags & SymbolFlags.Value && !alias.declarations?.some(ts.isTypeOnlyExportDeclaration);
       return { name: alias.name, symbol, type, isValue };
     });
     exported.sort((one, other) => (one.name < other.name ? -1 : 1));
@@ -51,7 +54,10 @@ class TypeReader {
       if (type) entries[`type ${name}`] = { flow: 'either', ...this.#shapeOf(type) };
       if (type && this.#names.get(type) === name) this.definitions[name] = this.#expand(type);
       if (isValue)
-        entries[name] = { flow: 'out', ...(isForeign(symbol) ? {} : this.#shapeOf(checker.getTypeOfSymbol(symbol))) };
+        entries[name] = {
+          flow: 'out',
+          ...(isForeign(symbol) ? {} : this.#shapeOf(checker.getTypeOfSymbol(symbol))),
+        };
     }
     return { entries, definitions: this.definitions };
   }
@@ -119,7 +125,10 @@ class TypeReader {
     }
     for (const name of this.#foreignBasesOf(type)) properties[`extends ${name}`] = {};
     const index = type.getStringIndexType();
-    return { ...objectOf(properties, required), ...(index && { additionalProperties: this.#shapeOf(index) }) };
+    return {
+      ...objectOf(properties, required),
+      ...(index && { additionalProperties: this.#shapeOf(index) }),
+    };
   }
 
   #foreignBasesOf(type: ts.Type): string[] {

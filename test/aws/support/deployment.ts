@@ -1,5 +1,6 @@
 /** The real handlers in one process, with dynalite and the fakes standing in for AWS between them. */
 import { createServer } from 'node:http';
+import { buffer } from 'node:stream/consumers';
 import { DynamoDBClient, paginateScan } from '@aws-sdk/client-dynamodb';
 import { GetAccountSettingsCommand, InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
@@ -17,8 +18,8 @@ export const MODEL_KEY = 'the-model-key-0123456789';
 const DEPLOYMENT = 'Test/Muster';
 
 const BUCKET = 'bucket';
-const DELAY_QUEUE = 'delay';
-const urlOf = (queue: QueueName) => `${queue}.fifo`;
+export const DELAY_QUEUE = 'delay';
+export const urlOf = (queue: QueueName) => `${queue}.fifo`;
 
 const RESOURCES = {
   [VARIABLES.deployment]: DEPLOYMENT,
@@ -42,11 +43,13 @@ async function invoke(name: string, event: unknown): Promise<any> {
 }
 
 /** Serves the fake bucket to whoever holds a presigned URL. It does not verify the signature. */
-function serveObjects(objects: ReadonlyMap<string, Uint8Array>) {
+function serveObjects(objects: Map<string, Uint8Array>) {
   return listenOnLoopback(
-    createServer((request, response) => {
+    createServer(async (request, response) => {
       const { pathname, searchParams } = new URL(request.url ?? '', 'http://127.0.0.1');
-      const bytes = objects.get(decodeURIComponent(pathname.slice(`/${BUCKET}/`.length)));
+      const key = decodeURIComponent(pathname.slice(`/${BUCKET}/`.length));
+      if (request.method === 'PUT') objects.set(key, await buffer(request));
+      const bytes = objects.get(key);
       response.writeHead(bytes && searchParams.has('X-Amz-Signature') ? 200 : 403).end(bytes);
     }),
   );
@@ -56,13 +59,16 @@ function serveObjects(objects: ReadonlyMap<string, Uint8Array>) {
 export async function startDeployment(settings: Record<string, string>) {
   const dynalite = await startDynalite();
   const dynamo = new DynamoDBClient({ endpoint: dynalite.endpoint });
-  const s3 = await serveObjects(fakeS3().objects);
+  const bucket = fakeS3();
+  const s3 = await serveObjects(bucket.objects);
   const { take } = fakeSqs(systemClock);
   const { events } = fakeEventBridge();
   const modelKeys = { OPENAI_API_KEY: MODEL_KEY };
   mockClient(SecretsManagerClient)
     .on(GetSecretValueCommand, { SecretId: 'arn:admin-key' })
     .resolves({ SecretString: ADMIN_KEY })
+    .on(GetSecretValueCommand, { SecretId: 'arn:integrations' })
+    .resolves({ SecretString: '{}' })
     .on(GetSecretValueCommand, { SecretId: 'arn:model-keys' })
     .callsFake(() => ({ SecretString: JSON.stringify(modelKeys) }));
   mockClient(LambdaClient)
@@ -106,6 +112,11 @@ export async function startDeployment(settings: Record<string, string>) {
     events,
     invoke,
     modelKeys,
+    dynamo,
+    bucket,
+    take,
+    deliver,
+    relayNewEntries,
     sweep: () => invoke('sweeper', {}),
 
     /** Moves a queue's waiting messages to the dead-letter queue, as SQS does after too many receives. */

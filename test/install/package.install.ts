@@ -1,0 +1,79 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { itRunsTheCommand } from './command.js';
+import { itServesAsALibrary } from './library.js';
+import { CHECKOUT, folderOf, npm, publishToGit, scratch } from './outside.js';
+
+const MB = 1_000_000;
+
+let gitUrl: string;
+let tarball: { filename: string; size: number; unpackedSize: number; files: { path: string }[] };
+
+beforeAll(async () => {
+  gitUrl = await publishToGit();
+  const { stdout } = await npm(
+    CHECKOUT,
+    'pack',
+    '--json',
+    '--foreground-scripts=false',
+    '--pack-destination',
+    scratch,
+  );
+  [tarball] = Object.values<typeof tarball>(JSON.parse(stdout)) as [typeof tarball];
+});
+
+const SOURCES = { 'a tarball': () => join(scratch, tarball.filename), 'a git URL': () => gitUrl };
+
+describe('the tarball', () => {
+  it('holds the build, the examples and a few pages, and nothing else', () => {
+    const tops = new Set(tarball.files.map(({ path }) => path.split('/')[0]));
+
+    expect([...tops].sort().join(' ')).toBe(
+      '.env.example CHANGELOG.md LICENSE README.md dist docs examples package.json',
+    );
+  });
+
+  it('is small', () => {
+    const { size, unpackedSize, files } = tarball;
+    console.log(
+      `${(size / MB).toFixed(1)} MB, unpacking to ${(unpackedSize / MB).toFixed(1)} MB in ${files.length} files`,
+    );
+
+    expect(size).toBeLessThan(14 * MB);
+    expect(unpackedSize).toBeLessThan(55 * MB);
+  });
+
+  it('does not say where it was built', () => {
+    const telling = tarball.files.filter(({ path }) => readFileSync(path).includes(`${CHECKOUT}/`));
+
+    expect(telling).toEqual([]);
+  });
+});
+
+describe.each(Object.entries(SOURCES))('installed from %s', (source, specOf) => {
+  const name = source.replaceAll(' ', '-');
+
+  describe('into a project', () => {
+    const project = folderOf(name, { 'package.json': '{"private": true, "type": "module"}' });
+    // With this flag, a package that does not support this Node fails the install, where it would only warn.
+    beforeAll(() => npm(project, 'install', '--engine-strict', specOf()).then(() => undefined));
+
+    it('brings only the packages that cannot be bundled', () => {
+      const installed = readdirSync(join(project, 'node_modules')).filter((entry) => !entry.startsWith('.'));
+
+      expect(installed.join(' ')).toBe(
+        '@astral-sh @photostructure muster-agents node-addon-api node-gyp-build zod',
+      );
+    });
+    itRunsTheCommand(name, join(project, 'node_modules/.bin/muster'));
+    itServesAsALibrary(project);
+  });
+
+  describe('globally', () => {
+    const prefix = folderOf(`${name}-global`);
+    beforeAll(() => npm(scratch, 'install', '--global', '--prefix', prefix, specOf()).then(() => undefined));
+
+    itRunsTheCommand(`${name}-global`, join(prefix, 'bin/muster'));
+  });
+});
