@@ -34,8 +34,14 @@ export class ProjectMethods extends Methods {
     return this.transport.json('PUT', ['budget'], { body, ...options });
   }
 
-  getSpend(query?: SpendQuery, options?: RequestOptions): Promise<SpendReport> {
-    return this.transport.json('GET', ['spend'], { query, ...options });
+  /** The whole report, from as many pages as it has. */
+  async getSpend(query?: SpendQuery, options?: RequestOptions): Promise<SpendReport> {
+    const read = (page?: SpendQuery): Promise<SpendReport> =>
+      this.transport.json('GET', ['spend'], { query: { ...query, ...page }, ...options });
+    const { from, to, total, items, next_cursor } = await read();
+    if (next_cursor !== null)
+      for await (const item of itemsOf((cursor) => read({ from, to, cursor }), next_cursor)) items.push(item);
+    return { from, to, total, items, next_cursor: null };
   }
 
   /** Makes a project and its first admin key. It needs the deployment's own key. */

@@ -187,6 +187,7 @@ export const spendQuerySchema = z.strictObject({
   by: z.enum(['task', 'agent', 'model', 'day']).default('day'),
   from: z.iso.date().optional().describe('Default: the first of the month.'),
   to: z.iso.date().optional().describe('Included. Default: today, in UTC.'),
+  cursor: z.base64url().max(400).optional().describe("By task: the last page's `next_cursor`."),
 });
 
 export const fileQuerySchema = z.strictObject({ path: z.string().max(LIMITS.pathBytes) });

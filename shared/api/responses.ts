@@ -267,7 +267,7 @@ export const spendReportSchema = z
     to: z.iso.date(),
     total: usageSchema,
     items: z.array(z.object({ key: z.string(), usage: usageSchema })),
-    next_cursor: z.null(),
+    next_cursor: z.string().nullable(),
   })
   .meta({ id: 'SpendReport' });
 

@@ -64,6 +64,8 @@ export const keys = {
     sort: repository,
   }),
   spend: (project: string): string => `${project}#spend`,
+  dailySpend: (project: string): string => `${project}#daily-spend`,
+  spendSummed: (project: string): RecordKey => ({ partition: `${project}#janitor`, sort: 'spend' }),
   endpoint: (project: string, model: string): RecordKey => ({
     partition: `${project}#endpoints`,
     sort: model,
@@ -93,14 +95,16 @@ export const keys = {
   inventories: (project: string): string => `${project}#inventories`,
   tidied: (project: string): RecordKey => ({ partition: `${project}#janitor`, sort: 'tidied' }),
   tasks: (project: string): string => `${project}#tasks`,
+  taskShelf: (project: string, shelf: string): string => `${project}#tasks#${shelf}`,
   spans: (project: string, shard: number): string => `${project}#spans#${shard}`,
   escalations: (project: string): string => `${project}#escalations`,
-  openEscalations: (project: string): string => `${project}#open-escalations`,
+  escalationsIn: (project: string, status: string): string => `${project}#escalations#${status}`,
 
   // The deployment's own. No project's name is empty, so none can reach these.
   projects: '#projects',
   places: { partition: '#places', sort: '' },
   line: '#line',
+  served: (project: string): RecordKey => ({ partition: '#served', sort: project }),
   chores: '#chores',
   lastSweep: { partition: '#schedules', sort: 'sweeper' },
   janitors: '#janitors',

@@ -1,8 +1,8 @@
 /** Rows that let a project's tasks and escalations be listed without reading ledgers. Each carries its commit's number. */
-import type { Escalation } from '../domain/escalation.js';
+import { ESCALATION_STATUSES, type Escalation } from '../domain/escalation.js';
 import { excerpt } from '../domain/stored-text.js';
-import type { Task } from '../domain/task.js';
-import type { RecordKey, Records } from '../ports/storage.js';
+import { isFinished, type Task } from '../domain/task.js';
+import type { RecordKey, Records, StoredRecord } from '../ports/storage.js';
 import type { Contents } from './contents.js';
 import { keys } from './keys.js';
 import { readPage, type Page, type PageQuery } from './pages.js';
@@ -24,6 +24,16 @@ export interface TaskQuery extends StatusQuery<Task['status']> {
 
 const GOAL_CHARACTERS = 500;
 
+/** Most tasks end as completed work. The others have a copy of their row on a shelf, so that a filter finds them at once. */
+const SHELVES = ['unfinished', 'failed', 'cancelled', 'practice'] as const;
+
+type Shelf = (typeof SHELVES)[number];
+
+function shelfOf(status: Task['status'] | undefined): Shelf | undefined {
+  if (status === undefined || status === 'completed') return undefined;
+  return status === 'failed' || status === 'cancelled' ? status : 'unfinished';
+}
+
 export function taskRowKey({
   project,
   task_id,
@@ -32,13 +42,16 @@ export function taskRowKey({
   return { partition: keys.tasks(project), sort: `${created_at}#${task_id}` };
 }
 
-/** The escalation's row, and the pointer to it that stands while it is open. */
-export function escalationKeys(project: string, { id, created_at }: Escalation): [RecordKey, RecordKey] {
-  const sort = `${created_at}#${id}`;
-  return [
-    { partition: keys.escalations(project), sort },
-    { partition: keys.openEscalations(project), sort },
-  ];
+function shelfKey(task: Task, shelf: Shelf): RecordKey {
+  return { partition: keys.taskShelf(task.project, shelf), sort: taskRowKey(task).sort };
+}
+
+export function escalationKey(project: string, { id, created_at }: Escalation): RecordKey {
+  return { partition: keys.escalations(project), sort: `${created_at}#${id}` };
+}
+
+function pointerKey(project: string, escalation: Escalation, status = escalation.status): RecordKey {
+  return { partition: keys.escalationsIn(project, status), sort: escalationKey(project, escalation).sort };
 }
 
 export function taskRow({ task_id, goal, status, usage, created_at, finished_at, learning }: Task): TaskRow {
@@ -46,8 +59,19 @@ export function taskRow({ task_id, goal, status, usage, created_at, finished_at,
   return learning?.practice ? { ...row, practice: true } : row;
 }
 
+/**
+ * A slow writer may bring a copy back, so readers trust only the row. It may also take a reopened task's copy away, which the
+ * sweeper restores. It never sweeps a finished task, so only the copy among the unfinished is ever removed here.
+ */
 export async function writeTaskRow(records: Records, { task, seq }: Head): Promise<void> {
-  await records.put({ ...taskRowKey(task), version: seq, body: encodeRecord(taskRow(task)) });
+  const row = { version: seq, body: encodeRecord(taskRow(task)) };
+  const shelf = shelfOf(task.status);
+  await Promise.all([
+    records.put({ ...taskRowKey(task), ...row }),
+    shelf && records.put({ ...shelfKey(task, shelf), ...row }),
+    task.learning?.practice && records.put({ ...shelfKey(task, 'practice'), ...row }),
+    isFinished(task) && records.delete(shelfKey(task, 'unfinished')),
+  ]);
 }
 
 export async function writeEscalationRow(
@@ -56,32 +80,47 @@ export async function writeEscalationRow(
   { task, seq }: Head,
   escalation: Escalation,
 ): Promise<void> {
-  const [row, pointer] = escalationKeys(task.project, escalation);
-  await records.put({ ...row, version: seq, body: await contents.pack(versioned({ escalation })) });
-  // A slow writer may bring the pointer back, so readers trust only the row that it points to.
-  await (escalation.status === 'open'
-    ? records.put({ ...pointer, version: 1, body: '{}' })
-    : records.delete(pointer));
+  const { project } = task;
+  const body = await contents.pack(versioned({ escalation }));
+  await records.put({ ...escalationKey(project, escalation), version: seq, body });
+  // A slow writer may bring a pointer back, so readers trust only the row that it points to.
+  await Promise.all([
+    records.put({ ...pointerKey(project, escalation), version: 1, body: '{}' }),
+    escalation.status !== 'open' && records.delete(pointerKey(project, escalation, 'open')),
+  ]);
 }
 
 /** Takes a task out of every list. */
 export async function removeRows(records: Records, task: Task): Promise<void> {
-  const rows = task.escalations.flatMap((escalation) => escalationKeys(task.project, escalation));
-  await Promise.all([taskRowKey(task), ...rows].map((key) => records.delete(key)));
+  const { project } = task;
+  const copies = SHELVES.map((shelf) => shelfKey(task, shelf));
+  const escalations = task.escalations.flatMap((escalation) => [
+    escalationKey(project, escalation),
+    ...ESCALATION_STATUSES.map((status) => pointerKey(project, escalation, status)),
+  ]);
+  await Promise.all([taskRowKey(task), ...copies, ...escalations].map((key) => records.delete(key)));
 }
 
-function ifWanted<Item extends { status: string }>(item: Item, status: string | undefined): Item | undefined {
-  return status === undefined || item.status === status ? item : undefined;
+function taskFilter({ status, search, practice }: TaskQuery): (record: StoredRecord) => TaskRow | undefined {
+  const words = search?.toLowerCase().split(/\s+/) ?? [];
+  return ({ body }) => {
+    const row = decodeRecord(body) as TaskRow;
+    const text = `${row.task_id} ${row.goal}`.toLowerCase();
+    const isOfKind = practice === undefined || practice === Boolean(row.practice);
+    const isWanted = isOfKind && (status ?? row.status) === row.status;
+    return isWanted && words.every((word) => text.includes(word)) ? row : undefined;
+  };
 }
 
 /** Newest first. */
 export function listTasks(records: Records, project: string, query: TaskQuery): Promise<Page<TaskRow>> {
-  const words = query.search?.toLowerCase().split(/\s+/) ?? [];
-  return readPage(records, keys.tasks(project), query, ({ body }) => {
-    const row = decodeRecord(body) as TaskRow;
-    const isFound = words.every((word) => `${row.task_id} ${row.goal}`.toLowerCase().includes(word));
-    const isOfKind = query.practice === undefined || query.practice === Boolean(row.practice);
-    return isFound && isOfKind ? ifWanted(row, query.status) : undefined;
+  const partition = keys.tasks(project);
+  const ifWanted = taskFilter(query);
+  const shelf = shelfOf(query.status) ?? (query.practice ? 'practice' : undefined);
+  if (!shelf) return readPage(records, partition, query, ifWanted);
+  return readPage(records, keys.taskShelf(project, shelf), query, async (copy) => {
+    const row = ifWanted(copy) && (await records.get({ partition, sort: copy.sort }));
+    return row && ifWanted(row);
   });
 }
 
@@ -93,11 +132,18 @@ export function listEscalations(
   query: StatusQuery<Escalation['status']>,
 ): Promise<Page<Escalation>> {
   const partition = keys.escalations(project);
-  const byPointer = query.status === 'open';
-  return readPage(records, byPointer ? keys.openEscalations(project) : partition, query, async (record) => {
-    const row = byPointer ? await records.get({ partition, sort: record.sort }) : record;
-    if (!row) return undefined;
-    const { escalation } = readable(await contents.unpack(row.body), 'record') as { escalation: Escalation };
-    return ifWanted(escalation, query.status);
-  });
+  const { status } = query;
+  return readPage(
+    records,
+    status ? keys.escalationsIn(project, status) : partition,
+    query,
+    async (record) => {
+      const row = status ? await records.get({ partition, sort: record.sort }) : record;
+      if (!row) return undefined;
+      const { escalation } = readable(await contents.unpack(row.body), 'record') as {
+        escalation: Escalation;
+      };
+      return (status ?? escalation.status) === escalation.status ? escalation : undefined;
+    },
+  );
 }

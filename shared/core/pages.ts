@@ -11,10 +11,15 @@ export interface PageQuery {
   readonly limit: number;
 }
 
-const FILTER_BATCH = 200;
+const FILTER_BATCH = 500;
+/** How many records one page may leave out. It then ends early, and the next goes on from there. */
+export const MAX_PASSED_OVER = 2_000;
 const ROWS_AT_ONCE = 1_000;
 
-/** One page of a partition, by default from its end. A record is left out if `read` gives nothing for it. */
+/**
+ * One page of a partition, by default from its end. A record is left out if `read` gives nothing for it,
+ * so a page may be short, or even empty, and yet not the last.
+ */
 export async function readPage<Item>(
   records: Records,
   partition: string,
@@ -22,17 +27,21 @@ export async function readPage<Item>(
   read: (record: StoredRecord) => Promise<Item | undefined> | Item | undefined,
 ): Promise<Page<Item>> {
   const found: { sort: string; item: Item }[] = [];
+  let cursor = after;
+  let passedOver = 0;
   // One more than a page is read, so that the last page can say that it is the last.
-  let batch = limit + 1;
-  for (let cursor = after; found.length <= limit; batch = Math.max(batch, FILTER_BATCH)) {
+  for (let batch = limit + 1; ; batch = Math.max(batch, FILTER_BATCH)) {
     const rows = await records.query(partition, { after: cursor, descending, limit: batch });
     const items = await Promise.all(rows.map(async (row) => ({ sort: row.sort, item: await read(row) })));
-    for (const { sort, item } of items) if (item !== undefined) found.push({ sort, item });
-    if (rows.length < batch) break;
-    cursor = rows.at(-1)?.sort;
+    for (const { sort, item } of items) {
+      if (item === undefined) passedOver += 1;
+      else found.push({ sort, item });
+    }
+    cursor = rows.at(batch - 1)?.sort;
+    if (cursor === undefined || found.length > limit || passedOver >= MAX_PASSED_OVER) break;
   }
-  const next = found.length > limit ? (found[limit - 1]?.sort ?? null) : null;
-  return { items: found.slice(0, limit).map(({ item }) => item), next };
+  const next = found.length > limit ? found[limit - 1]?.sort : cursor;
+  return { items: found.slice(0, limit).map(({ item }) => item), next: next ?? null };
 }
 
 /** A partition's records in order, from beyond `after`, without holding them all. */

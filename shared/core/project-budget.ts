@@ -61,7 +61,7 @@ export async function spentThisPeriod(
 ): Promise<Spend> {
   const { name } = periodOf(cap, nowMs);
   let usage = NO_USAGE;
-  for await (const line of readSpend(records, project, name, name))
+  for (const line of await readSpend(records, project, name, name))
     if (line.purse === purse) usage = addUsage(usage, line.usage);
   return spendOf(usage);
 }

@@ -1,6 +1,6 @@
 /** Which blobs a task needs. It errs on the side of keeping: any text that looks like a hash counts as one. */
 import { keys } from '../core/keys.js';
-import { escalationKeys, taskRowKey } from '../core/listings.js';
+import { escalationKey, taskRowKey } from '../core/listings.js';
 import type { TaskStore } from '../core/task-store.js';
 import { readable, versioned } from '../core/versions.js';
 import { executionIdsOf, type Task } from '../domain/task.js';
@@ -42,7 +42,7 @@ export async function marksOf(
   const entries = await log.entries(task, 0);
   if (!entries) throw new MusterError('unavailable', `${task.task_id} was erased while it was being read.`);
   const journals = await log.archives.journals(task, executionIdsOf(task));
-  const rowKeys = task.escalations.map((escalation) => escalationKeys(task.project, escalation)[0]);
+  const rowKeys = task.escalations.map((escalation) => escalationKey(task.project, escalation));
   const rows = await Promise.all(rowKeys.map((key) => records.get(key)));
 
   const marks = new Set(rows.flatMap((row) => marksIn(row?.body ?? '')));

@@ -1,10 +1,12 @@
 import { eachProject, type Project } from '../access/projects.js';
 import { keys } from '../core/keys.js';
+import { sumPastDays } from '../core/spend.js';
 import type { TaskStore } from '../core/task-store.js';
 import { takeTurn } from '../core/turns.js';
 import { encodeRecord } from '../core/versions.js';
 import { messageOf } from '../errors.js';
 import type { Ports } from '../ports/index.js';
+import { tendSeries } from '../statistics/series.js';
 import { JANITOR_INTERVAL_SECONDS } from '../topology.js';
 import { choresDueBy } from './chores.js';
 import { Disposal } from './disposal.js';
@@ -19,17 +21,20 @@ const PASS_INTERVAL_MS = 23.5 * 3_600_000;
 class OutOfTime extends Error {}
 
 /**
- * Erases deleted tasks, and tidies each project daily. It rejects if any of that failed, once the rest is done, or if its time ran out.
+ * Erases deleted tasks, sums each project's figures, and tidies it daily. It rejects if any of that failed, once the rest is done, or if its time ran out.
  * An abort ends it early, and the next run goes on from there.
  */
 export function createJanitor(tasks: TaskStore, ports: Ports): (signal?: AbortSignal) => Promise<void> {
   const { records, clock, logger } = ports;
   const disposal = new Disposal(tasks, ports);
 
-  async function tidyIfDue(project: Project, pause: () => Promise<void>): Promise<void> {
+  async function tend(project: Project, pause: () => Promise<void>): Promise<void> {
     const key = keys.tidied(project.name);
     const body = encodeRecord(project);
     const nowMs = clock.now();
+    // At every run, so that a reader is left little to add up.
+    await tendSeries({ records, log: tasks.log, project: project.name, pause }, nowMs);
+    await sumPastDays(records, project.name, pause);
     const last = await records.get(key);
     // A change of the project's retention takes effect at the next run.
     if (last?.body === body && nowMs - last.version < PASS_INTERVAL_MS) return;
@@ -71,7 +76,7 @@ export function createJanitor(tasks: TaskStore, ports: Ports): (signal?: AbortSi
     // Each run begins at another project, so that one which takes all the time cannot keep it from the rest.
     const first = Math.floor(clock.now() / (JANITOR_INTERVAL_SECONDS * 1_000)) % projects.length;
     for (const project of [...projects.slice(first), ...projects.slice(0, first)]) {
-      if (!(await attempt({ project: project.name }, () => tidyIfDue(project, pause)))) break;
+      if (!(await attempt({ project: project.name }, () => tend(project, pause)))) break;
     }
     return failures;
   }

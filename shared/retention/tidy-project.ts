@@ -16,7 +16,6 @@ import { hasCode } from '../errors.js';
 import { LessonBook } from '../learning/lessons/book.js';
 import type { Ports } from '../ports/index.js';
 import type { StoredRecord, TaskRef } from '../ports/storage.js';
-import { tendSeries } from '../statistics/series.js';
 import { choresDueBy, SETTLE_MS } from './chores.js';
 import { Disposal } from './disposal.js';
 import { inventoryKey, markOf, marksOf, pointersOf, readInventory, writeInventory } from './inventory.js';
@@ -91,8 +90,6 @@ export async function tidyProject(
       await keepAllOf(ref);
     }
   }
-
-  await tendSeries({ records, log: tasks.log, project }, startedMs);
 
   // In this order, a task is seen even as it passes from one to the next: its row is written before its marker
   // goes, and its chore before its row goes. A deleted task counts until it is erased, for a fork may be under way.

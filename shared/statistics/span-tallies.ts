@@ -10,6 +10,8 @@ export interface Sources {
   readonly records: Records;
   readonly log: TaskLog;
   readonly project: string;
+  /** Awaited now and then in a long read. */
+  readonly pause?: () => Promise<void>;
 }
 
 export interface TimedTally {
@@ -18,6 +20,7 @@ export interface TimedTally {
 }
 
 const OPEN_SPANS_AT_ONCE = 16;
+const ROWS_A_PAUSE = 500;
 
 /** The tally of each span between two whole minutes, once. No span crosses a minute. */
 export async function* spanTallies(
@@ -29,8 +32,10 @@ export async function* spanTallies(
   const nameOf = ({ task_id, first_seq }: SpanRow): string => `${task_id}#${first_seq}`;
   const sealed = new Set<string>();
   const open = new Map<string, SpanRow>();
+  let count = 0;
 
   for await (const row of spanRows(sources.records, sources.project, untilMs)) {
+    if (++count % ROWS_A_PAUSE === 0) await sources.pause?.();
     if (row.to_ms < fromMs) break;
     if (!isWithin(row)) continue;
     if (row.tally) {

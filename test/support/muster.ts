@@ -6,7 +6,7 @@ import { expect, onTestFinished } from 'vitest';
 import { startServer } from '../../local/server.js';
 import { UNTRUSTED } from '../../shared/agents/tools/untrusted.js';
 import type { Ports } from '../../shared/ports/index.js';
-import type { StoredRecord } from '../../shared/ports/storage.js';
+import type { RecordKey, StoredRecord } from '../../shared/ports/storage.js';
 import { parseSettings } from '../../shared/settings.js';
 import { apiOf } from './api.js';
 import { departuresFromCatalogue } from './catalogue.js';
@@ -24,6 +24,8 @@ export async function startMuster(script: Script, environment: Record<string, st
   const published: { type: string; detail: string }[] = [];
   let aheadMs = 0;
   let mustFail: (record: StoredRecord) => boolean = () => false;
+  let onQuery: (partition: string, rows: number) => void = () => {};
+  let onRead: (key: RecordKey) => void = () => {};
   let stored: Ports;
   const start = () =>
     startServer({
@@ -45,6 +47,15 @@ export async function startMuster(script: Script, environment: Record<string, st
           ...ports.records,
           put: (record) =>
             mustFail(record) ? Promise.reject(new Error('Refused.')) : ports.records.put(record),
+          get(key) {
+            onRead(key);
+            return ports.records.get(key);
+          },
+          async query(partition, query) {
+            const rows = await ports.records.query(partition, query);
+            onQuery(partition, rows.length);
+            return rows;
+          },
         },
       }),
     });
@@ -86,6 +97,8 @@ export async function startMuster(script: Script, environment: Record<string, st
     /** Moves the handlers' clock on. The store's own stays, so what it holds grows older. */
     skip: (ms: number) => void (aheadMs += ms),
     failWrites: (test: typeof mustFail) => void (mustFail = test),
+    watchQueries: (listener: typeof onQuery) => void (onQuery = listener),
+    watchReads: (listener: typeof onRead) => void (onRead = listener),
     tidy: () => server.tidy(),
     async restart() {
       await server.stop();

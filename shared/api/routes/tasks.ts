@@ -40,7 +40,8 @@ export const taskRoutes: readonly Route[] = [
     method: 'get',
     path: '/tasks',
     name: 'listTasks',
-    summary: 'List tasks, newest first, with long goals cut short',
+    summary:
+      'List tasks, newest first, with long goals cut short; a filtered page may be short, and yet not the last',
     query: taskQuerySchema,
     response: pageSchema(taskSummarySchema),
     async handle({ query: { status, search, practice, ...paging } }, { ports, tasks, project }) {

@@ -66,7 +66,14 @@ export function TaskList(): ReactNode {
   const isFiltered = practice || (status ?? search) !== undefined;
   const tasks = usePages(
     ['tasks', status, search, practice],
-    (muster, cursor, options) => muster.listTasks({ status, search, practice, cursor }, options),
+    async (muster, from, options) => {
+      // A search looks at only so many tasks in each request.
+      for (let cursor = from; ;) {
+        const page = await muster.listTasks({ status, search, practice, cursor }, options);
+        if (page.items.length > 0 || page.next_cursor === null) return page;
+        cursor = page.next_cursor;
+      }
+    },
     // A filter may have to read every task to fill a page.
     { everyMs: isFiltered ? REFRESH_MS.calm : REFRESH_MS.busy },
   );
