@@ -3,39 +3,31 @@
  * no function and no message. A counter says how many places are held, and a line says which tasks are next.
  */
 import type { Decided } from '../domain/decide.js';
-import { PRIORITY_LIMIT } from '../domain/limits.js';
 import type { Task } from '../domain/task.js';
 import type { Capacity, Ports } from '../ports/index.js';
-import type { StoredRecord, TaskRef } from '../ports/storage.js';
 import type { ContentStore } from './contents.js';
 import { keys } from './keys.js';
+import { Line, type Waiter } from './line.js';
 import { reportMessage } from './messages.js';
-import { decodeRecord, encodeRecord } from './versions.js';
-
-/** A task in the line, and how many of its subtasks could start. */
-type Waiter = StoredRecord & TaskRef & { readonly wants: number };
 
 export interface Admitted extends Decided {
   /** Called once it is known whether the events were committed. Frees what is not used, and moves the line on. */
   readonly settle: (isCommitted: boolean) => Promise<void>;
 }
 
-/** How much of the line is looked at, and so how many tasks one freed batch of places can wake. */
-const LINE_PAGE = 50;
 /** Longer than passes between a change of the counter and the commit that goes with it. */
 const SECOND_LOOK_MS = 2_000;
 
-/** Higher priority first, and then whoever was served longest ago, so that a large task cannot starve a small one. */
-function ticketOf({ priority, served_at, project, task_id }: Task): string {
-  return `${String(PRIORITY_LIMIT - priority).padStart(7, '0')}#${served_at}#${project}#${task_id}`;
-}
-
 export class Admission {
+  readonly #line: Line;
+
   constructor(
     private readonly ports: Pick<Ports, 'records' | 'queues' | 'clock'>,
     private readonly capacity: Capacity,
     private readonly contents: ContentStore,
-  ) {}
+  ) {
+    this.#line = new Line(ports);
+  }
 
   /** `wanted` is the decision with no cap. If it starts more than there is room for, it is made again with less. */
   async admit(
@@ -43,29 +35,25 @@ export class Admission {
     wanted: Decided,
     decideWithin: (maxStarts: number) => Decided,
   ): Promise<Admitted> {
-    const { project, task_id, created_at } = wanted.task;
     const held = before?.graph.activeCount ?? 0;
     const freed = held + wanted.starts - wanted.task.graph.activeCount;
-    const ticket = ticketOf({ ...wanted.task, served_at: before?.served_at ?? created_at });
-    const isOwn = (waiter: Waiter): boolean => waiter.project === project && waiter.task_id === task_id;
+    const asker = { ...wanted.task, served_at: before?.served_at ?? wanted.task.created_at };
 
     for (;;) {
-      const [line, { limit, room }] = await Promise.all([this.#line(), this.#room()]);
-      const ahead = line.filter((waiter) => waiter.sort < ticket && !isOwn(waiter));
-      const promised = ahead.reduce((sum, { wants }) => sum + wants, 0);
+      const [standing, { limit, room }] = await Promise.all([this.#line.standingOf(asker), this.#room()]);
+      const promised = standing.ahead.reduce((sum, { wants }) => sum + wants, 0);
       const allowed = Math.max(0, Math.min(wanted.starts, room + freed - promised));
       const taken = Math.max(0, allowed - freed);
       if (taken > 0 && !(await this.#move(taken, limit))) continue;
 
       const decided = allowed === wanted.starts ? wanted : decideWithin(allowed);
-      const tickets = line.filter(isOwn).map(({ sort }) => sort);
-      if (before && line.length === LINE_PAGE) tickets.push(ticketOf(before));
       const settle = async (isCommitted: boolean): Promise<void> => {
         const unused = taken - (isCommitted ? decided.task.graph.activeCount - held : 0);
         const wants = wanted.starts - allowed;
+        if (isCommitted && allowed > 0) await this.#line.noteServed(asker.project, standing);
         if (unused !== 0) await this.#move(-unused);
-        if (isCommitted) await this.#queueUp(decided.task, wants, tickets);
-        if (unused > 0 || wants > 0 || line.length > 0) await this.#wakeNext();
+        if (isCommitted) await this.#line.update(before, decided.task, wants, standing);
+        if (unused > 0 || wants > 0 || !standing.isEmpty) await this.#wakeNext();
       };
       return { ...decided, settle };
     }
@@ -76,7 +64,7 @@ export class Admission {
    * `renewedMs` belong to tasks that no longer wait. If `isAlone`, nothing else is changing either.
    */
   async reconcile(countActive: () => Promise<number>, renewedMs: number, isAlone: boolean): Promise<void> {
-    const { records, clock } = this.ports;
+    const { clock } = this.ports;
     let drift = await this.#drift(countActive);
     if (drift !== 0 && !isAlone) {
       // A writer between its commit and the counter looks like drift too, but not twice.
@@ -86,8 +74,7 @@ export class Admission {
     }
     if (drift !== 0) await this.#move(-drift);
 
-    const stale = (await records.query(keys.line)).filter(({ version }) => version < renewedMs);
-    await Promise.all(stale.map((record) => records.delete(record)));
+    await this.#line.dropStale(renewedMs);
     await this.#wakeNext();
   }
 
@@ -99,21 +86,9 @@ export class Admission {
     return Math.sign(held - active) * Math.max(0, Math.abs(held - active) - (moved - movedBefore));
   }
 
-  async #queueUp(task: Task, wants: number, earlier: readonly string[]): Promise<void> {
-    const { records, clock } = this.ports;
-    const { project, task_id } = task;
-    const sort = wants > 0 ? ticketOf(task) : undefined;
-    if (sort) {
-      const body = encodeRecord({ project, task_id, wants });
-      await records.put({ partition: keys.line, sort, version: clock.now(), body });
-    }
-    for (const old of new Set(earlier))
-      if (old !== sort) await records.delete({ partition: keys.line, sort: old });
-  }
-
   /** A task joins the line before it looks for room, and frees a place before it looks at the line, so none is missed. */
   async #wakeNext(): Promise<void> {
-    const line = await this.#line();
+    const line = await this.#line.front();
     let room = line.length > 0 ? (await this.#room()).room : 0;
     const next: Waiter[] = [];
     for (const waiter of line) {
@@ -126,11 +101,6 @@ export class Admission {
       reportMessage(this.contents, waiter, { type: 'woken' }, `${waiter.sort} ${waiter.version}`),
     );
     await this.ports.queues.send('reports', await Promise.all(messages));
-  }
-
-  async #line(): Promise<Waiter[]> {
-    const rows = await this.ports.records.query(keys.line, { limit: LINE_PAGE });
-    return rows.map((row) => ({ ...(decodeRecord(row.body) as Waiter), ...row }));
   }
 
   async #room(): Promise<{ limit: number; room: number }> {

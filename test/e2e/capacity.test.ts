@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
+import { apiOf } from '../support/api.js';
 import { deferred, hang, planned, startMuster, statuses, step } from '../support/muster.js';
 
 const many = (count: number, prefix = 's') =>
@@ -28,9 +29,12 @@ async function startFull() {
 describe('the cap on running executions', () => {
   it('holds across tasks and projects, and is used in full', async () => {
     const calls = { now: 0, most: 0 };
+    const full = deferred<void>();
     const muster = await startMuster(
       async () => {
         calls.most = Math.max(calls.most, ++calls.now);
+        if (calls.now === 3) full.resolve();
+        await full.promise;
         await sleep(10);
         calls.now--;
         return 'ok';
@@ -62,6 +66,23 @@ describe('the cap on running executions', () => {
     expect(statuses(await muster.get(`/tasks/${small}`))).toEqual({ a: 'pending', b: 'pending' });
     const order = await orderOnceFreed(small);
     expect(order.indexOf('b')).toBeLessThan(order.indexOf('big2'));
+  });
+
+  it('goes to each project in turn, however many tasks one has, and whatever their priority', async () => {
+    const { muster, submit, orderOnceFreed } = await startFull();
+    const crowd = [];
+    for (let index = 0; index < 60; index++) crowd.push(await submit([step('crowd')], { priority: 9 }));
+    const others = await Promise.all(
+      ['early', 'late'].map(async (name) => {
+        const api = apiOf(muster, (await muster.post('/projects', { name })).key.secret);
+        const { id } = await api.post('/tasks', planned([step(`${name}1`), step(`${name}2`, [`${name}1`])]));
+        return () => api.finished(id);
+      }),
+    );
+
+    const [order] = await Promise.all([orderOnceFreed(...crowd), ...others.map((finished) => finished())]);
+
+    expect(order.slice(0, 6)).toEqual(['crowd', 'early1', 'late1', 'crowd', 'early2', 'late2']);
   });
 
   it('goes to the task of highest priority, also if that was raised while it waited', async () => {

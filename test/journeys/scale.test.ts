@@ -58,6 +58,21 @@ describe('tasks that share the cap', () => {
       expect((await muster.settled(id)).status).toBe('completed');
     }
   });
+
+  it("leave another project its turn, though they came first and are more urgent", async () => {
+    const muster = await startJourney((request) => (request.subtask === 'small' ? 'ok' : hang(request)));
+    const neighbour = muster.as((await muster.owner.post('/projects', { name: `n${muster.project}` })).key.secret);
+    const crowd = [];
+    for (const id of idsOf(8)) crowd.push((await muster.post('/tasks', planned([step(id)], { priority: 9 }))).id);
+    await expect.poll(() => muster.model.requests).toHaveLength(3);
+    const small = await neighbour.post('/tasks', planned([step('small')]));
+
+    // The crowd never gives a place back, and may take one of these two.
+    for (const id of crowd.slice(0, 2)) await muster.post(`/tasks/${id}/cancel`);
+
+    expect(await neighbour.settled(small.id)).toMatchObject({ status: 'completed' });
+    for (const id of crowd.slice(2).reverse()) await muster.post(`/tasks/${id}/cancel`);
+  });
 });
 
 describe.runIf(isRehearsal)('watchers in a new account', () => {
