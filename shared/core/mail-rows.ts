@@ -24,9 +24,10 @@ export async function readMailRows(
   contents: Contents,
   task: TaskRef,
   after: number,
+  limit?: number,
 ): Promise<Mail[]> {
   const { partition, sort } = keys.mail(task, after);
-  const rows = await records.query(partition, { after: sort });
+  const rows = await records.query(partition, { after: sort, ...(limit && { limit }) });
   const unbroken = rows.filter((row, index) => row.sort === keys.mail(task, after + index + 1).sort);
   return Promise.all(
     unbroken.map(

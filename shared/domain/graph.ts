@@ -61,6 +61,25 @@ function byUrgency({ subtasks, pathLengths }: Pick<Graph, 'subtasks' | 'pathLeng
     a - b;
 }
 
+/** Thousands may be ready, so a few arrivals are put in their places by bisection. */
+function merged(
+  ready: readonly number[],
+  arrivals: readonly number[],
+  order: (a: number, b: number) => number,
+): number[] {
+  const all = [...ready];
+  for (const arrival of arrivals.toSorted(order)) {
+    let [low, high] = [0, all.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (order(at(all, middle), arrival) < 0) low = middle + 1;
+      else high = middle;
+    }
+    all.splice(low, 0, arrival);
+  }
+  return all;
+}
+
 export function buildGraph(subtasks: readonly Subtask[]): Graph {
   const positions = new Map(subtasks.map(({ id }, position) => [id, position]));
   const dependants = dependantsOf(subtasks);
@@ -107,7 +126,7 @@ export function appendChild(graph: Graph, child: Subtask): Graph {
     positions: new Map(graph.positions).set(child.id, position),
     dependants: new Map(graph.dependants).set(child.id, []),
     unmet: [...graph.unmet, 0],
-    ready: [...graph.ready, position].sort(byUrgency({ subtasks, pathLengths })),
+    ready: merged(graph.ready, [position], byUrgency({ subtasks, pathLengths })),
   };
 }
 
@@ -132,7 +151,7 @@ export function updateSubtask(graph: Graph, id: string, change: Partial<Subtask>
   if (before.status === 'pending' && graph.unmet[position] === 0)
     ready = ready.toSpliced(ready.indexOf(position), 1);
   if (arrivals.length > 0)
-    ready = ready.concat(arrivals).sort(byUrgency({ subtasks, pathLengths: graph.pathLengths }));
+    ready = merged(ready, arrivals, byUrgency({ subtasks, pathLengths: graph.pathLengths }));
 
   if (isWaiting(before) !== isWaiting(after))
     waiting = isWaiting(after)

@@ -7,7 +7,7 @@ import type { Decision } from './decision.js';
 import { closeEscalations } from './endings.js';
 import type { Escalation } from './escalation.js';
 import { findSubtask, subtaskOf } from './graph.js';
-import { overlap } from './path-patterns.js';
+import { overlap, overlappingPatterns } from './path-patterns.js';
 import { answered, type Errand } from './requests.js';
 import { isDone, isOpen, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
@@ -49,6 +49,22 @@ export function rivalOf(task: Task, subtask: Subtask): Lock | undefined {
   return task.locks.find(({ patterns }) => overlap(patterns, claims));
 }
 
+/**
+ * Says whether a subtask has a rival, for as long as no lock is released. Thousands may wait for one file, so a
+ * pattern that was found to be locked is not compared again.
+ */
+export function rivalryTest(): (task: Task, subtask: Subtask) => boolean {
+  const locked = new Set<string>();
+  return (task, subtask) => {
+    const claims = claimantOf(task, subtask)?.claims;
+    if (!claims || task.locks.length === 0 || lockOf(task, subtask)) return false;
+    if (claims.some((pattern) => locked.has(pattern))) return true;
+    const rival = rivalOf(task, subtask);
+    for (const pattern of rival ? overlappingPatterns(claims, rival.patterns) : []) locked.add(pattern);
+    return rival !== undefined;
+  };
+}
+
 /** For people: the subtask of its own task that a ready one waits for, if there is one. */
 export function describeRival(task: Task, subtask: Subtask): string | null {
   const rival = subtask.status === 'pending' && rivalOf(task, subtask);
@@ -77,18 +93,16 @@ export function secureClaim(decision: Decision, subtask: Subtask): boolean {
 
 /** Each holder built on those before it, so for each pattern the latest is enough. */
 function legacyOf({ graph }: Task, patterns: readonly string[]): string[] {
-  const holders = graph.subtasks
-    .filter(
-      ({ claims, status, origin }) =>
-        claims && status === 'completed' && !origin && overlap(claims, patterns),
-    )
-    .sort((a, b) => b.completion - a.completion);
-  const seen = new Set<string>();
-  return holders.flatMap(({ claims = [], workspace }) => {
-    const news = claims.filter((claim) => !seen.has(claim) && overlap([claim], patterns));
-    for (const claim of news) seen.add(claim);
-    return news.length > 0 && workspace !== null ? [workspace] : [];
-  });
+  const latest = new Map<string, Subtask>();
+  for (const subtask of graph.subtasks) {
+    const { claims, status, origin, completion } = subtask;
+    if (!claims || status !== 'completed' || origin) continue;
+    for (const pattern of overlappingPatterns(claims, patterns))
+      if (completion > (latest.get(pattern)?.completion ?? -1)) latest.set(pattern, subtask);
+  }
+  return [...new Set(latest.values())]
+    .sort((a, b) => b.completion - a.completion)
+    .flatMap(({ workspace }) => workspace ?? []);
 }
 
 export function grant(decision: Decision, number: number): void {

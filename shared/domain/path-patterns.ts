@@ -48,7 +48,7 @@ const namesAgree = (a: string, b: string): boolean =>
     intersect(a, b, '*', (x, y) => x === y || x === '?' || y === '?'));
 
 /** A last name with a wildcard or an extension is taken for a file. Any other may be a folder. */
-function coverOf(pattern: string): string[] {
+function namesCovered(pattern: string): string[] {
   const names = namesOf(pattern.toLowerCase());
   const isFile = !/[/\\]$/.test(pattern) && /.\.|[*?]/.test(names.at(-1) ?? '');
   return isFile ? names : [...names, '**'];
@@ -68,20 +68,45 @@ function diverge(a: string[], b: string[]): boolean {
   return false;
 }
 
-const meet = (a: string[], b: string[]): boolean =>
-  !diverge(a, b) && (liesWithin(a, b) || liesWithin(b, a) || intersect(a, b, '**', namesAgree));
+interface Cover {
+  readonly pattern: string;
+  readonly names: string[];
+  /** The names before any wildcard, each followed by a slash. Unless one stem begins with the other, two patterns part ways. */
+  readonly stem: string;
+}
+
+function meet(mine: Cover, other: Cover): boolean {
+  if (mine.pattern === other.pattern) return true;
+  if (!mine.stem.startsWith(other.stem) && !other.stem.startsWith(mine.stem)) return false;
+  const [a, b] = [mine.names, other.names];
+  return !diverge(a, b) && (liesWithin(a, b) || liesWithin(b, a) || intersect(a, b, '**', namesAgree));
+}
+
+function coverOf(pattern: string): Cover {
+  const names = namesCovered(pattern);
+  const firstWild = names.findIndex((name) => WILDCARD.test(name));
+  const stem = [...(firstWild < 0 ? names : names.slice(0, firstWild)), ''].join('/');
+  return { pattern, names, stem };
+}
 
 /** A claim that waits is compared at every decision. */
-const covers = new WeakMap<readonly string[], string[][]>();
+const covers = new WeakMap<readonly string[], Cover[]>();
 
-function coversOf(claim: readonly string[]): string[][] {
-  const known = covers.get(claim) ?? claim.map(coverOf);
-  covers.set(claim, known);
+function coversOf(claim: readonly string[]): Cover[] {
+  let known = covers.get(claim);
+  if (!known) covers.set(claim, (known = claim.map(coverOf)));
   return known;
 }
 
 /** Whether some path falls under both claims. Letter case is ignored, as some file systems do. */
 export function overlap(a: readonly string[], b: readonly string[]): boolean {
+  return overlappingPatterns(a, b).length > 0;
+}
+
+/** Those of `a` that overlap `b`. */
+export function overlappingPatterns(a: readonly string[], b: readonly string[]): string[] {
   const theirs = coversOf(b);
-  return coversOf(a).some((mine) => theirs.some((other) => meet(mine, other)));
+  const found: string[] = [];
+  for (const mine of coversOf(a)) if (theirs.some((other) => meet(mine, other))) found.push(mine.pattern);
+  return found;
 }

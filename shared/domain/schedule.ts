@@ -2,7 +2,7 @@ import { derivedId } from '../hash.js';
 import { activeCountOf, agentsOutOfBudget, slotsOf } from './budget.js';
 import type { Decision } from './decision.js';
 import { openingStep, readySubtasks, waitingSubtasks } from './graph.js';
-import { awaitsGrant, awaitsTooMany, claimantOf, lockOf, rivalOf, secureClaim } from './locks.js';
+import { awaitsGrant, awaitsTooMany, claimantOf, lockOf, rivalryTest, secureClaim } from './locks.js';
 import { deadlinesOf } from './requests.js';
 import { openExecution, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
@@ -30,16 +30,11 @@ function* releasable(task: Task): Generator<Subtask> {
     return;
   }
   const isQueueFull = awaitsTooMany(task);
-  const shutOut = new Set<string>();
+  const hasRival = rivalryTest();
   const isLockedOut = (subtask: Subtask): boolean => {
-    const claims = claimantOf(task, subtask)?.claims;
-    if (!claims) return false;
+    if (!claimantOf(task, subtask)) return false;
     const lock = lockOf(task, subtask);
-    if (lock || isQueueFull) return !lock?.held;
-    // Many subtasks may wait with one claim, and comparing patterns takes a while.
-    const claim = claims.join('\0');
-    if (!shutOut.has(claim) && rivalOf(task, subtask)) shutOut.add(claim);
-    return shutOut.has(claim);
+    return lock || isQueueFull ? !lock?.held : hasRival(task, subtask);
   };
   for (const subtask of readySubtasks(task.graph)) {
     if (
@@ -66,6 +61,7 @@ export function releaseReady(decision: Decision, isStep = false): void {
     Math.min(task.max_parallel, slotsOf(task, null)) - task.graph.activeCount,
   );
   const fullAgents = new Set<string>();
+  const hasRival = rivalryTest();
 
   for (const subtask of releasable(task)) {
     const { id, agent, not_before } = subtask;
@@ -76,7 +72,7 @@ export function releaseReady(decision: Decision, isStep = false): void {
       fullAgents.add(agent);
       continue;
     }
-    if (rivalOf(decision.task, subtask)) continue;
+    if (hasRival(decision.task, subtask)) continue;
     if (task.stop_before.includes(id) && !openExecution(subtask)) {
       decision.record({ type: 'task.stop_reached', subtask_id: id });
       if (!isPaused) return decision.record({ type: 'task.paused' });

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { lineageOf } from './children.js';
 import { subtaskOf, type Graph } from './graph.js';
+import { LIMITS } from './limits.js';
 import { lockOf } from './locks.js';
 import { mailSchema, reaches } from './mail.js';
 import { originSchema } from './plan.js';
@@ -12,11 +13,19 @@ import type { Task } from './task.js';
 /** How many subtasks on each side of it in the plan an agent is told of. */
 const NEIGHBOURS = 6;
 
+/** How much mail a dispatch carries in full. It is the newest, whose rows may not have been written yet. */
+const CARRIED_CHARACTERS = 2 * LIMITS.messageCharacters;
+
+/** With `characters`, the body of that length was left out, and is in the message's row. */
+const carriedSchema = mailSchema.extend({ characters: z.int().optional() });
+
+export type CarriedMail = z.infer<typeof carriedSchema>;
+
 export const teamSchema = z.object({
   /** Other subtasks that it can write to or ask. */
   mates: z.array(z.object({ id: z.string(), agent: z.string() })),
   /** All that has reached it, and how many messages the task has had. */
-  mail: z.object({ count: z.int(), messages: z.array(mailSchema) }),
+  mail: z.object({ count: z.int(), messages: z.array(carriedSchema) }),
   /** To its latest requests. */
   responses: z.object({ request_id: z.int(), items: z.array(responseSchema) }).nullable(),
   origin: originSchema.nullable(),
@@ -58,12 +67,21 @@ function principalsOf(graph: Graph, subtask: Subtask): string[] {
   return [...lineage.slice(1).map(({ agent }) => agent), ...(child ? principalsOf(graph, child) : [])];
 }
 
+function mailFor({ mail }: Task, subtask: Subtask): CarriedMail[] {
+  let room = CARRIED_CHARACTERS;
+  return mail.messages
+    .filter((one) => reaches(one, subtask))
+    .reverse()
+    .map((one) => ((room -= one.body.length) >= 0 ? one : { ...one, body: '', characters: one.body.length }))
+    .reverse();
+}
+
 export function teamOf(task: Task, subtask: Subtask): Team {
   const { wait, origin = null, declined_by } = subtask;
   const items = wait && responsesOf(wait);
   return {
     mates: matesOf(task, subtask).map(({ id, agent }) => ({ id, agent })),
-    mail: { count: task.mail.count, messages: task.mail.messages.filter((mail) => reaches(mail, subtask)) },
+    mail: { count: task.mail.count, messages: mailFor(task, subtask) },
     responses: items ? { request_id: wait.request_id, items } : null,
     origin,
     principals: principalsOf(task.graph, subtask),

@@ -33,7 +33,7 @@ import { runStep, type AgentDispatch } from '../workflows/run-step.js';
 import { Execution, Halt } from './execution.js';
 import { JOBS } from './jobs/index.js';
 import { MeteredModel } from './metered-model.js';
-import { Supervision, type Invocation } from './supervision.js';
+import { Supervision, type Invocation, type WatchLease } from './supervision.js';
 
 export interface WorkerDependencies {
   readonly ports: Ports;
@@ -47,8 +47,9 @@ export interface WorkerDependencies {
   readonly mcp?: McpHost;
   /** For the publisher role. */
   readonly integrations?: LazyHost | undefined;
-  /** How often a worker looks at its lease, and so how soon it notices a cancel. Default: 2,000. */
+  /** How often a worker looks at its lease, and so how soon it notices a cancel, unless it is told. Default: 2,000. */
   readonly leasePollMs?: number;
+  readonly watchLease?: WatchLease;
 }
 
 /** A delivery sees the agents and templates that its task has pinned. */
@@ -88,7 +89,7 @@ class Delivery {
   ) {}
 
   async run(invocation: Invocation): Promise<void> {
-    const { ports, leasePollMs = 2_000 } = this.dependencies;
+    const { ports, leasePollMs = 2_000, watchLease } = this.dependencies;
     const lease = new Lease(
       ports,
       keys.lease(this.task.project, this.dispatch.execution_id),
@@ -97,7 +98,7 @@ class Delivery {
     const standing = await lease.claim();
     if (standing === 'taken') return;
 
-    const supervision = new Supervision(ports, lease, invocation, leasePollMs);
+    const supervision = new Supervision(ports, lease, invocation, leasePollMs, watchLease);
     supervision.standing = standing;
     try {
       const ending = await this.#runToEnding(supervision);
@@ -231,7 +232,9 @@ class Delivery {
       phrase,
       model,
       copy,
-      inbox: new Inbox(execution, agent, (after) => readMailRows(ports.records, contents, task, after)),
+      inbox: new Inbox(execution, agent, (after, limit) =>
+        readMailRows(ports.records, contents, task, after, limit),
+      ),
       checks,
       allowHosts,
       web,

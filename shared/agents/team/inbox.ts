@@ -1,4 +1,6 @@
 import { isOfInterest, reaches, type Interest, type Mail } from '../../domain/mail.js';
+import type { CarriedMail } from '../../domain/team.js';
+import { MusterError } from '../../errors.js';
 import type { Execution } from '../../execution/execution.js';
 import type { Agent } from '../catalog.js';
 
@@ -8,7 +10,7 @@ const MAX_CHARACTERS_A_TURN = 24_000;
 
 /** One execution's view of its mail. What it reads is journaled, so a replay reads the same at the same turn. */
 export class Inbox {
-  readonly #arrived: Mail[];
+  readonly #arrived: CarriedMail[];
   readonly #read = new Map<number, Mail | undefined>();
   readonly #topics: Set<string>;
   readonly #replied = new Set<number>();
@@ -17,8 +19,8 @@ export class Inbox {
   constructor(
     private readonly execution: Execution,
     private readonly agent: Pick<Agent, 'topics' | 'blind'>,
-    /** Gives the task's messages that follow the one with that number. */
-    private readonly fetch: (after: number) => Promise<Mail[]>,
+    /** Gives the task's messages that follow the one with that number: all, or the first `limit`. */
+    private readonly fetch: (after: number, limit?: number) => Promise<Mail[]>,
   ) {
     const { count, messages } = execution.dispatch.team.mail;
     this.#arrived = [...messages];
@@ -61,7 +63,8 @@ export class Inbox {
     if (this.#read.has(number)) return undefined;
     const mail = number > this.#known ? await this.fetch(number - 1) : this.#arrived;
     const { subtask_id } = this.execution.dispatch;
-    return mail.find((one) => one.number === number && one.asks && one.to === subtask_id);
+    const question = mail.find((one) => one.number === number && one.asks && one.to === subtask_id);
+    return question && this.#inFull(question);
   }
 
   /** New mail, the most urgent first. At the start, the dispatch has brought all that there is. */
@@ -73,15 +76,24 @@ export class Inbox {
         if (reaches(next, { id: dispatch.subtask_id, kind: dispatch.kind })) this.#arrived.push(next);
       }
       let room = MAX_CHARACTERS_A_TURN;
-      return this.#unread(this.awaiting([]).interest)
+      const chosen = this.#unread(this.awaiting([]).interest)
         .sort((a, b) => URGENCY[a.priority] - URGENCY[b.priority] || a.number - b.number)
-        .filter(({ body }) => (room -= body.length) >= 0);
+        .filter(({ body, characters = body.length }) => (room -= characters) >= 0);
+      return Promise.all(chosen.map((one) => this.#inFull(one)));
     });
     for (const one of mail) this.#read.set(one.number, one);
     return mail;
   }
 
-  #unread(interest: Interest): Mail[] {
+  async #inFull({ characters, ...mail }: CarriedMail): Promise<Mail> {
+    if (characters === undefined) return mail;
+    const [stored] = await this.fetch(mail.number - 1, 1);
+    if (stored) return stored;
+    // Its writer died first. The relay writes it, and this dispatch is delivered again.
+    throw new MusterError('unavailable', `Message ${mail.number} has yet to be stored.`, { retryable: true });
+  }
+
+  #unread(interest: Interest): CarriedMail[] {
     return this.#arrived.filter((mail) => !this.#read.has(mail.number) && isOfInterest(mail, interest));
   }
 }
