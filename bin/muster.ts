@@ -3,7 +3,11 @@
 import { main } from '../clients/cli/main.js';
 
 const exitCode = await main(process.argv.slice(2), {
-  startServer: async (options) => (await import('../local/server.js')).startServer(options),
+  async startServer(options) {
+    // With memory to spare, V8 lets the heap grow to four times what is live before it collects.
+    process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=50');
+    return (await import('../local/server.js')).startServer(options);
+  },
   adminKeyPath: async (dataDir) => (await import('../local/admin-key.js')).adminKeyPath(dataDir),
   announceServer: async (server) => (await import('../local/discovery.js')).announceServer(server),
   findServers: async () => (await import('../local/discovery.js')).findServers(),

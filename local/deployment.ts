@@ -34,6 +34,8 @@ import { catchUp } from './catch-up.js';
 import { consoleFolder } from './console-folder.js';
 import { LocalCourier } from './courier.js';
 import { diagnoseLocal } from './diagnostics.js';
+import { watchingLeases } from './lease-watch.js';
+import { Lull } from './lull.js';
 import { countingDeadLetters, countingFailures, timing } from './metered-handlers.js';
 import { createLocalMetrics } from './metrics.js';
 import { repeat } from './repeat.js';
@@ -64,7 +66,10 @@ export interface Deployment extends Pick<LocalStore, 'failed' | 'failure'> {
   readonly stop: () => Promise<void>;
 }
 
-const LEASE_POLL_MS = 400;
+/** Only to renew: a worker is told of any change. */
+const LEASE_POLL_MS = 5_000;
+const LULL_MS = 5_000;
+const LULL_PATIENCE_MS = 86_400_000;
 const TIMETABLE_MS = 10_000;
 const RELAY_GATHER_MS = 20;
 /** Soon enough for a process that runs one task, and late enough to leave recovery the disk. */
@@ -122,7 +127,8 @@ export function openDeployment({
   const adminKey = settings.apiKey ?? adminKeyOf(dataDir);
   const clock = systemClock;
   const pumps = createQueuePumps({ clock, logger });
-  const { ledger, records, blobs, flush, serveSigned } = store;
+  const { ledger, blobs, flush, serveSigned } = store;
+  const { records, watchLease } = watchingLeases(store.records);
   const { queues, timers } = pumps;
   const { maxRunning, rateLimit } = settings;
   const capacity = maxRunning === undefined ? undefined : { maxRunning: () => Promise.resolve(maxRunning) };
@@ -158,6 +164,7 @@ export function openDeployment({
     mcp: mcpHostOf(settings),
     integrations,
     leasePollMs: LEASE_POLL_MS,
+    watchLease,
   });
   const sweep = createSweeper(tasks, ports);
   const diagnoseHost = () => diagnoseLocal(dataDir, idle, maxRunning);
@@ -184,8 +191,9 @@ export function openDeployment({
   const runAgents = async (bodies: string[]): Promise<void> => {
     for (const body of bodies) await worker(body, { remainingMs: Infinity, shutdown: shutdown.signal });
   };
+  const lull = new Lull(LULL_MS);
   const consumers = {
-    reports: countingFailures(metrics, createOrchestrator(tasks, ports, rateLimit)),
+    reports: lull.noting(countingFailures(metrics, createOrchestrator(tasks, ports, rateLimit))),
     ...forEachRole((role) => countingFailures(metrics, timing(metrics, role, runAgents))),
   };
   const subscribers = {
@@ -211,7 +219,16 @@ export function openDeployment({
   const logFailureOf = (what: string) => (error: unknown) =>
     logger.error(`The ${what} failed`, { error: messageOf(error) });
   const janitor = createJanitor(tasks, ports);
-  const tidy = (): Promise<void> => janitor(shutdown.signal).finally(store.scrub);
+  let scrubbing: Promise<void> | undefined;
+  /** Rebuilding the file holds up everything else, so it waits for a lull or a stop. */
+  function scrubLater(): void {
+    scrubbing ??= lull
+      .wait(LULL_PATIENCE_MS, shutdown.signal)
+      .then(store.scrub)
+      .catch(logFailureOf('janitor'))
+      .finally(() => (scrubbing = undefined));
+  }
+  const tidy = (): Promise<void> => janitor(shutdown.signal).catch(logFailureOf('janitor')).then(scrubLater);
   const schedules: Promise<void>[] = [];
   let stopRelay: (() => Promise<void>) | undefined;
   const startRelay = (): void =>
@@ -219,10 +236,10 @@ export function openDeployment({
 
   return {
     adminKey,
-    fetch: (request) => api.fetch(request),
+    fetch: lull.noting((request: Request) => api.fetch(request)),
     failed: store.failed,
     failure: store.failure,
-    tidy,
+    tidy: () => janitor(shutdown.signal).finally(store.scrub),
     async start() {
       if (idle) return;
       await sweep({ afterRestart: true });
@@ -238,7 +255,7 @@ export function openDeployment({
       schedules.push(
         repeat(lookAtTimetable, TIMETABLE_MS, TIMETABLE_MS, shutdown.signal),
         repeat(() => sweep().catch(logFailureOf('sweeper')), sweepMs, sweepMs, shutdown.signal),
-        repeat(() => tidy().catch(logFailureOf('janitor')), FIRST_TIDY_MS, tidyMs, shutdown.signal),
+        repeat(tidy, FIRST_TIDY_MS, tidyMs, shutdown.signal),
       );
     },
     async stop() {
@@ -251,6 +268,7 @@ export function openDeployment({
       // Nothing is lost if this fails, or if the store is closed already: the events wait for the next start.
       const caughtUp = catchUp(store, startRelay, drains).catch(() => undefined);
       await Promise.all([pumps.stop(), caughtUp.then(bus.stop).then(() => courier.stop()), ...schedules]);
+      await scrubbing;
       await store.close();
     },
   };

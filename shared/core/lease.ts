@@ -42,7 +42,7 @@ export class Lease {
 
   constructor(
     private readonly ports: Pick<Ports, 'records' | 'clock'>,
-    private readonly key: RecordKey,
+    readonly key: RecordKey,
     private readonly generation: number,
   ) {}
 

@@ -130,6 +130,8 @@ export function createSweeper(tasks: TaskStore, ports: Ports): (options?: SweepO
     const waiting = [...markers.slice(start), ...markers.slice(0, start)].values();
     const work = async (): Promise<void> => {
       for (const record of waiting) {
+        // The local store answers without leaving the event loop, which would hold up every request.
+        if (!afterRestart) await clock.sleep(0);
         await sweepOne(record, afterRestart).catch((error: unknown) => {
           logger.error('Could not sweep a task', { ...idsIn([record.body]), error: messageOf(error) });
         });

@@ -2,6 +2,7 @@ import type { Lease, Standing } from '../core/lease.js';
 import type { Outcome } from '../domain/report.js';
 import { messageOf } from '../errors.js';
 import type { Ports } from '../ports/index.js';
+import type { RecordKey } from '../ports/storage.js';
 import { Halt, HANDOVER } from './execution.js';
 
 export interface Invocation {
@@ -10,6 +11,9 @@ export interface Invocation {
   /** Aborts when the host is shutting down. Calls in flight then get a moment to finish. */
   readonly shutdown?: AbortSignal;
 }
+
+/** Calls back whenever the lease may have been written, until the returned function is called. */
+export type WatchLease = (key: RecordKey, listener: () => void) => () => void;
 
 /** Enough to write the journal and report, before Lambda ends the invocation. */
 const REPORTING_MS = 10_000;
@@ -31,6 +35,7 @@ export class Supervision {
     private readonly lease: Lease,
     private readonly invocation: Invocation,
     private readonly pollMs: number,
+    watch?: WatchLease,
   ) {
     const { remainingMs, shutdown } = invocation;
     this.#closingAtMs = ports.clock.now() + Math.max(remainingMs - CLOSING_MS, remainingMs / 2);
@@ -40,6 +45,7 @@ export class Supervision {
       shutdown.addEventListener('abort', windDown);
       this.#stops.push(() => shutdown.removeEventListener('abort', windDown));
     }
+    if (watch) this.#stops.push(watch(lease.key, () => void this.#look()));
     this.#poll();
   }
 
@@ -69,12 +75,12 @@ export class Supervision {
 
   #poll(): void {
     if (this.#ended || this.standing !== 'held') return;
-    this.#stopPolling = this.ports.clock.after(this.pollMs, () => {
-      void this.checkLease()
-        .catch((error: unknown) =>
-          this.ports.logger.error('Could not renew a lease', { error: messageOf(error) }),
-        )
-        .finally(() => this.#poll());
-    });
+    this.#stopPolling = this.ports.clock.after(this.pollMs, () => void this.#look().then(() => this.#poll()));
+  }
+
+  #look(): Promise<void> {
+    return this.checkLease().catch((error: unknown) =>
+      this.ports.logger.error('Could not renew a lease', { error: messageOf(error) }),
+    );
   }
 }
