@@ -3,6 +3,7 @@ import { decodeText } from '../decode-text.js';
 import { LIMITS } from '../domain/limits.js';
 import { excerpt } from '../domain/stored-text.js';
 import { invalidInput, messageOf, MusterError, problemsOf } from '../errors.js';
+import { requireModestJson } from './json-bounds.js';
 
 /** Puts the remedy into the messages where zod's own give none. */
 const withRemedy: z.core.$ZodErrorMap = (issue) => {
@@ -43,6 +44,7 @@ export async function readText(request: Request, maxBytes: number, remedy: strin
 /** Reads a JSON body, whatever type it declares. An empty one counts as `{}`. */
 export async function readJson(request: Request): Promise<unknown> {
   const text = await readText(request, LIMITS.requestBytes, 'Send fewer or smaller files.');
+  requireModestJson(text);
   try {
     return text.trim() === '' ? {} : JSON.parse(text);
   } catch (error) {

@@ -1,6 +1,9 @@
 /** The stated limits. Input past one is refused before anything is stored. */
 export const LIMITS = {
   requestBytes: 20 * 1024 * 1024,
+  /** In a request's JSON. The largest plan has about 300,000. */
+  requestValues: 500_000,
+  requestDepth: 200,
   goalCharacters: 100_000,
   instructionCharacters: 200_000,
   answerCharacters: 20_000,
