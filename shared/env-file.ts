@@ -15,6 +15,12 @@ function isSensitive(name: string): boolean {
   );
 }
 
+/** Passed over, `muster_url` would send work to another deployment. Other names may be meant for other programs. */
+function requireCapitals(names: readonly string[]): void {
+  const name = names.find((each) => /^muster_/i.test(each) && !names.includes(each.toUpperCase()));
+  if (name) throw new MusterError('bad_settings', `.env sets ${name}. Write it as ${name.toUpperCase()}.`);
+}
+
 function isTracked(): boolean {
   const question = ['-c', 'core.fsmonitor=false', 'ls-files', '--error-unmatch', FILE];
   return spawnSync('git', question, { stdio: 'ignore' }).status === 0;
@@ -27,6 +33,7 @@ function isTracked(): boolean {
 export function readEnvironment(): Record<string, string> {
   const isThere = statSync(FILE, { throwIfNoEntry: false })?.isFile();
   const saved = isThere ? parse(decodeText(readFileSync(FILE), FILE)) : {};
+  requireCapitals(Object.keys(saved));
   const sensitive = Object.keys(saved).filter(
     (name) => isSensitive(name) && saved[name]?.trim() && !(name in process.env),
   );

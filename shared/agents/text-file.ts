@@ -1,5 +1,6 @@
 /** A project's text files, read and written back in the encoding that they came in. */
 import { isUtf8 } from 'node:buffer';
+import { cleanText } from '../decode-text.js';
 
 export interface TextStyle {
   /** Latin-1 stands for any 8-bit encoding, since it gives each byte back as it was. */
@@ -53,6 +54,11 @@ export function decodeFile(content: Uint8Array): TextFile | undefined {
   if (encoding !== 'utf-8' && (text.includes('\0') || hasManyControls(text))) return undefined;
   const hasBom = text.startsWith(BOM);
   return { encoding, hasBom, text: hasBom ? text.slice(1) : text };
+}
+
+/** For another program's settings, which are only read. They may be in any encoding, and a binary file has none. */
+export function plainTextOf(content: Uint8Array): string {
+  return cleanText(decodeFile(content)?.text ?? '');
 }
 
 /** The first character that this style cannot hold, if there is one. */

@@ -1,8 +1,10 @@
 /** Reads YAML, JSON or Markdown with front matter, and remembers where each part of it is. */
-import { isMap, isNode, isScalar, parseDocument, visit, type Document, type YAMLError } from 'yaml';
+import { isMap, isNode, type Document, type YAMLError } from 'yaml';
 import { excerpt } from '../domain/stored-text.js';
 import { messageOf, problemsOf, type Problem } from '../errors.js';
+import { quickYaml } from '../quick-yaml.js';
 import type { Format, Source } from './entry.js';
+import { findSlip, type Strictness } from './slips.js';
 
 /** Something wrong with a definition. It is at the value that `path` leads to, unless it says otherwise. */
 export interface Fault {
@@ -58,29 +60,12 @@ function explain({ code, message }: YAMLError, line: string): string {
   return `${excerpt(message, 200)}; ${REMEDIES[code] ?? 'check the quotes, commas and indentation here'}`;
 }
 
-/** What parses, but not as its writer meant. The parser's own search for repeated keys takes quadratic time. */
-function findSlip(document: Document): { offset: number; message: string } | undefined {
-  let slip: ReturnType<typeof findSlip>;
-  visit(document, {
-    Map(_, { items, range }) {
-      const seen = new Set<unknown>();
-      for (const { key } of items) {
-        if (!isScalar(key)) {
-          slip = { offset: range?.[0] ?? 0, message: 'a text that starts with "{{" needs quotes; add them' };
-        } else if (seen.has(key.value)) {
-          const message = `${JSON.stringify(excerpt(String(key.value), 100))} is given twice; keep one`;
-          slip = { offset: key.range?.[0] ?? 0, message };
-        } else seen.add(key.value);
-        if (slip) return visit.BREAK;
-      }
-      return undefined;
-    },
-  });
-  return slip;
-}
-
 /** In Markdown and plain text, what follows any front matter is the value of `bodyField`. */
-export function readDocument({ source, format }: Source, bodyField: string): Reading {
+export function readDocument(
+  { source, format }: Source,
+  bodyField: string,
+  strictness: Strictness = {},
+): Reading {
   const refuse = (offset: number, message: string): Reading => ({
     problem: { field: '', message, ...positionOf(source, offset) },
   });
@@ -97,18 +82,13 @@ export function readDocument({ source, format }: Source, bodyField: string): Rea
   let document: Document;
   let value: unknown;
   try {
-    document = parseDocument(head, {
-      merge: true,
-      prettyErrors: false,
-      uniqueKeys: false,
-      logLevel: 'error',
-    });
+    document = quickYaml(head, { merge: true });
     const [flaw] = [...document.errors, ...document.warnings];
     if (flaw) {
       const { line } = positionOf(source, flaw.pos[0]);
       return refuse(flaw.pos[0], explain(flaw, source.split('\n')[line - 1] ?? ''));
     }
-    const slip = findSlip(document);
+    const slip = findSlip(document, strictness);
     if (slip) return refuse(slip.offset, slip.message);
     // Aliases can make a value that holds itself, which JSON refuses.
     value = JSON.parse(JSON.stringify(document.toJS() ?? {}));

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { plainTextOf } from '../agents/text-file.js';
 import { readIni } from '../checks/ini.js';
 import type { InstallSettings, RegistrySetting } from './settings.js';
 
@@ -30,12 +31,12 @@ function registryAt(address: string, authorization?: string): Registry {
 }
 
 function textOf(path: string): string {
-  return existsSync(path) ? readFileSync(path, 'utf8') : '';
+  return existsSync(path) ? plainTextOf(readFileSync(path)) : '';
 }
 
 export function readNpmrc(text: string): Map<string, string> {
-  const lines = [...text.matchAll(/^[ \t]*([^\s#;=]+)[ \t]*=[ \t]*"?(.*?)"?\s*$/gm)];
-  return new Map(lines.map(([, name = '', value = '']) => [name, value]));
+  const lines = [...text.matchAll(/^[ \t]*([^\s#;=]+)[ \t]*=(.*)/gm)];
+  return new Map(lines.map(([, name = '', value = '']) => [name, value.trim().replace(/^"|"$/g, '')]));
 }
 
 function npmRegistries({ url, token }: RegistrySetting, env: NodeJS.ProcessEnv): Omit<Registries, 'pypi'> {

@@ -16,6 +16,7 @@ describe('--check', () => {
     ['node --test *.test.mjs', ['sh', '-c', 'node --test *.test.mjs']],
   ])('reads %s', (text, command) => expect(parseCheck(text).command).toEqual(command));
 
+  it('names a no-break space', () => expect(() => parseCheck('npm\u00a0test')).toThrow('no-break space'));
   it('refuses an open quote', () => expect(() => parseCheck('node "a.mjs')).toThrow('not closed'));
 });
 

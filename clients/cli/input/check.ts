@@ -11,6 +11,9 @@ export function parseCommand(text: string, flag: string): string[] {
   if (!CLOSED_QUOTES.test(script)) {
     throw new MusterError('invalid_input', `${flag} has a quote that is not closed: ${script}`);
   }
+  if (script.replace(/'[^']*'|"[^"]*"/g, '').includes('\u00a0')) {
+    throw new MusterError('invalid_input', `${flag} has a no-break space. Type a plain space in its place.`);
+  }
   const [first, ...others] = splitChain(script) ?? [];
   const isPlain = first && others.length === 0 && !first.hasGlob && !/^\w+=/.test(script);
   return isPlain ? [...first.words] : ['sh', '-c', script];

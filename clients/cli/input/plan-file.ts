@@ -2,6 +2,7 @@ import { isNode, isScalar, LineCounter, parseDocument, type Document, type YAMLE
 import { parseInput } from '../../../shared/api/parse.js';
 import { taskRequestSchema } from '../../../shared/api/requests.js';
 import { decodeText } from '../../../shared/decode-text.js';
+import { findSlip } from '../../../shared/definitions/slips.js';
 import { describeProblems, messageOf, MusterError } from '../../../shared/errors.js';
 import type { TaskRequest } from '../../sdk/index.js';
 import { readInput } from './files.js';
@@ -21,6 +22,9 @@ export function readPlanFile(path: string): Plan {
     const { line } = lineCounter.linePos(flaw?.pos[0] ?? offsetOf(document, []));
     throw refusal(`line ${line}: ${explain(text.split('\n')[line - 1] ?? '', flaw)}`);
   }
+
+  const slip = findSlip(document);
+  if (slip) throw refusal(`line ${lineCounter.linePos(slip.offset).line}: ${slip.message}`);
 
   let value: unknown;
   try {

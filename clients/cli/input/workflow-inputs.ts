@@ -11,7 +11,8 @@ export interface InputFlags {
 }
 
 function readFile(file: string): Readonly<Record<string, unknown>> {
-  const reading = readDocument({ source: decodeText(readInput(file), file), format: 'yaml' }, 'name');
+  const source = decodeText(readInput(file), file);
+  const reading = readDocument({ source, format: 'yaml' }, 'name', { numbersMayBeText: true });
   if ('problem' in reading) throw invalidInput([{ ...reading.problem, file }]);
   return reading.fields;
 }

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { plainTextOf } from '../../../shared/agents/text-file.js';
 import { LIMITS } from '../../../shared/domain/limits.js';
 import { MusterError } from '../../../shared/errors.js';
 import { Spool } from '../../../shared/packages/spool.js';
@@ -90,7 +91,7 @@ async function withoutIgnored(entries: readonly Entry[]): Promise<Entry[]> {
   const ruleFiles = entries.filter(({ path }) => posix.basename(path) === '.gitignore');
   for (const entry of ruleFiles.sort((a, b) => a.path.length - b.path.length)) {
     if (entry.kind === 'file')
-      rules.add(entry.path.slice(0, -'.gitignore'.length), (await entry.read()).toString());
+      rules.add(entry.path.slice(0, -'.gitignore'.length), plainTextOf(await entry.read()));
   }
   return entries.map((entry) => {
     const installed = installedFolderOf(entry.path);

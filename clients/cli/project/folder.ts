@@ -1,6 +1,7 @@
 /** Lists a folder as it is on disk. Its calls are synchronous, which for many small files is several times quicker. */
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { plainTextOf } from '../../../shared/agents/text-file.js';
 import { hasCode, MusterError } from '../../../shared/errors.js';
 import { commitOf, findRepository, gitList, parseListing, tryGit } from '../git.js';
 import { readInput, reasonOf } from '../input/files.js';
@@ -26,7 +27,7 @@ export async function listFolder(root: string): Promise<Listing> {
 function* walk(root: string, folder: string, rules: IgnoreRules): Generator<Entry> {
   const children = readdirSync(join(root, folder), { withFileTypes: true });
   if (children.some((child) => child.name === '.gitignore' && child.isFile())) {
-    rules.add(folder, readFileSync(join(root, folder, '.gitignore'), 'utf8'));
+    rules.add(folder, plainTextOf(readFileSync(join(root, folder, '.gitignore'))));
   }
   for (const child of children) {
     const path = folder + child.name + (child.isDirectory() ? '/' : '');

@@ -2,11 +2,11 @@
 import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
 import { promisify } from 'node:util';
-import { parse } from 'yaml';
 import { z } from 'zod';
 import { decodeText } from '../../../shared/decode-text.js';
+import { readDocument } from '../../../shared/definitions/document.js';
 import { LIMITS } from '../../../shared/domain/limits.js';
-import { describeProblems, messageOf, MusterError, problemsOf } from '../../../shared/errors.js';
+import { describeProblems, invalidInput, MusterError, problemsOf } from '../../../shared/errors.js';
 import {
   modelNameSchema,
   nameSchema,
@@ -92,14 +92,10 @@ export function parseProfiles(value: unknown, source: string): Profiles {
 }
 
 export function readProfiles(path: string): Profiles {
-  const text = decodeText(readInput(path), path);
-  let value: unknown;
-  try {
-    value = parse(text);
-  } catch (cause) {
-    throw new MusterError('invalid_input', `${path}: ${messageOf(cause).split('\n', 1).join()}`, { cause });
-  }
-  return parseProfiles(value, path);
+  const source = decodeText(readInput(path), path);
+  const reading = readDocument({ source, format: 'yaml' }, 'checks', { numbersMayBeText: true });
+  if ('problem' in reading) throw invalidInput([{ ...reading.problem, file: path }]);
+  return parseProfiles(reading.fields, path);
 }
 
 /** Really starts the program, so that a runner offers only what works. Throws `bad_settings`. */
