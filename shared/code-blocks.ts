@@ -7,18 +7,15 @@ export interface Block {
   readonly code: string;
 }
 
-const BLOCK = /^[ \t]*(`{3,})([^\n`]*)\n([^]*?)(?:^[ \t]*\1`*[ \t]*$|(?![^]))/gm;
+const BLOCK = /^[ \t]*(`{3,})(?!`)([^\n`]*)\n([^]*?)(?:^[ \t]*\1`*[ \t]*$|(?![^]))/gm;
 
 /** A path may be on the line above, after the fence, or in an opening comment. One that exists is preferred. */
 export function blocksIn(reply: string, exists: (path: string) => boolean): Block[] {
   return [...reply.matchAll(BLOCK)].map(({ index, 2: info = '', 3: code = '' }) => {
-    const labels = [
-      reply.slice(0, index).trimEnd().split('\n').at(-1) ?? '',
-      info,
-      /^(#|\/\/).*/.exec(code)?.[0] ?? '',
-    ];
+    const above = reply.slice(0, index).trimEnd();
+    const labels = [above.slice(above.lastIndexOf('\n') + 1), info, /^(#|\/\/).*/.exec(code)?.[0] ?? ''];
     const words = labels.flatMap((label) =>
-      (label.match(/[\w./-]*\w/g) ?? []).map((word) => word.replace(/^\.\//, '')).reverse(),
+      (label.match(/(?<![\w./-])[\w./-]*\w/g) ?? []).map((word) => word.replace(/^\.\//, '')).reverse(),
     );
     const path = words.find(exists) ?? words.find((word) => /\.[a-z]\w*$/.test(word) && !pathProblem(word));
     return { path, code };

@@ -24,7 +24,7 @@ export interface Release extends Named {
 const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|requirements[^/]*\.txt)$/;
 const LOCKFILE = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|(yarn|uv|poetry)\.lock)$/;
 const NPM_FIELDS = ['dependencies', 'devDependencies', 'optionalDependencies'];
-const REQUIREMENT = /^([A-Za-z0-9][\w.-]*) *(?:\[[^\]]*\])? *([<>=!~][^;#\\]*|@.*)?(?:[;#\\].*)?$/;
+const REQUIREMENT = /^([A-Za-z0-9][\w.-]*)(?: *\[[^\]]*\])? *([<>=!~][^;#\\]*|@.*)?(?:[;#\\].*)?$/s;
 
 export const isManifest = (path: string): boolean => MANIFEST.test(path) && !isDependency(path);
 export const isLockfile = (path: string): boolean => LOCKFILE.test(path) && !isDependency(path);
@@ -88,7 +88,7 @@ function pinsOf(source: Source): Pin[] {
     default:
       return dependenciesOf(source).map(({ name, range }) => [
         name,
-        /^(?:==? *)?(\d+(?:\.\d+)+[\w.+-]*)$/.exec(range)?.[1],
+        /^(?:==? *)?(\d+\.\d[\w.+-]*)$/.exec(range)?.[1],
       ]);
   }
 }

@@ -5,7 +5,7 @@ import { Project } from './project.js';
 import { declaresNodeTests, isNamedAsTest, isPythonTest, isRunByDefault } from './test-files.js';
 
 const NPM_TEST = ['npm', 'test'];
-const PYTHON_TEST = /^\s*(async )?def test/m;
+const PYTHON_TEST = /^[ \t]*(async )?def test/m;
 
 function pythonChecks(project: Project): Check[] {
   const tests = project.ownPaths.filter((path) => isPythonTest(path) && PYTHON_TEST.test(project.text(path)));

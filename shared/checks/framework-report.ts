@@ -1,8 +1,8 @@
 /** Reads what the sandbox recorded inside vitest, jest, mocha, pytest and unittest. */
 import { z } from 'zod';
-import { parseJson } from '../json.js';
 import type { FileReport, Report } from './evidence.js';
 import type { ReportContext } from './node-report.js';
+import { recordsIn } from './report-lines.js';
 import { FRAMEWORKS, isFramework, PYTHON_RUNNERS } from './runners.js';
 
 const runSchema = z.object({
@@ -24,7 +24,7 @@ const resultsSchema = z.object({
  * tests. Each run that began and brought no results adds a report with no files.
  */
 export function readFrameworkReports(text: string, { toProjectPath }: ReportContext): Report[] {
-  const records = text.split('\n').map(parseJson);
+  const records = recordsIn(text);
   const runs = records.flatMap((record) => runSchema.safeParse(record).data ?? []);
   const results = new Map(
     records

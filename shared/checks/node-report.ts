@@ -1,8 +1,8 @@
 /** Reads what the sandbox's probe and reporter recorded in the Node processes of one step. */
 import { z } from 'zod';
-import { parseJson } from '../json.js';
 import type { FileReport, Report } from './evidence.js';
 import type { Project } from './project.js';
+import { recordsIn } from './report-lines.js';
 import { declaresNodeTests, isNamedAsTest } from './test-files.js';
 
 const recordSchema = z.discriminatedUnion('type', [
@@ -34,8 +34,8 @@ export interface ReportContext {
 
 function recordsByProcess(text: string): ProbeRecord[][] {
   const processes = new Map<string, ProbeRecord[]>();
-  for (const line of text.split('\n')) {
-    const record = recordSchema.safeParse(parseJson(line)).data;
+  for (const line of recordsIn(text)) {
+    const record = recordSchema.safeParse(line).data;
     if (!record) continue;
     const records = processes.get(record.process) ?? [];
     records.push(record);

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
-import { parse as parseYaml } from 'yaml';
 import { isObject, parseJson, tableOf, type JsonObject } from '../json.js';
 import type { FileContent } from '../ports/checks.js';
+import { quickYaml } from '../quick-yaml.js';
 
 /** Something wrong with one file, worded for its author. */
 export interface FileProblem {
@@ -25,6 +25,15 @@ export function foldersUpFrom(folder: string): string[] {
   return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
 }
 
+/** Parsing can take hundreds of times a text's size in memory. A longer lockfile is left to its manager to judge. */
+const MAX_YAML_CHARACTERS = 1_000_000;
+
+function parseYaml(text: string): unknown {
+  if (text.length > MAX_YAML_CHARACTERS) return undefined;
+  const document = quickYaml(text);
+  return document.errors.length === 0 ? document.toJS() : undefined;
+}
+
 /** Like a missing file, one that does not parse holds no settings. */
 function tableIn(text: string, parse: (text: string) => unknown): JsonObject {
   try {
@@ -37,6 +46,8 @@ function tableIn(text: string, parse: (text: string) => unknown): JsonObject {
 /** A set of files, read by path. */
 export class Project {
   readonly #files: ReadonlyMap<string, FileContent>;
+  /** By manifest, since each word of a script may be looked up as the name of another. */
+  readonly #scripts = new Map<string, unknown>();
   readonly paths: readonly string[];
   /** The paths outside `node_modules`. */
   readonly ownPaths: readonly string[];
@@ -81,7 +92,7 @@ export class Project {
   }
 
   yaml(path: string): JsonObject {
-    return tableIn(this.text(path), (text) => parseYaml(text, { logLevel: 'error' }));
+    return tableIn(this.text(path), parseYaml);
   }
 
   /** The paths at which `name` exists in a folder or above it, nearest first. */
@@ -92,7 +103,8 @@ export class Project {
   }
 
   script(manifest: string, name: string): string | undefined {
-    const scripts = this.json(manifest)?.scripts;
+    if (!this.#scripts.has(manifest)) this.#scripts.set(manifest, this.json(manifest)?.scripts);
+    const scripts = this.#scripts.get(manifest);
     const script = isObject(scripts) ? scripts[name] : undefined;
     return typeof script === 'string' ? script : undefined;
   }

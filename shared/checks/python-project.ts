@@ -1,7 +1,7 @@
 /** What a Python project says of itself, read without running any of it. */
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
 import { stringsIn, tableOf, type JsonObject } from '../json.js';
+import { matcherOf } from './globs.js';
 import { readIni } from './ini.js';
 import { foldersUpFrom, isWithin, type Project } from './project.js';
 
@@ -25,7 +25,7 @@ export function valueAt(table: JsonObject, path: string): unknown {
 function membersOf(project: Project, root: string): string[] {
   const pyproject = project.toml(posix.join(root, 'pyproject.toml'));
   const matcher = (key: string): ((path: string) => boolean) =>
-    picomatch(stringsIn(valueAt(pyproject, key)).map((glob) => posix.join(root, glob, 'pyproject.toml')));
+    matcherOf(stringsIn(valueAt(pyproject, key)).map((glob) => posix.join(root, glob, 'pyproject.toml')));
   const [isMember, isExcluded] = [matcher('tool.uv.workspace.members'), matcher('tool.uv.workspace.exclude')];
   return project.ownPaths
     .filter((path) => isMember(path) && !isExcluded(path))

@@ -33,7 +33,7 @@ function runnerNamedBy(words: readonly string[], cwd: string, project: Project):
   const startsUnittest = (word: string, index: number): boolean =>
     isPython(word) && (words.includes('unittest', index) || runsUnittest(project, paths[index + 1] ?? ''));
   if (words.some(startsUnittest)) return 'unittest';
-  return words.map((word) => word.replace(/.*\.bin\//, '').replace(/^_/, '')).find(isFramework);
+  return words.map((word) => word.replace(/^.*\.bin\//, '').replace(/^_/, '')).find(isFramework);
 }
 
 /** The text of each package script that shell text may call. */

@@ -6,6 +6,8 @@ export interface SimpleCommand {
   readonly hasGlob: boolean;
 }
 
+/** Following a script takes more than linear time, so a longer one is left to a real shell. */
+const MAX_CHARACTERS = 10_000;
 const TOKEN = /\s*(?:(&&)|2>&1|((?:'[^']*'|"[^"$`\\]*"|[^\s'"$`\\|&;<>(){}#~!])+))/y;
 const QUOTED = /'([^']*)'|"([^"]*)"/g;
 /** Built-in commands that change how the rest of the script runs. */
@@ -28,7 +30,9 @@ const NEEDS_SHELL = new Set([
  */
 export function splitChain(script: string): SimpleCommand[] | undefined {
   const text = script.trim();
-  if (text.includes('\n')) return undefined;
+  // A shell parts words only at spaces and tabs, and not at a no-break space.
+  if (/[^\S \t]/.test(text.replace(QUOTED, '')) || text.includes('\n')) return undefined;
+  if (text.length > MAX_CHARACTERS) return undefined;
 
   const chain: string[][] = [[]];
   const tokens = new RegExp(TOKEN);

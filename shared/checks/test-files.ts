@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
+import { matcherOf } from './globs.js';
 import { isDependency, type Project } from './project.js';
 
 const SOURCE = /(?<!\.d)\.[cm]?[jt]s$/;
@@ -25,7 +25,7 @@ export function isPythonTest(path: string): boolean {
 
 /** Whether a Python file, run as a script, starts unittest. */
 export function runsUnittest(project: Project, path: string): boolean {
-  return path.endsWith('.py') && /^\s*unittest\.main\(/m.test(project.text(path));
+  return path.endsWith('.py') && /^[ \t]*unittest\.main\(/m.test(project.text(path));
 }
 
 /** Whether a file declares tests for Node's runner, as opposed to helping those that do. */
@@ -50,6 +50,6 @@ export function selectTests(paths: readonly string[], cwd: string, argument: str
   const inFolder = paths.filter((path) => target === '.' || path.startsWith(`${target}/`));
   if (inFolder.length > 0) return inFolder.filter((path) => isRunByDefault(posix.relative(cwd, path)));
 
-  const matches = picomatch(target);
+  const matches = matcherOf([target]);
   return paths.filter((path) => SOURCE.test(path) && !isDependency(path) && matches(path));
 }

@@ -1,7 +1,7 @@
 /** The packages of a Node project, and what each says that it needs. */
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
 import { isObject, stringsIn, tableOf, type JsonObject } from '../json.js';
+import { matcherOf } from './globs.js';
 import type { Project } from './project.js';
 
 export const DEPENDENCY_FIELDS = [
@@ -42,7 +42,7 @@ export function workspaceGlobs(project: Project, root: string): string[] {
 export function workspaceFolders(project: Project, root: string): string[] {
   const globs = workspaceGlobs(project, root);
   const matcher = (patterns: readonly string[]): ((path: string) => boolean) =>
-    picomatch(patterns.map((glob) => posix.join(root, glob.replace(/^!/, ''), 'package.json')));
+    matcherOf(patterns.map((glob) => posix.join(root, glob.replace(/^!/, ''), 'package.json')));
   const isIncluded = matcher(globs.filter((glob) => !glob.startsWith('!')));
   const isExcluded = matcher(globs.filter((glob) => glob.startsWith('!')));
   return project.ownPaths

@@ -7,7 +7,7 @@ const namesOf = (pattern: string): string[] =>
 
 const patternSchema = z
   .string()
-  .max(LIMITS.patternCharacters)
+  .max(LIMITS.patternCharacters, { abort: true })
   .regex(/\S/, 'give a path, or a pattern such as src/**')
   .refine((pattern) => !/^[/\\]/.test(pattern) && !namesOf(pattern).includes('..'), {
     error: "give a path within the project, from the project's root",

@@ -10,10 +10,10 @@ const NAME = String.raw`(?:@[\w~-][\w.~-]*(?:/|%2[fF]))?[\w~-][\w.~-]*`;
 const TARBALL = String.raw`(?:@[\w.~-]+/)?[\w.~+-]+\.tgz`;
 /** Nothing else is asked of the registry, so its token opens no other page. */
 const PATH = new RegExp(`^/(${NAME})(?:/-/(${TARBALL}))?$`);
-const LOCKED_URL = new RegExp(String.raw`https?://[^\s"']*?/(${NAME})/-/(${TARBALL})`, 'g');
+const LOCKED_URL = new RegExp(String.raw`https?://[^\s"']{0,500}?/(${NAME})/-/(${TARBALL})`, 'g');
 
 const plain = (name: string): string => name.replace(/%2f/i, '/');
-const tarballPath = (name: string, file: string): string => `${plain(name)}/-/${file.replace(/.*\//, '')}`;
+const tarballPath = (name: string, file: string): string => `${plain(name)}/-/${file.replace(/^.*\//, '')}`;
 
 export class NpmMirror implements Mirror {
   readonly host = new URL(NPM_MIRROR).host;

@@ -16,7 +16,7 @@ const PROJECT_KEY = /^(name|version|requires-python|(optional-)?dependencies)$/;
 const UV_KEY =
   /^(workspace|package|(dev|constraint|override)-dependencies|default-groups|(required-)?environments|conflicts|exclude-newer|resolution|prerelease)$/;
 const FOREIGN_SOURCE =
-  /\b(?:git|path|directory) = "[^"]*"|source = \{ url = "[^"]*"|\b(?:editable|virtual) = "(?:\/|[^"]*\.\.)[^"]*"/;
+  /\b(?:git|path|directory) = "[^"]*"|source = \{ url = "[^"]*"|\b(?:editable|virtual) = "(?=\/|[^"]*\.\.)[^"]*"/;
 
 function pick(table: unknown, keys: RegExp): JsonObject {
   return Object.fromEntries(Object.entries(tableOf(table)).filter(([key]) => keys.test(key)));

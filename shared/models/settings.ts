@@ -31,7 +31,7 @@ const seconds = (fallback: number) => z.coerce.number().positive().max(86_400).d
 const NOT_DRAFTS = { error: 'Expected a whole number from 0 to 20.' };
 const drafts = z.coerce.number(NOT_DRAFTS).int(NOT_DRAFTS).min(0, NOT_DRAFTS).max(20, NOT_DRAFTS).optional();
 
-const PRICE = /^(?<model>.+)=(?<rates>\d*\.?\d+(\/\d*\.?\d+){1,3})$/;
+const PRICE = /^(?<model>.+)=(?<rates>(?:\d*\.)?\d+(\/(?:\d*\.)?\d+){1,3})$/;
 
 const prices = z
   .string()

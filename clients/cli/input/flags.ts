@@ -13,7 +13,7 @@ export function integer(min: number, max = Number.MAX_SAFE_INTEGER): (value: str
 export const priority = integer(-1_000_000, 1_000_000);
 
 export function dollars(value: string): number {
-  const amount = Number(/^\$?(\d*\.?\d+)$/.exec(value)?.[1]);
+  const amount = Number(/^\$?((?:\d*\.)?\d+)$/.exec(value)?.[1]);
   if (amount > 0) return amount;
   throw new InvalidArgumentError('Give an amount above zero, such as 2.50.');
 }
@@ -21,7 +21,7 @@ export function dollars(value: string): number {
 /** Commander would turn a parser's null into an empty string, so "never" stays a word. */
 export function days(value: string): number | 'never' {
   if (value === 'never') return value;
-  const amount = /^(\d*\.?\d+)d?$/.exec(value)?.[1];
+  const amount = /^((?:\d*\.)?\d+)d?$/.exec(value)?.[1];
   if (amount !== undefined) return Number(amount);
   throw new InvalidArgumentError('Give a number of days, or "never".');
 }

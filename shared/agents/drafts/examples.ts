@@ -2,11 +2,12 @@
 import { blanked, docstringOf, statementsOf } from './python-source.js';
 
 const MAX_EXAMPLES = 20;
+const MAX_EXAMPLE_CHARACTERS = 2_000;
 /** Between a call and its result: an arrow, `==`, a verb, or the line break of a doctest. */
 const GIVES = /^[ \t]*(?:#[ \t]*)?(?:=+>?|-+>|[➞→]|(?:should )?returns?\b|\r?\n)[ \t]*/;
 const CONSTANT = /\b(?:True|False|None)\b|\b\d+(?:\.\d+)?(?:e-?\d+)?/g;
 const VALUE = /^(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|-?\d+(?:\.\d+)?(?:e-?\d+)?|True|False|None)/;
-const END_OF_EXAMPLE = /^[ \t]*[.,;]?[ \t]*(?:#|\r?\n|"""|'''|$)/;
+const END_OF_EXAMPLE = /^[ \t]*(?:[.,;][ \t]*)?(?:#|\r?\n|"""|''')/;
 
 /** The bracketed text at the start, if it holds only literals. Nothing else is safe to copy into a test. */
 function bracketed(text: string): string | undefined {
@@ -35,7 +36,8 @@ function assertionAt(name: string, text: string): string | undefined {
 function assertionsIn(name: string, docstring: string): string[] {
   const calls = [...docstring.matchAll(new RegExp(`(?<![\\w.(])${name} ?(?=\\()`, 'g'))];
   const found = calls.flatMap(
-    ({ 0: call, index }) => assertionAt(name, docstring.slice(index + call.length)) ?? [],
+    ({ 0: call, index }) =>
+      assertionAt(name, docstring.slice(index + call.length, index + MAX_EXAMPLE_CHARACTERS)) ?? [],
   );
   return [...new Set(found)].slice(0, MAX_EXAMPLES);
 }

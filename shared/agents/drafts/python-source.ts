@@ -8,12 +8,13 @@ export interface Statement {
   readonly kind: 'definition' | 'assignment' | 'import' | 'other';
 }
 
-const STRING_OR_COMMENT = /"""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#.*/g;
-const STATEMENT_START = /^(?:@.*\n(?:[ \t)].*\n)*)*(?!(?:else|elif|except|finally)\b)[A-Za-z_]/gm;
+/** An escaped quote opens no string, or each in an unclosed one would start the search again. */
+const STRING_OR_COMMENT = /"""[^]*?"""|'''[^]*?'''|(?<!\\)(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|#.*/g;
+const STATEMENT_START = /^(?:@.*\n(?:[ \t)].*\n)*){0,50}(?!(?:else|elif|except|finally)\b)[A-Za-z_]/gm;
 const DEFINITION = /^(?:async def|def|class) (\w+)/m;
 const ASSIGNMENT = /^(\w+) *(?::[^=\n]+)?=(?!=)/;
 const DOCSTRING = /^\s*\n([ \t]+)r?("""[^]*?"""|'''[^]*?''')/;
-const NO_BODY = /^\s*(?:(?:pass|\.\.\.|raise NotImplementedError.*)\s*)?$/;
+const NO_BODY = /^\s*(?:(?:pass|\.\.\.|raise NotImplementedError.*(?!.))\s*)?$/;
 
 /** The same length, with strings and comments made spaces. */
 export function blanked(source: string): string {
@@ -54,10 +55,11 @@ export function upToStub(module: string): { name: string; text: string } | undef
     const docstring = DOCSTRING.exec(body)?.[0];
     if (!docstring || !/^(async )?def /m.test(header) || !NO_BODY.test(body.slice(docstring.length)))
       return [];
-    const earlier = statements.slice(0, place).map(({ text }) => text);
-    return { name: statement.name ?? '', text: [...earlier, header, docstring].join('').trimStart() };
+    return { name: statement.name ?? '', place, opening: header + docstring };
   });
-  return others.length === 0 ? stub : undefined;
+  if (!stub || others.length > 0) return undefined;
+  const earlier = statements.slice(0, stub.place).map(({ text }) => text);
+  return { name: stub.name, text: [...earlier, stub.opening].join('').trimStart() };
 }
 
 /** The new statement, with the old one's docstring if it has none, and the space that followed it. */
@@ -76,13 +78,14 @@ function replacing(old: Statement, current: Statement): string {
 export function mergePython(module: string, draft: string): string {
   const [old, given] = [statementsOf(module), statementsOf(draft)];
   if (!old.some(({ kind }) => kind === 'definition')) return draft;
-  const isNew = ({ name, text }: Statement): boolean =>
-    !old.some((known) => (name ? known.name === name : known.text.trim() === text.trim()));
+  const known = new Set(old.map(({ name, text }) => name ?? text.trim()));
+  const isNew = ({ name, text }: Statement): boolean => !known.has(name ?? text.trim());
+  const latest = new Map(given.map((statement) => [statement.name, statement]));
   const added = (isWanted: (statement: Statement) => boolean): string[] =>
     given.filter((statement) => isWanted(statement) && isNew(statement)).map(({ text }) => text.trimEnd());
 
   const texts = old.map((statement) => {
-    const current = statement.name && given.findLast(({ name }) => name === statement.name);
+    const current = statement.name && latest.get(statement.name);
     return current ? replacing(statement, current) : statement.text;
   });
   const additions = added(({ name }) => name !== undefined);
