@@ -12,7 +12,7 @@ import { startModelServer } from '../support/model-server.js';
 
 const VERSION = '4.32.5';
 const VENV = resolve(`node_modules/.cache/schemathesis-${VERSION}`);
-/** Given a made-up URL, the server would look its host up and send requests there. */
+/** Given a made-up URL, the server would look its host up. test/parsers/requests.slow.test.ts fuzzes these and /mcp. */
 const CALLS_OUT = '(createWebhook|putIntegration)';
 const CHECKS = [
   'not_a_server_error',

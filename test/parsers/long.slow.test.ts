@@ -1,0 +1,53 @@
+import { runInNewContext } from 'node:vm';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { MusterError } from '../../shared/errors.js';
+import { PARSERS } from './catalogue/index.js';
+import { pumps, RUNS, type Parser, type Pump } from './fuzzing.js';
+
+const CHARACTERS = 20_000;
+/** At that length, a pattern that backtracks takes several times this. */
+const SUSPECT_MS = 30;
+/** For four times the length. Linear time gives 4, and quadratic 16. */
+const MAX_GROWTH = 10;
+/** Only this can interrupt a pattern that would never finish. */
+const PATIENCE = { timeout: 30_000 };
+
+async function processorMs(
+  parser: Parser,
+  { before, part, after }: Pump,
+  characters: number,
+): Promise<number> {
+  const text = before + part.repeat(characters / part.length) + after;
+  const started = process.cpuUsage();
+  try {
+    await runInNewContext('read(text)', { read: parser.read, text }, PATIENCE);
+  } catch (error) {
+    if (!(error instanceof (parser.refusal ?? MusterError))) throw error;
+  }
+  return process.cpuUsage(started).user / 1_000;
+}
+
+async function isLinear(parser: Parser, pump: Pump): Promise<boolean> {
+  if (parser.maxCharacters) return (await processorMs(parser, pump, parser.maxCharacters)) < 1_500;
+  const shortMs = await processorMs(parser, pump, CHARACTERS);
+  if (shortMs < SUSPECT_MS) return true;
+  return (await processorMs(parser, pump, 4 * CHARACTERS)) < MAX_GROWTH * shortMs;
+}
+
+/** A collection of garbage can spoil one measurement. */
+const holds = async (parser: Parser, pump: Pump): Promise<boolean> =>
+  (await isLinear(parser, pump)) || isLinear(parser, pump);
+
+it.each(Object.entries(PARSERS))('%s: time grows in line with the length', async (_, parser) => {
+  await fc.assert(
+    fc.asyncProperty(pumps(parser), (pump) => holds(parser, pump)),
+    { ...RUNS, endOnFailure: true },
+  );
+});
+
+it('would notice a pattern that backtracks', async () => {
+  const parser = { read: (text: string) => /^\d*\.?\d+$/.test(text.slice(text.length / 2)), samples: [] };
+
+  expect(await holds(parser, { before: '', part: '0', after: '?' })).toBe(false);
+});
