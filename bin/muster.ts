@@ -5,7 +5,7 @@ import { main } from '../clients/cli/main.js';
 const exitCode = await main(process.argv.slice(2), {
   async startServer(options) {
     // With memory to spare, V8 lets the heap grow to four times what is live before it collects.
-    process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=50');
+    process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=40');
     return (await import('../local/server.js')).startServer(options);
   },
   adminKeyPath: async (dataDir) => (await import('../local/admin-key.js')).adminKeyPath(dataDir),

@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import { agentOf } from '../domain/attribution.js';
 import type { TaskEvent } from '../domain/events.js';
 import { evolve } from '../domain/evolve.js';
@@ -11,6 +10,7 @@ import type { LedgerEntry, TaskRef } from '../ports/storage.js';
 import { tallyOfCommit } from '../statistics/tally.js';
 import { Archives } from './archives.js';
 import type { ContentStore } from './contents.js';
+import { HeadCache } from './head-cache.js';
 import { keys } from './keys.js';
 import { withReceipt, type Receipt } from './repeats.js';
 import { openSpan, sealSpan, spanAfter, spansEnded, type Span } from './spans.js';
@@ -46,7 +46,6 @@ interface Snapshot extends Omit<Head, 'task'> {
 /** Raise this whenever `Task` changes. A snapshot of another shape is ignored, and the ledger is replayed. */
 const SNAPSHOT_SHAPE = 6;
 const MIN_EVENTS_PER_SNAPSHOT = 500;
-const CACHED_SUBTASKS = 60_000;
 
 function applyEvents(
   head: Head | undefined,
@@ -88,10 +87,7 @@ const applyCommit = (head: Head | undefined, { events, at, receipt }: Commit): H
 
 /** Reads and appends commits. A warm process reads only a ledger's tail, and snapshots bound a cold load. */
 export class TaskLog {
-  readonly #heads = new LRUCache<string, Head>({
-    maxSize: CACHED_SUBTASKS,
-    sizeCalculation: ({ task }) => task.graph.subtasks.length + 10 + Math.floor(task.goal.length / 1_000),
-  });
+  readonly #heads = new HeadCache<Head>();
 
   readonly archives: Archives;
 
@@ -229,8 +225,7 @@ export class TaskLog {
   }
 
   #remember(head: Head): void {
-    const key = cacheKey(head.task);
-    if ((this.#heads.peek(key)?.seq ?? 0) < head.seq) this.#heads.set(key, head);
+    this.#heads.offer(cacheKey(head.task), head);
   }
 }
 
