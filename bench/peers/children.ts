@@ -32,6 +32,7 @@ export async function stop(child: ChildProcess, signal = children.get(child)): P
 export function environment(more: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
   return {
     PATH: process.env.PATH,
+    NODE_NO_WARNINGS: '1',
     DO_NOT_TRACK: '1',
     MASTRA_TELEMETRY_DISABLED: '1',
     TEMPORAL_VERSION_CHECK_DISABLED: '1',

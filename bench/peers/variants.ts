@@ -66,10 +66,10 @@ export const VARIANTS: readonly Variant[] = [
     settings: { api: 'graph', state: 'delta' },
   },
   {
+    // Resumed, it gave wrong outputs: its tasks must be made in a fixed order for that.
     name: 'langgraph-fn',
     system: 'langgraph',
     suites: ['speed', 'graphs', 'storage'],
-    outdoneIn: ['crash'],
     settings: { api: 'functional', upFront: false },
   },
   {
