@@ -6,6 +6,7 @@ import { assertBodyFits, assertKeysFit } from '../ports/limits.js';
 import type { RecordKey, Records, StoredRecord } from '../ports/storage.js';
 import { additionOf, countersOf } from './dynamo-counters.js';
 import { conditionHeld, queryItems, type DynamoClients } from './dynamo.js';
+import { withKeyLayout } from './key-layout.js';
 import { MAX_ATTEMPTS, pauseAfter } from './retry.js';
 
 /** DynamoDB refuses an empty key, so every sort key starts with this. */
@@ -30,11 +31,12 @@ function keyOf({ partition, sort }: RecordKey): { pk: string; sk: string } {
   return { pk: partition, sk: SORT_PREFIX + sort };
 }
 
-export function createDynamoRecords(
-  { retrying, singleAttempt }: DynamoClients,
-  table: string,
-  clock: Clock,
-): Records {
+export function createDynamoRecords(clients: DynamoClients, table: string, clock: Clock): Records {
+  return withKeyLayout(itemsOf(clients, table, clock));
+}
+
+/** One item for each key. */
+function itemsOf({ retrying, singleAttempt }: DynamoClients, table: string, clock: Clock): Records {
   async function getItem(key: RecordKey): Promise<Record<string, unknown>> {
     const { Item } = await retrying.send(
       new GetCommand({ TableName: table, Key: keyOf(key), ConsistentRead: true }),

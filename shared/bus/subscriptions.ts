@@ -9,14 +9,13 @@ const keyOf = (project: string, name: SubscriberName): RecordKey => ({
 });
 
 /** It holds for every event that is published afterwards. */
-export async function setSubscribed(
+export function setSubscribed(
   records: Records,
   project: string,
   name: SubscriberName,
   isSubscribed: boolean,
 ): Promise<void> {
-  const key = keyOf(project, name);
-  await (isSubscribed ? records.put({ ...key, version: 1, body: encodeRecord({}) }) : records.delete(key));
+  return subscribeTo(records, project, name, () => Promise.resolve(isSubscribed ? ['*'] : []));
 }
 
 /** Subscribes to only some types. `wanted` is asked again if another writer came between. */
@@ -41,7 +40,7 @@ export async function subscribedTypes(
   name: SubscriberName,
 ): Promise<readonly string[]> {
   const record = await records.get(keyOf(project, name));
-  return record ? ((decodeRecord(record.body) as { types?: string[] }).types ?? ['*']) : [];
+  return record ? (decodeRecord(record.body) as { types: string[] }).types : [];
 }
 
 export async function isSubscribed(

@@ -4,7 +4,7 @@ import { addSaving, NO_SAVING, type CacheKind, type Saving } from '../domain/cac
 import { derivedId } from '../hash.js';
 import type { RecordKey, Records } from '../ports/storage.js';
 
-const COUNTERS = 8;
+const COUNTERS = 32;
 
 export interface Tally {
   readonly saved: Saving;
