@@ -2,6 +2,7 @@
  * A bucket that holds a minute's requests and refills evenly. It is one counter, the time at which the bucket will
  * be full again, so every process shares it and nothing is left to expire.
  */
+import { randomInt } from 'node:crypto';
 import { keys } from '../core/keys.js';
 import { MusterError } from '../errors.js';
 import type { Ports } from '../ports/index.js';
@@ -10,6 +11,8 @@ import type { Principal } from './api-keys.js';
 
 /** Counters are whole numbers, and a millisecond is too coarse for a high limit. */
 const MINUTE_US = 60_000_000;
+/** A higher limit is shared evenly between several buckets, so that none is a hot key. */
+const MOST_A_BUCKET = 15_000;
 
 export class RateLimited extends MusterError {
   constructor(
@@ -35,11 +38,13 @@ export async function countRequestOf(
 /** Counts one request, or throws `RateLimited`. `holder` begins the message, as in `This key`. */
 export async function countRequest(
   { records, clock }: Pick<Ports, 'records' | 'clock'>,
-  bucket: RecordKey,
+  first: RecordKey,
   perMinute: number,
   holder: string,
 ): Promise<void> {
-  const costUs = Math.floor(MINUTE_US / perMinute);
+  const buckets = Math.ceil(perMinute / MOST_A_BUCKET);
+  const bucket = buckets === 1 ? first : { ...first, partition: `${first.partition}#${randomInt(buckets)}` };
+  const costUs = Math.floor((MINUTE_US * buckets) / perMinute);
   for (;;) {
     const { full_at_us: fullAtUs = 0 } = await records.counters(bucket);
     const nowUs = clock.now() * 1_000;
