@@ -1,6 +1,7 @@
 import { Duration, Names } from 'aws-cdk-lib';
 import { EventBus, Rule, RuleTargetInput, type IRuleTarget } from 'aws-cdk-lib/aws-events';
 import { SqsQueue } from 'aws-cdk-lib/aws-events-targets';
+import type { EventSourceMappingOptions } from 'aws-cdk-lib/aws-lambda';
 import {
   DeduplicationScope,
   FifoThroughputLimit,
@@ -24,6 +25,9 @@ import {
 } from '../shared/topology.js';
 import type { MusterFunction } from './muster-function.js';
 import { byName, constructIdOf } from './names.js';
+import type { Pollers } from './props.js';
+
+type Pace = Pick<EventSourceMappingOptions, 'batchSize' | 'maxConcurrency' | 'provisionedPollerConfig'>;
 
 const MAX_BATCH_SIZE = 10;
 const TIMER_MAX_RECEIVES = 5;
@@ -117,14 +121,17 @@ export class Messaging extends Construct {
     grantee.allow(['lambda:ListEventSourceMappings'], '*');
   }
 
-  deliverTo(functions: Readonly<Record<FunctionName, MusterFunction>>): void {
+  deliverTo(functions: Readonly<Record<FunctionName, MusterFunction>>, pollers: Pollers | undefined): void {
+    const provisioned = pollers && {
+      provisionedPollerConfig: { minimumPollers: pollers.min, maximumPollers: pollers.max },
+    };
     for (const name of QUEUE_NAMES) {
       const { consumer, batchSize } = QUEUES[name];
-      deliverWithRetries(this.queues[name], functions[consumer], batchSize);
+      deliverWithRetries(this.queues[name], functions[consumer], { batchSize, ...provisioned });
     }
     for (const name of SUBSCRIBER_NAMES) this.#subscribe(name, functions[name]);
-    deliver(this.#deadLetters, functions['dead-letters'], MAX_BATCH_SIZE);
-    deliver(this.#delayQueue, functions.timer, MAX_BATCH_SIZE);
+    deliver(this.#deadLetters, functions['dead-letters'], { batchSize: MAX_BATCH_SIZE });
+    deliver(this.#delayQueue, functions.timer, { batchSize: MAX_BATCH_SIZE });
   }
 
   #subscribe(name: SubscriberName, subscriber: MusterFunction): void {
@@ -138,34 +145,23 @@ export class Messaging extends Construct {
       },
       targets: [this.targetOf(name, RuleTargetInput.fromEventPath('$.detail'))],
     });
-    deliverWithRetries(this.#inboxes[name], subscriber, batchSize, DELIVERY.concurrency);
+    deliverWithRetries(this.#inboxes[name], subscriber, { batchSize, maxConcurrency: DELIVERY.concurrency });
   }
 }
 
 /** The consumer can ask for a failed message again, sooner than the visibility timeout would bring it. */
-function deliverWithRetries(
-  queue: Queue,
-  consumer: MusterFunction,
-  batchSize: number,
-  maxConcurrency?: number,
-): void {
-  deliver(queue, consumer, batchSize, maxConcurrency);
+function deliverWithRetries(queue: Queue, consumer: MusterFunction, pace: Pace): void {
+  deliver(queue, consumer, pace);
   consumer.addEnvironment(VARIABLES.sourceQueueUrl, queue.queueUrl);
   consumer.allow(['sqs:ChangeMessageVisibility'], queue.queueArn);
 }
 
 /** A maximum concurrency keeps Lambda from thinning its idle pollers, so work that the ledger caps has none. */
-function deliver(
-  { queueArn }: Queue,
-  consumer: MusterFunction,
-  batchSize: number,
-  maxConcurrency?: number,
-): void {
+function deliver({ queueArn }: Queue, consumer: MusterFunction, pace: Pace): void {
   consumer.allow(['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'], queueArn);
   consumer.lambda.addEventSourceMapping('Queue', {
     eventSourceArn: queueArn,
-    batchSize,
     reportBatchItemFailures: true,
-    ...(maxConcurrency && { maxConcurrency }),
+    ...pace,
   });
 }

@@ -72,7 +72,7 @@ export class Muster extends Construct {
     const functions = byName(FUNCTION_NAMES, (name) => createFunction(this, name, resources, configuration));
     for (const name of FUNCTION_NAMES.filter((one) => FUNCTIONS[one].admitsTasks))
       functions.publisher.grantInvoke(functions[name], VARIABLES.publisherFunction);
-    messaging.deliverTo(functions);
+    messaging.deliverTo(functions, configuration.pollers);
     storage.streamLedgerTo(functions.relay);
 
     const { api } = new Gateway(this, 'Gateway', {

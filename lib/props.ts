@@ -13,6 +13,13 @@ export interface ApiThrottle {
   readonly burstLimit: number;
 }
 
+export interface Pollers {
+  /** How many are always ready, and billed, for each queue: 2 to 200. */
+  readonly min: number;
+  /** Up to 2,000. Each keeps ten functions busy. */
+  readonly max: number;
+}
+
 export type TracedFunctions = 'agents' | 'all' | 'none';
 
 export interface MusterProps {
@@ -31,6 +38,11 @@ export interface MusterProps {
    * @default - 500 requests a second, in bursts of 1,000
    */
   readonly apiThrottle?: ApiThrottle | undefined;
+  /**
+   * Provisioned pollers for the agents' queues and the reports queue, which are billed by the hour.
+   * @default - Lambda's own, which run at most 1,250 functions at once for each queue
+   */
+  readonly pollers?: Pollers | undefined;
   /**
    * An address to subscribe to the alarms. Its owner must confirm the mail that SNS sends.
    * @default - nobody is subscribed
@@ -76,9 +88,9 @@ export interface MusterProps {
   readonly adapters?: readonly string[] | undefined;
 }
 
-function wholeNumber(most: number): z.ZodInt {
-  const error = `give a whole number from 1 to ${most}`;
-  return z.int({ error }).min(1, error).max(most, error);
+function wholeNumber(most: number, least = 1): z.ZodInt {
+  const error = `give a whole number from ${least} to ${most}`;
+  return z.int({ error }).min(least, error).max(most, error);
 }
 
 const { DESTROY, RETAIN, RETAIN_ON_UPDATE_OR_DELETE } = RemovalPolicy;
@@ -89,6 +101,10 @@ const optionsSchema = z.object({
   apiThrottle: z
     .object({ rateLimit: wholeNumber(1_000_000), burstLimit: wholeNumber(1_000_000) })
     .default({ rateLimit: 500, burstLimit: 1000 }),
+  pollers: z
+    .object({ min: wholeNumber(200, 2), max: wholeNumber(2_000, 2) })
+    .refine(({ min, max }) => min <= max, 'give a max that is at least the min')
+    .optional(),
   alarmEmail: z
     .string()
     .refine((text) => Token.isUnresolved(text) || z.email().safeParse(text).success, 'give an e-mail address')
@@ -107,7 +123,7 @@ const optionsSchema = z.object({
 });
 
 /** The plain props, with their defaults. */
-export interface Options extends Pick<MusterProps, 'maxRunning' | 'alarmEmail' | 'adapters'> {
+export interface Options extends Pick<MusterProps, 'maxRunning' | 'pollers' | 'alarmEmail' | 'adapters'> {
   readonly apiThrottle: ApiThrottle;
   readonly spendAlarmUsd: number;
   readonly logRetention: RetentionDays;

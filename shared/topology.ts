@@ -143,7 +143,8 @@ export const FUNCTIONS: Readonly<Record<FunctionName, FunctionSpec>> = {
     publishes: true,
     everySeconds: SWEEP_INTERVAL_SECONDS,
     timeoutSeconds: 55,
-    memoryMb: 512,
+    // A whole core, since it has to visit every live task in that time.
+    memoryMb: 1769,
   },
   janitor: {
     sendsTo: [],

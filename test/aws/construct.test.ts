@@ -29,6 +29,7 @@ new Muster(own, 'Other', { alarmEmail: 'operator@example.com' });
 const muster = new Muster(own, 'Muster', {
   settings: { OPENAI_BASE_URL: new CfnParameter(own, 'Gateway').valueAsString, MUSTER_MAX_RUNNING: '9' },
   maxRunning: 5,
+  pollers: { min: 2, max: 300 },
   alarmTopic: new Topic(own, 'Pager'),
   logRetention: RetentionDays.ONE_WEEK,
   removalPolicy: RemovalPolicy.DESTROY,
@@ -111,13 +112,14 @@ describe('the props', () => {
   it('are refused together', () => {
     const props = {
       maxRunning: 0.5,
+      pollers: { min: 9, max: 3 },
       alarmEmail: 'nobody',
       tracing: 'some',
       settings: { MODEL_CODE: 'olama::x' },
     };
 
     expect(() => new Muster(new Stack(), 'Muster', props as MusterProps)).toThrow(
-      /maxRunning: give a whole.*alarmEmail: give an e-mail.*tracing: give.*settings: .*olama::x/,
+      /maxRunning: give a whole.*pollers: give a max.*alarmEmail: give an e-mail.*tracing: give.*settings: .*olama::x/,
     );
   });
 
@@ -126,6 +128,14 @@ describe('the props', () => {
       MUSTER_MAX_RUNNING: '5',
       OPENAI_BASE_URL: { Ref: 'Gateway' },
     });
+  });
+
+  it("provision pollers for the agents' queues and the reports queue, and by default for none", () => {
+    const pollersIn = (resources: typeof plain.resources) =>
+      resources.flatMap(({ Properties }) => Properties?.ProvisionedPollerConfig ?? []);
+
+    expect(pollersIn(shared.resources)).toEqual(Array(8).fill({ MinimumPollers: 2, MaximumPollers: 300 }));
+    expect(pollersIn(plain.resources)).toEqual([]);
   });
 
   it('decide what is kept, and for how long', () => {
