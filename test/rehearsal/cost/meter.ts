@@ -9,11 +9,11 @@ import { Usage, type Item } from './prices.js';
 const KB = 1024;
 
 /** The emulator's latency says nothing of AWS's, so these are assumed, and no two calls are taken to overlap. */
-const LATENCY_MS: Readonly<Record<string, number>> = { dynamodb: 8, sqs: 15 };
+export const LATENCY_MS: Readonly<Record<string, number>> = { dynamodb: 8, sqs: 15 };
 const OTHER_LATENCY_MS = 30;
 
 /** Lambda gives a function one core at this size, and a share of one below it. */
-const ONE_CORE_MB = 1769;
+export const ONE_CORE_MB = 1769;
 /** The START, END and REPORT lines of an invocation. */
 const PLATFORM_LOG_BYTES = 400;
 const LOG_EVENT_OVERHEAD_BYTES = 26;
@@ -62,8 +62,29 @@ function metricsIn(line: string): string[] {
   );
 }
 
+/** What a quota bounds, where that is not what is billed. */
+export type Load =
+  `${'ledger' | 'records' | 'task key'} ${'reads' | 'writes'}` | `${string} calls` | 'calls' | 'processor ms';
+
+function loadsOf({ service, input }: Call, charges: readonly [Item, number][]): [Load, number][] {
+  const calls: [Load, number][] = [
+    ['calls', 1],
+    [`${service} calls`, 1],
+  ];
+  if (service !== 'dynamodb') return calls;
+  const partition = (input.Item ?? input.Key)?.pk ?? input.ExpressionAttributeValues?.[':pk'];
+  const table = /ledger/i.test(input.TableName) ? 'ledger' : 'records';
+  const isTasks = table === 'records' && /#task_\w+$/.test(partition?.S);
+  return charges.reduce((loads, [item, quantity]) => {
+    const kind = item === 'DynamoDB read units' ? 'reads' : 'writes';
+    loads.push([`${table} ${kind}`, quantity], [`task key ${kind}`, isTasks ? quantity : 0]);
+    return loads;
+  }, calls);
+}
+
 export interface Reading {
   readonly usage: Usage;
+  readonly loads: Map<Load, number>;
   readonly metrics: Set<string>;
 }
 
@@ -79,13 +100,16 @@ export class Meter {
 
   call(fn: LambdaFunction, call: Call, reply: HttpReply): void {
     const { usage } = this.#readingOf(fn);
-    for (const [item, quantity] of chargesOf(call, reply)) usage.add(item, quantity);
+    const charges = chargesOf(call, reply);
+    for (const [item, quantity] of charges) usage.add(item, quantity);
+    for (const [load, quantity] of loadsOf(call, charges)) this.#addLoad(fn, load, quantity);
     usage.add(computeOf(fn), ((LATENCY_MS[call.service] ?? OTHER_LATENCY_MS) / 1000) * (fn.memoryMb / KB));
   }
 
   invocation(fn: LambdaFunction, cpuMs: number): void {
     const { usage } = this.#readingOf(fn);
     usage.add('Lambda requests');
+    this.#addLoad(fn, 'processor ms', cpuMs);
     usage.add(computeOf(fn), (cpuMs / 1000) * (Math.max(fn.memoryMb, ONE_CORE_MB) / KB));
     usage.add('CloudWatch log kilobytes', PLATFORM_LOG_BYTES / 1000);
     // Lambda samples the first invocation of each second, which at a modest rate is nearly every one.
@@ -108,8 +132,14 @@ export class Meter {
     if (accessLogFormat) this.logLine(fn, accessLogFormat);
   }
 
+  #addLoad(fn: LambdaFunction, load: Load, quantity: number): void {
+    const { loads } = this.#readingOf(fn);
+    loads.set(load, (loads.get(load) ?? 0) + quantity);
+  }
+
   #readingOf(fn: LambdaFunction): Reading {
-    if (!this.#readings.has(fn)) this.#readings.set(fn, { usage: new Usage(), metrics: new Set() });
+    if (!this.#readings.has(fn))
+      this.#readings.set(fn, { usage: new Usage(), loads: new Map(), metrics: new Set() });
     return this.#readings.get(fn)!;
   }
 }

@@ -1,4 +1,5 @@
 import { withDeployment, type Venue } from '../deployment.js';
+import { printCapacity } from './capacity.js';
 import { measureIdleMonth } from './idle.js';
 import { PRICES, type Usage } from './prices.js';
 import { measureMillion, WORKLOAD } from './workload.js';
@@ -28,7 +29,7 @@ function judge(title: string, usage: Usage, target: number): string[] {
 export function rehearseCost(venue: Venue): Promise<string[]> {
   return withDeployment(venue, async (deployment) => {
     const idle = await measureIdleMonth(deployment);
-    const { usage, waiting, metricCount } = await measureMillion(deployment, venue);
+    const { sample, usage, waiting, metricCount } = await measureMillion(deployment, venue);
 
     const misses = [
       ...judge('An idle month', idle, TARGET_DOLLARS.idleMonth),
@@ -39,6 +40,7 @@ export function rehearseCost(venue: Venue): Promise<string[]> {
     );
     const metrics = dollars(metricCount * PRICES['CloudWatch custom metrics']);
     console.log(`The workload's ${metricCount} custom metrics, if it never rests: ${metrics} a month`);
+    printCapacity(sample);
     return [...deployment.observer.takeFaults(), ...misses];
   });
 }

@@ -4,7 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { MusterClient, TaskRequest } from '../../../clients/sdk/index.js';
 import { connect } from '../customer.js';
 import type { Deployment, Venue } from '../deployment.js';
-import { computeOf } from './meter.js';
+import type { LambdaFunction } from '../lambda/function.js';
+import { computeOf, type Reading } from './meter.js';
 import { Usage } from './prices.js';
 
 export const WORKLOAD = {
@@ -21,7 +22,14 @@ const SCRIPTED_MODEL_MS = 400;
 const PATIENCE_MS = 90_000;
 const AGENT = 'analysis';
 
+/** What each function used, for so many subtasks. */
+export interface Sample {
+  readonly readings: readonly (readonly [LambdaFunction, Reading])[];
+  readonly subtasks: number;
+}
+
 export interface Million {
+  readonly sample: Sample;
   readonly usage: Usage;
   /** Lambda's time spent waiting on the model. */
   readonly waiting: Usage;
@@ -79,5 +87,6 @@ export async function measureMillion(deployment: Deployment, venue: Venue): Prom
   const [agent] = readings.find(([{ label }]) => label.toLowerCase().includes(AGENT))!;
   const waiting = new Usage();
   waiting.add(computeOf(agent), 1e6 * WORKLOAD.modelSeconds * (agent.memoryMb / 1024));
-  return { usage, waiting, metricCount: new Set(readings.flatMap(([, { metrics }]) => [...metrics])).size };
+  const metricCount = new Set(readings.flatMap(([, { metrics }]) => [...metrics])).size;
+  return { sample: { readings, subtasks }, usage, waiting, metricCount };
 }
