@@ -102,9 +102,9 @@ export const keys = {
 
   // The deployment's own. No project's name is empty, so none can reach these.
   projects: '#projects',
-  places: { partition: '#places', sort: '' },
-  line: '#line',
-  served: (project: string): RecordKey => ({ partition: '#served', sort: project }),
+  places: (pool: number): RecordKey => ({ partition: `#places#${pool}`, sort: '' }),
+  line: (pool: number): string => `#line#${pool}`,
+  served: (pool: number, project: string): RecordKey => ({ partition: `#served#${pool}`, sort: project }),
   chores: '#chores',
   lastSweep: { partition: '#schedules', sort: 'sweeper' },
   janitors: '#janitors',

@@ -33,7 +33,10 @@ function ticketOf({ priority, served_at, project, task_id }: Task): string {
 }
 
 export class Line {
-  constructor(private readonly ports: Pick<Ports, 'records' | 'clock'>) {}
+  constructor(
+    private readonly ports: Pick<Ports, 'records' | 'clock'>,
+    private readonly pool: number,
+  ) {}
 
   /** The first of every project's tickets, in the order in which they are to be served. */
   async front(): Promise<Waiter[]> {
@@ -47,7 +50,7 @@ export class Line {
     const self = {
       project,
       task_id,
-      partition: keys.line,
+      partition: keys.line(this.pool),
       sort: ticketOf(task),
       version: 0,
       body: '',
@@ -70,7 +73,7 @@ export class Line {
   async noteServed(project: string, { lastTurn }: Standing): Promise<void> {
     if (lastTurn === undefined) return;
     const version = Math.max(this.ports.clock.now(), lastTurn + 1);
-    await this.ports.records.put({ ...keys.served(project), version, body: '{}' });
+    await this.ports.records.put({ ...keys.served(this.pool, project), version, body: '{}' });
   }
 
   /** Gives the task one ticket if it still `wants` places, and takes away any others. */
@@ -82,7 +85,7 @@ export class Line {
       // A ticket wakes its task once for each version, so it must get a new one, even within a millisecond.
       const version = Math.max(clock.now(), ...standing.own.map((ticket) => ticket.version + 1));
       await records.put({
-        partition: keys.line,
+        partition: keys.line(this.pool),
         sort,
         version,
         body: encodeRecord({ project, task_id, wants }),
@@ -90,12 +93,13 @@ export class Line {
     }
     const earlier = new Set(standing.own.map((ticket) => ticket.sort));
     if (before && standing.isCutOff) earlier.add(ticketOf(before));
-    for (const old of earlier) if (old !== sort) await records.delete({ partition: keys.line, sort: old });
+    for (const old of earlier)
+      if (old !== sort) await records.delete({ partition: keys.line(this.pool), sort: old });
   }
 
   async dropStale(renewedMs: number): Promise<void> {
     const { records } = this.ports;
-    const stale = (await records.query(keys.line)).filter(({ version }) => version < renewedMs);
+    const stale = (await records.query(keys.line(this.pool))).filter(({ version }) => version < renewedMs);
     await Promise.all(stale.map((record) => records.delete(record)));
   }
 
@@ -104,7 +108,7 @@ export class Line {
     const waiters: Waiter[] = [];
     let after: string | undefined;
     do {
-      const rows = await this.ports.records.query(keys.line, { after, limit: PAGE });
+      const rows = await this.ports.records.query(keys.line(this.pool), { after, limit: PAGE });
       const page = rows.map((row) => ({ ...(decodeRecord(row.body) as Waiter), ...row }));
       waiters.push(...page);
       const last = page[PAGE - 1];
@@ -126,7 +130,7 @@ export class Line {
     const turns = new Map<string, number>();
     await Promise.all(
       [...counts.keys()].map(async (project) => {
-        turns.set(project, (await this.ports.records.get(keys.served(project)))?.version ?? 0);
+        turns.set(project, (await this.ports.records.get(keys.served(this.pool, project)))?.version ?? 0);
       }),
     );
     const turnOf = ({ project }: Waiter): number => turns.get(project) ?? 0;

@@ -8,6 +8,7 @@ import type { Ports } from '../ports/index.js';
 import type { StoredRecord } from '../ports/storage.js';
 import { idsIn } from '../telemetry/ids.js';
 import { SWEEP_INTERVAL_SECONDS } from '../topology.js';
+import type { Holder } from './admission.js';
 import { sealJournal } from './journal.js';
 import { keys, LIVE_PARTITIONS } from './keys.js';
 import { readLease, revokeLease } from './lease.js';
@@ -140,9 +141,9 @@ export function createSweeper(tasks: TaskStore, ports: Ports): (options?: SweepO
     await Promise.all(Array.from({ length: TASKS_AT_ONCE_PER_SHARD }, work));
   }
 
-  async function countActive(): Promise<number> {
-    const counts = LIVE_PARTITIONS.map(async (partition) => {
-      let count = 0;
+  async function readHolders(): Promise<Holder[]> {
+    const holders: Holder[] = [];
+    const readings = LIVE_PARTITIONS.map(async (partition) => {
       for (const { body } of await records.query(partition)) {
         const marker = decodeRecord(body) as LiveMarker;
         const head = await tasks.log.load(marker).catch((error: unknown) => {
@@ -150,18 +151,18 @@ export function createSweeper(tasks: TaskStore, ports: Ports): (options?: SweepO
           if (hasCode(error, 'unreadable_data')) return undefined;
           throw error;
         });
-        if (head?.task.life === marker.life) count += head.task.graph.activeCount;
+        if (head?.task.life === marker.life) holders.push({ ...marker, places: head.task.graph.activeCount });
       }
-      return count;
     });
-    return (await Promise.all(counts)).reduce((sum, count) => sum + count, 0);
+    await Promise.all(readings);
+    return holders;
   }
 
   return async ({ afterRestart = false } = {}) => {
     const startedMs = clock.now();
     // Every task that still waits for a place renews its ticket as it is swept.
     await Promise.all(LIVE_PARTITIONS.map((partition) => sweepShard(partition, afterRestart)));
-    await tasks.admission?.reconcile(countActive, startedMs - GRACE_MS, afterRestart);
+    await tasks.admission?.reconcile(readHolders, startedMs - GRACE_MS, afterRestart);
     await records.put({ ...keys.lastSweep, version: startedMs, body: '{}' });
   };
 }

@@ -54,9 +54,9 @@ export function* capHolds({ storage, witness, maxRunning = Infinity, cameToRest 
     const total = [...active.values()].reduce((sum, count) => sum + count);
     if (total > maxRunning) yield `At step ${step}, ${total} executions ran, over the cap of ${maxRunning}.`;
   }
-  const { held = 0 } = storage.counters(keys.places);
+  const { held = 0 } = storage.counters(keys.places(0));
   if (cameToRest && held !== 0) yield `At rest, ${held} places are still held.`;
-  if (cameToRest && storage.query(keys.line).length > 0) yield 'At rest, a task is still in the line.';
+  if (cameToRest && storage.query(keys.line(0)).length > 0) yield 'At rest, a task is still in the line.';
 }
 
 export function* markersMatchTasks({ storage, witness }: Run): Iterable<string> {
