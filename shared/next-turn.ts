@@ -1,11 +1,25 @@
 import { setImmediate } from 'node:timers/promises';
 
-let turn: Promise<void> | undefined;
+/** Node accepts one connection in each turn, so a burst of requests takes as many turns to come in. */
+const MAX_GATHERING_TURNS = 100;
+
+let gathering: Promise<void> | undefined;
+let waiters = 0;
+
+async function gather(): Promise<void> {
+  for (let turns = 0, seen = 0; turns < MAX_GATHERING_TURNS && (turns === 0 || waiters > seen); turns++) {
+    seen = waiters;
+    await setImmediate();
+  }
+  gathering = undefined;
+  waiters = 0;
+}
 
 /**
- * Resolves in the event loop's next turn, for all who wait at once. They then go through the same code side by side,
- * which the processor's caches make far cheaper than each going through all of it alone.
+ * Resolves for all who wait at once, in the first turn of the event loop that brings no more of them. They then go through
+ * the same code side by side, which the processor's caches make far cheaper than going alone, and they share one flush.
  */
 export function nextTurn(): Promise<void> {
-  return (turn ??= setImmediate().then(() => (turn = undefined)));
+  waiters += 1;
+  return (gathering ??= gather());
 }

@@ -9,6 +9,7 @@ import type { QueueMessage, Queues, Timers } from '../../shared/ports/messaging.
 import { idsIn } from '../../shared/telemetry/ids.js';
 import { QUEUES, type QueueName } from '../../shared/topology.js';
 import { backOff } from './backoff.js';
+import { Holds } from './holds.js';
 import { promised } from './promised.js';
 import { createTimers } from './timers.js';
 
@@ -24,6 +25,8 @@ export interface QueuePumps {
   readonly timers: Timers;
   /** Messages sent earlier wait for this. */
   readonly start: (consumers: Consumers, deadLetter: DeadLetter) => void;
+  /** Resolves once the messages that were being held back have been consumed, so that no reader sees their lag. */
+  readonly hurry: () => Promise<void>;
   /** Drops timers and waiting messages, and resolves when the running consumers have returned. */
   readonly stop: () => Promise<void>;
 }
@@ -33,6 +36,8 @@ interface Group {
   readonly queue: QueueName;
   /** Oldest first. A body stays here until it has been consumed. */
   readonly bodies: string[];
+  /** Whether its first message can wait. */
+  readonly canWait: boolean;
 }
 
 interface Handlers {
@@ -44,11 +49,12 @@ export function createQueuePumps({ clock, logger }: Pick<Ports, 'clock' | 'logge
   const groups = new Map<string, Group>();
   const sentAt = new LRUCache<string, number>({ max: MAX_REMEMBERED_IDS });
   const running = new Set<Promise<void>>();
+  const holds = new Holds(clock);
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   let handlers: Handlers | undefined;
 
-  function enqueue(queue: QueueName, { group, deduplicationId, body }: QueueMessage): void {
+  function enqueue(queue: QueueName, { group, deduplicationId, body, canWait = false }: QueueMessage): void {
     if (stopping.signal.aborted) return;
     const key = `${queue} ${group}`;
     // Like high-throughput SQS, this deduplicates within a group.
@@ -59,8 +65,9 @@ export function createQueuePumps({ clock, logger }: Pick<Ports, 'clock' | 'logge
     const waiting = groups.get(key);
     if (waiting) {
       waiting.bodies.push(body);
+      if (!canWait) holds.release(key);
     } else {
-      const created = { key, queue, bodies: [body] };
+      const created = { key, queue, bodies: [body], canWait };
       groups.set(key, created);
       if (handlers) pump(created, handlers);
     }
@@ -71,9 +78,13 @@ export function createQueuePumps({ clock, logger }: Pick<Ports, 'clock' | 'logge
     running.add(draining);
   }
 
-  async function drain({ key, queue, bodies }: Group, { consumers, deadLetter }: Handlers): Promise<void> {
+  async function drain(
+    { key, queue, bodies, canWait }: Group,
+    { consumers, deadLetter }: Handlers,
+  ): Promise<void> {
     const { batchSize, maxReceives } = QUEUES[queue];
     let failures = 0;
+    if (canWait && bodies.length === 1) await holds.hold(key);
     while (bodies.length > 0) {
       // Messages sent in the same turn share a batch, and a busy group cannot starve I/O.
       await nextTurn();
@@ -128,8 +139,13 @@ export function createQueuePumps({ clock, logger }: Pick<Ports, 'clock' | 'logge
       handlers = { consumers, deadLetter };
       for (const group of groups.values()) pump(group, handlers);
     },
+    async hurry() {
+      // One turn to take the messages, and one for the commit to be made.
+      if (holds.releaseAll()) await nextTurn().then(nextTurn);
+    },
     async stop() {
       stopping.abort();
+      holds.releaseAll();
       await Promise.all(running);
     },
   };

@@ -41,7 +41,12 @@ export async function reportMessage(
   occasion = '',
 ): Promise<QueueMessage> {
   const body = await store.of(project).pack(versioned({ project, task_id, report }));
-  return { group: derivedId(project, task_id), deduplicationId: derivedId(body, occasion), body };
+  return {
+    group: derivedId(project, task_id),
+    deduplicationId: derivedId(body, occasion),
+    body,
+    canWait: report.type === 'started',
+  };
 }
 
 async function open(store: ContentStore, body: string): Promise<unknown> {

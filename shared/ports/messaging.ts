@@ -6,6 +6,8 @@ export interface QueueMessage {
   /** A second message with this id within five minutes may be dropped. At most 128 ASCII characters. */
   readonly deduplicationId: string;
   readonly body: string;
+  /** No work waits for it, so a queue may keep it for a few milliseconds, to share a batch with the next. */
+  readonly canWait?: boolean;
 }
 
 /** FIFO queues that deliver at least once. */
