@@ -1,18 +1,18 @@
 /** Dispatches and reports as they travel on queues. */
 import { z } from 'zod';
-import { compiled } from '../compiled.js';
 import { dispatchSchema, type Dispatch } from '../domain/dispatch.js';
 import { reportSchema, type Report } from '../domain/report.js';
 import { derivedId } from '../hash.js';
 import type { QueueMessage } from '../ports/messaging.js';
 import type { TaskRef } from '../ports/storage.js';
 import type { ContentStore } from './contents.js';
+import { parserOf } from './parser.js';
 import { readable, versioned } from './versions.js';
 
-const wrapperSchema = z.object({ project: z.string(), packed: z.string().optional() });
+const parseWrapper = parserOf(z.object({ project: z.string(), packed: z.string().optional() }));
 const taskRefSchema = z.object({ project: z.string(), task_id: z.string() });
-const dispatchMessageSchema = taskRefSchema.extend({ dispatch: dispatchSchema });
-const reportMessageSchema = taskRefSchema.extend({ report: reportSchema });
+const parseDispatch = parserOf(taskRefSchema.extend({ dispatch: dispatchSchema }));
+const parseReport = parserOf(taskRefSchema.extend({ report: reportSchema }));
 
 /**
  * The group is the dispatch itself. Were it the subtask, a group held by a dead worker would block its own
@@ -51,7 +51,7 @@ export async function reportMessage(
 
 async function open(store: ContentStore, body: string): Promise<unknown> {
   const message: unknown = JSON.parse(body);
-  const { project, packed } = compiled(wrapperSchema).parse(message);
+  const { project, packed } = parseWrapper(message);
   return readable(packed === undefined ? message : await store.of(project).unpack(body), 'message');
 }
 
@@ -59,7 +59,7 @@ export async function readDispatch(
   store: ContentStore,
   body: string,
 ): Promise<{ task: TaskRef; dispatch: Dispatch }> {
-  const { dispatch, ...task } = compiled(dispatchMessageSchema).parse(await open(store, body));
+  const { dispatch, ...task } = parseDispatch(await open(store, body));
   return { task, dispatch };
 }
 
@@ -67,7 +67,7 @@ export async function readReport(
   store: ContentStore,
   body: string,
 ): Promise<{ task: TaskRef; report: Report }> {
-  const { report, ...task } = compiled(reportMessageSchema).parse(await open(store, body));
+  const { report, ...task } = parseReport(await open(store, body));
   return { task, report };
 }
 

@@ -28,7 +28,7 @@ const commitKey = (task: TaskRef, seq: number): string => `${cacheKey(task)}#${s
 
 /** Performs what commits imply. Their writer does so at once, for speed; the relay does so again, for certain. */
 export class Outbox {
-  /** The commits whose effects this process has performed, until its relay meets them. */
+  /** The latest commits whose effects this process has performed. */
   readonly #performed = new LRUCache<string, true>({ max: REMEMBERED_COMMITS });
 
   constructor(
@@ -43,9 +43,9 @@ export class Outbox {
     this.#performed.set(commitKey(head.task, head.seq), true);
   }
 
-  /** For a relay that shares its process with the writers. Says whether the commit can be passed over, and forgets it. */
-  takePerformed(entry: LedgerEntry): boolean {
-    return this.#performed.delete(commitKey(entry, entry.seq));
+  /** For a relay that shares its process with the writers. It can pass such a commit over. */
+  hasPerformed(entry: LedgerEntry): boolean {
+    return this.#performed.has(commitKey(entry, entry.seq));
   }
 
   async perform(head: Head, events: readonly TaskEvent[]): Promise<void> {

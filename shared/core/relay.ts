@@ -19,7 +19,7 @@ export function createRelay(
     const head = await tasks.log.loadRemains({ project, task_id });
     const recorded = commits.flatMap(({ events }) => events);
     const undone = entries.flatMap((entry, index) =>
-      tasks.outbox.takePerformed(entry) ? [] : (commits[index]?.events ?? []),
+      tasks.outbox.hasPerformed(entry) ? [] : (commits[index]?.events ?? []),
     );
     if (typeof head === 'object') {
       if (undone.length > 0) await tasks.outbox.perform(head, undone);

@@ -33,6 +33,30 @@ describe('the queue pumps', () => {
     expect(batches.map(({ length }) => length)).toEqual([10, 10, 3]);
   });
 
+  it.each([
+    [
+      'one that cannot wait joins it',
+      ({ queues }) => queues.send('reports', messages('ended')),
+      ['started', 'ended'],
+    ],
+    ['its time is up', ({ clock }) => clock.advance(5), ['started']],
+    ['a reader might see its lag', ({ hurry }) => hurry(), ['started']],
+  ] as [string, (pumps: ReturnType<typeof pumpsFor>) => unknown, string[]][])(
+    'hold a message that can wait until %s',
+    async (_, release, batch) => {
+      const pumps = pumpsFor();
+      pumps.start();
+      await pumps.queues.send('reports', [{ ...aMessage('started'), canWait: true }]);
+      await settle();
+      expect(pumps.batches).toEqual([]);
+
+      await release(pumps);
+      await settle();
+
+      expect(pumps.batches).toEqual([batch]);
+    },
+  );
+
   it('run one batch of a group at a time, and any number of groups at once', async () => {
     const gate = aGate();
     const { queues, start, batches } = pumpsFor(() => gate.opened);
