@@ -71,7 +71,7 @@ const LEASE_POLL_MS = 5_000;
 const LULL_MS = 5_000;
 const LULL_PATIENCE_MS = 86_400_000;
 const TIMETABLE_MS = 10_000;
-const RELAY_GATHER_MS = 20;
+const RELAY_GATHER_MS = 50;
 /** Soon enough for a process that runs one task, and late enough to leave recovery the disk. */
 const FIRST_TIDY_MS = 30_000;
 
@@ -236,7 +236,7 @@ export function openDeployment({
 
   return {
     adminKey,
-    fetch: lull.noting((request: Request) => api.fetch(request)),
+    fetch: lull.noting((request: Request) => pumps.hurry().then(() => api.fetch(request))),
     failed: store.failed,
     failure: store.failure,
     tidy: () => janitor(shutdown.signal).finally(store.scrub),

@@ -7,7 +7,9 @@ let gathering: Promise<void> | undefined;
 let waiters = 0;
 
 async function gather(): Promise<void> {
-  for (let turns = 0, seen = 0; turns < MAX_GATHERING_TURNS && (turns === 0 || waiters > seen); turns++) {
+  // The turn under way may have read its input already, so only the next can show that no more is coming.
+  await setImmediate();
+  for (let turns = 0, seen = 0; turns < MAX_GATHERING_TURNS && waiters > seen; turns++) {
     seen = waiters;
     await setImmediate();
   }
