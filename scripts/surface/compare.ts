@@ -47,6 +47,15 @@ function covers(now: Shape, was: Shape): boolean {
   return kindOf(now) === 'anything' || kindOf(now) === kindOf(was);
 }
 
+/** Whether two objects are different members of a tagged union. */
+function isTaggedApart(was: Shape, now: Shape): boolean {
+  const tagOf = (shape: Shape = {}): unknown => (shape.enum?.length === 1 ? shape.enum[0] : shape.const);
+  return Object.entries(was.properties ?? {}).some(([name, shape]) => {
+    const [before, after] = [tagOf(shape), tagOf(now.properties?.[name])];
+    return before !== undefined && after !== undefined && before !== after;
+  });
+}
+
 function tightenings(was: Shape, now: Shape): string[] {
   if (isLiteral(was) || kindOf(now) === 'anything') return [];
   const changed = [
@@ -89,9 +98,11 @@ class Comparison {
     const lost = before.flatMap((form) => {
       // An answer that could be anything promised nothing.
       if (flow === 'out' && kindOf(form) === 'anything') return [];
-      const tries = after
-        .filter((one) => covers(one, form))
-        .map((one) => this.#ofForm(form, one, flow, path));
+      const candidates = after.filter((one) => covers(one, form));
+      const namesakes = candidates.filter((one) => !isTaggedApart(form, one));
+      const tries = (namesakes.length > 0 ? namesakes : candidates).map((one) =>
+        this.#ofForm(form, one, flow, path),
+      );
       const [closest] = tries.sort((one, other) => one.length - other.length);
       return closest ?? [`${path} can no longer be ${labelOf(form)}`];
     });
