@@ -40,11 +40,7 @@ export function add(host: Host, flags: AddFlags, name: string): Promise<number> 
     const integration = await client.putIntegration(name, request);
     const diagnosis = await client.checkIntegration(name);
     if (flags.json) await printJson({ ...integration, check: diagnosis });
-    else
-      say(
-        `Saved ${name}. Its check, ${describe(diagnosis)}`,
-        diagnosis.status === 'ok' ? undefined : 'yellow',
-      );
+    else say(`Saved ${name}. Check ${describe(diagnosis)}`, diagnosis.status === 'ok' ? undefined : 'yellow');
   });
 }
 

@@ -77,7 +77,9 @@ export async function explaining<Result>(work: () => Promise<Result>): Promise<R
     return await work();
   } catch (error) {
     if (!isRefusal(error)) throw error;
-    throw new AdapterError(`GitHub answered with HTTP ${error.status}: ${error.message.slice(0, 500)}`, {
+    // A remedy follows, and GitHub's messages seldom end with a full stop.
+    const reason = error.message.slice(0, 500).replace(/\.?$/, '.');
+    throw new AdapterError(`GitHub answered with HTTP ${error.status}: ${reason}`, {
       remedy: remedyFor(error),
       retryable: error.status >= 500,
     });
