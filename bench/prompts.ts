@@ -59,6 +59,8 @@ await withMuster(model.url, async ({ client }) => {
     printOverhead(`${agent}, alone`, alone);
     printOverhead(`${agent}, in a team`, inTeam);
   }
+  const teaching = { subtasks: [{ id: 'first', agent: 'teacher', instructions: 'Begin.' }] };
+  printOverhead('teacher', (await requestsOf(client, { goal: 'Measure', plan: teaching }))[0]);
   const typical = await requestsOf(client, await aTypicalTask());
   for (const name of ['planner', 'coordinator', 'validator', 'reviewer'])
     printOverhead(

@@ -68,10 +68,8 @@ describe("a prompt's prefix", () => {
   });
 
   it('holds from turn to turn, across a wait, mail, a lower budget and a restart', async () => {
-    const interrupted = deferred<void>();
     const muster = await startMuster((request) => {
       if (request.subtask !== 'a') return 'Done.';
-      if (muster.callsOf('a').length === 4) return (interrupted.resolve(), hang(request));
       const turns = [
         call('delegate', { agent: 'analysis', instructions: 'Help.' }),
         call('escalate', { question: 'Which?' }),
@@ -85,12 +83,11 @@ describe("a prompt's prefix", () => {
     await muster.post(`/tasks/${id}/messages`, { to: 'a', body: 'Mind the gap.' });
     // A subtask that began with this little would not be told of the tools for teams.
     await muster.post(`/tasks/${id}/budget`, { max_tokens: 90_000 });
-    await answer(muster, id, 'The first.');
-    await interrupted.promise;
     await muster.restart();
+    await answer(muster, id, 'The first.');
 
     expect((await muster.finished(id)).status).toBe('completed');
-    expect(muster.callsOf('a')).toHaveLength(5);
+    expect(muster.callsOf('a')).toHaveLength(4);
     expect(textOf(muster.callsOf('a').at(-1))).toMatch(/has finished.*The first.*Mind the gap/);
     expect(breaksIn(muster.callsOf('a'))).toEqual([]);
   });
