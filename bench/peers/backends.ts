@@ -96,7 +96,7 @@ async function postgres(folder: string): Promise<Backend> {
 async function muster({ folder, modelUrl, musterRunner }: Surroundings): Promise<Backend> {
   const port = await freePort();
   const data = join(folder, 'data');
-  const [program = '', ...args] = [...musterRunner, MUSTER, 'serve', '--port', port, '--data', data];
+  const [program, ...args] = [...musterRunner, MUSTER, 'serve', '--port', port, '--data', data];
   const env = environment({
     HOME: folder,
     TMPDIR: folder,

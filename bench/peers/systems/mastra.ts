@@ -33,8 +33,7 @@ function build({ name, steps }: Workload, { storageVersion }: MastraSettings): A
       inputSchema: z.any(),
       outputSchema: z.string(),
       async execute(context) {
-        const read = async (id: string): Promise<string> =>
-          storageVersion ? context.getStepResultAsync<string>(id) : context.getStepResult<string>(id);
+        const read = (id: string): Promise<string> => context.getStepResultAsync<string>(id);
         return callModel(context.runId, step, await Promise.all(step.dependsOn.map(read)));
       },
     });
@@ -69,10 +68,11 @@ export async function open({ workloads, folder }: Setting, settings: MastraSetti
       return outputsOf(workload, (await run.start({ inputData: {} })) as Finished);
     },
     async rejoin(workload, runId) {
-      for (; ; await sleep(POLL_MS)) {
+      for (;;) {
         const run = await mastra.getWorkflow(workload.name).getWorkflowRunById(runId);
         if (run?.status === 'success' || run?.status === 'failed')
           return outputsOf(workload, run as Finished);
+        await sleep(POLL_MS);
       }
     },
   };
