@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { createAgentCatalog } from '../../shared/agents/catalog.js';
 import { TOOLS } from '../../shared/agents/tools/registry.js';
@@ -21,8 +22,20 @@ describe('the built-in agents', () => {
     expect(own.filter((tool) => TOOLS.has(tool) && phrase(`tool_${tool}`))).toEqual(own);
     expect(agent.tools).toEqual(expect.arrayContaining(agent.hands_on));
     // Only that role's function can reach the sandbox.
-    if (agent.finishes_when || agent.tools.some((tool) => /^(run_|build)/.test(tool)))
+    if (agent.finishes_when || agent.tools.some((tool) => TOOLS.get(tool)?.needs === 'sandbox'))
       expect(role).toBe('code');
+  });
+
+  it('are all listed: if not, add the new one to SPECIALISTS in shared/agents/catalog.ts', () => {
+    const prompts = readdirSync('shared/agents/definitions').filter((file) => file.endsWith('.md'));
+
+    expect(prompts.sort()).toEqual([...roles.keys()].map((name) => `${name}.md`).sort());
+  });
+
+  it('can be told of every tool: if not, add the phrase tool_NAME', async () => {
+    const phrases = await catalog.templates();
+
+    expect([...TOOLS.keys()].filter((name) => !phrases.has(`tool_${name}`))).toEqual([]);
   });
 
   it('answer in shapes that strict mode accepts', () => {
