@@ -3,9 +3,11 @@ import type { z } from 'zod';
 import type { Dispatch } from '../domain/dispatch.js';
 import type { SubtaskSpec } from '../domain/plan.js';
 import { describeProblems, MusterError, problemsOf, type Problem } from '../errors.js';
+import { strictFormOf } from '../models/strict-schema.js';
 import { parseStructured, type Parsed } from '../models/structured.js';
-import type { JsonSchema } from '../ports/models.js';
+import type { JsonSchema, ModelRequest } from '../ports/models.js';
 import type { Section } from './brief.js';
+import { canWrite } from './can-write.js';
 import type { Agent, AgentCatalog } from './catalog.js';
 import type { AgentContext } from './context.js';
 import { compileSchema, describeFlaws } from './json-schema.js';
@@ -67,6 +69,15 @@ export function outputSection(context: AgentContext): Section {
   const schema = outputSchemaOf(context);
   const text = schema ? context.phrase('output_schema', { schema: JSON.stringify(schema) }) : '';
   return { title: context.phrase('title_output'), text };
+}
+
+/** A correction under a format has no tools, so an agent that may have files to mend is given none. */
+export function outputFormat(context: AgentContext): ModelRequest['format'] {
+  const { agent } = context;
+  const schema = outputSchemaOf(context);
+  if (!schema || canWrite(agent) || (agent.finishes_when ?? agent.checks ?? agent.runner)) return undefined;
+  const strict = strictFormOf(schema);
+  return strict && { name: 'output', schema: strict };
 }
 
 /** The JSON in an answer and nothing else, or what must be mended. Undefined if any answer will do. */

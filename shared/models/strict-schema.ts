@@ -58,3 +58,42 @@ export function strictJsonSchema(schema: z.ZodType): JsonSchema {
   if (root.type !== 'object') throw unsupported('anything but an object', 'the root');
   return strict(root, '$');
 }
+
+const BOUNDS = /^((min|max)(imum|Length|Items)|exclusiveM(in|ax)imum|multipleOf|uniqueItems|pattern|format)$/;
+const PLAIN = [
+  ...KEPT,
+  'properties',
+  'required',
+  'items',
+  'additionalProperties',
+  'title',
+  'default',
+  'examples',
+];
+const MAX_DEPTH = 5;
+
+/** Whether its strict form still lets a model write all that the schema names. */
+function isPlain(node: Child, depth: number): boolean {
+  if (typeof node !== 'object' || Array.isArray(node) || typeof node.type !== 'string' || depth > MAX_DEPTH)
+    return false;
+  if (!Object.keys(node).every((keyword) => PLAIN.includes(keyword) || BOUNDS.test(keyword))) return false;
+  if (node.type === 'array') return isPlain(node.items, depth + 1);
+  if (node.type !== 'object') return true;
+
+  const { properties = {}, required = [], additionalProperties } = node;
+  const children = Object.values(properties);
+  return (
+    !additionalProperties &&
+    children.length > 0 &&
+    required.every((name) => Object.hasOwn(properties, name)) &&
+    children.every((child) => isPlain(child, depth + 1))
+  );
+}
+
+/**
+ * The strict form of a schema that a user wrote, if it is plain enough to have one. An endpoint that refuses
+ * one schema is sent no more, for any agent, so a doubtful one is not tried.
+ */
+export function strictFormOf({ $schema, $id, ...schema }: JsonSchema): JsonSchema | undefined {
+  return isPlain(schema, 0) ? strict(schema, '$') : undefined;
+}

@@ -200,6 +200,33 @@ describe('schemas', () => {
     expect(task.result.output).toMatch(/\n\{"count":3\}$/);
   });
 
+  it('are sent as the response format, if they are plain and the agent has no files to mend', async () => {
+    const muster = await startMuster((request) => {
+      if (request.agent === 'counter') return '{"count": 3, "note": null}';
+      return turnOf(request) === 0 ? 'Three.' : '{"count": 3}';
+    });
+    const noted = { ...COUNT, properties: { ...COUNT.properties, note: { type: 'string', maxLength: 9 } } };
+    await muster.put('/agents/counter', agent('Count.', { output_schema: noted }));
+    await muster.put(
+      '/agents/open',
+      agent('Count.', { output_schema: { ...COUNT, additionalProperties: true } }),
+    );
+    const writing = { role: 'code', tools: ['write_file'], output_schema: noted };
+    await muster.put('/agents/writer', agent('Count.', writing));
+
+    const task = await muster.run(planned([by('counter', 'a'), by('open', 'b'), by('writer', 'c')]));
+
+    const formatOf = (id: string) => muster.callsOf(id).at(-1)!.body.response_format;
+    expect(formatOf('a').json_schema.schema).toEqual({
+      type: 'object',
+      properties: { count: { type: 'integer' }, note: { anyOf: [{ type: 'string' }, { type: 'null' }] } },
+      required: ['count', 'note'],
+      additionalProperties: false,
+    });
+    expect([formatOf('b'), formatOf('c')]).toEqual([undefined, undefined]);
+    expect(task.result.output).toBe('{"count":3}\n\n{"count":3}\n\n{"count":3}');
+  });
+
   it('fail an attempt whose output is still wrong after two corrections', async () => {
     const muster = await startMuster(() => '{"count": "many"}');
     await muster.put('/agents/counter', agent('Count.', { output_schema: COUNT }));

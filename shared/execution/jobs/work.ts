@@ -9,7 +9,7 @@ import {
 } from '../../agents/brief.js';
 import type { AgentContext } from '../../agents/context.js';
 import { mayDraft, writeByDrafts } from '../../agents/drafts/draft.js';
-import { outputSection, readOutput, requireInput } from '../../agents/contract.js';
+import { outputFormat, outputSection, readOutput, requireInput } from '../../agents/contract.js';
 import { grantsOf } from '../../agents/definition.js';
 import { judgeFinish } from '../../agents/finishing.js';
 import { guidesFor, isGuide } from '../../agents/guides.js';
@@ -154,6 +154,7 @@ export const work: Job = async (context) => {
       ...(hasSeenAll && !isFullyEquipped(context) ? READING_TOOLS : []),
       ...toolsForTeamsOnly(context),
     ],
+    format: outputFormat(context),
     read,
   });
   return { output, handoff: handoffOf(context) };
