@@ -7,7 +7,7 @@ export function adminKeyPath(dataDir: string): string {
   return join(dataDir, 'admin-key');
 }
 
-export function readAdminKey(dataDir: string): string | undefined {
+function readAdminKey(dataDir: string): string | undefined {
   const path = adminKeyPath(dataDir);
   return (existsSync(path) && decodeText(readFileSync(path), path).trim()) || undefined;
 }

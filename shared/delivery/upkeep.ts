@@ -5,7 +5,7 @@ import { TEST_TYPE } from './delivery.js';
 import { dropRemains, isLive, listDestinations, listEntries, type Destination } from './destination.js';
 import { DeliveryLog } from './log.js';
 
-export const LOG_LIMITS = { days: 7, finished: 5_000 } as const;
+const LOG_LIMITS = { days: 7, finished: 5_000 } as const;
 export const DISABLED_BY_A_PERSON = 'It was disabled by a person.';
 const DAY_MS = 86_400_000;
 /** Longer than any function that read a destination before it was deleted can go on running. */

@@ -159,7 +159,7 @@ export function verdictsOf(task: Task, events: readonly TaskEvent[]): Verdicts |
   return verdicts;
 }
 
-export function cacheUsesOf({ graph }: Task): CacheUse[] {
+function cacheUsesOf({ graph }: Task): CacheUse[] {
   return graph.subtasks.flatMap(({ executions }) => executions.flatMap(({ cache }) => cache ?? []));
 }
 

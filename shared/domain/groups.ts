@@ -5,7 +5,7 @@ import type { SubtaskSpec } from './plan.js';
 import { isDone, type Subtask } from './subtask.js';
 
 /** A plan edit may have removed or replaced the group, which leaves its members as plain subtasks. */
-export function groupOf(graph: Graph, { member }: Pick<SubtaskSpec, 'member'>): Subtask | undefined {
+function groupOf(graph: Graph, { member }: Pick<SubtaskSpec, 'member'>): Subtask | undefined {
   const group = member && findSubtask(graph, member.group);
   return group?.kind === 'flow' && !group.retired ? group : undefined;
 }

@@ -7,7 +7,7 @@ import { LIMITS } from './limits.js';
 import { isOpen, isWorker, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
 
-export const EVERYONE = '*';
+const EVERYONE = '*';
 export const TOPIC_MARK = '#';
 
 const MAX_TOPICS = 20;

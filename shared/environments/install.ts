@@ -4,7 +4,7 @@ import { MusterError } from '../errors.js';
 import { sha256 } from '../hash.js';
 import type { FileContent } from '../ports/checks.js';
 
-export const NODE_MANAGERS = ['npm', 'pnpm', 'yarn', 'berry'] as const;
+const NODE_MANAGERS = ['npm', 'pnpm', 'yarn', 'berry'] as const;
 export type NodeManager = (typeof NODE_MANAGERS)[number];
 
 export const installSchema = z.object({

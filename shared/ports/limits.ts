@@ -4,7 +4,7 @@ import type { QueueMessage } from './messaging.js';
 import { MAX_BODY_BYTES } from './storage.js';
 
 /** DynamoDB allows 1,024 bytes in a sort key, and an adapter may add a few of its own. */
-export const MAX_KEY_BYTES = 1000;
+const MAX_KEY_BYTES = 1000;
 
 const MESSAGE_ID = /^[!-~]{1,128}$/;
 

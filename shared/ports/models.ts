@@ -66,8 +66,7 @@ export interface ModelReply {
   readonly estimated: boolean;
 }
 
-export const MODEL_FAULTS = ['transient', 'rate_limited', 'context_overflow', 'permanent'] as const;
-export type ModelFault = (typeof MODEL_FAULTS)[number];
+export type ModelFault = 'transient' | 'rate_limited' | 'context_overflow' | 'permanent';
 
 export interface ModelErrorOptions {
   readonly fault: ModelFault;

@@ -40,7 +40,7 @@ const line = z.string().max(RUNNER_LIMITS.lineCharacters);
 const token = z.string().max(100).describe('From the claim.');
 const tokenCount = z.int().min(0).max(LIMITS.tokens);
 
-export const programSchema = z.strictObject({
+const programSchema = z.strictObject({
   name: nameSchema.describe('Its profile on the runner.'),
   adapter: nameSchema.describe('Such as claude-code.'),
   version: line,
@@ -85,7 +85,7 @@ export const transfersSchema = z.object({
   upload: z.object({ url: z.string(), headers: z.record(z.string(), z.string()) }).nullable(),
 });
 
-export const runErrorSchema = z.strictObject({
+const runErrorSchema = z.strictObject({
   code: z.enum([
     'not_started',
     'timed_out',
@@ -104,7 +104,7 @@ export const runErrorSchema = z.strictObject({
 
 export type RunError = z.infer<typeof runErrorSchema>;
 
-export const spentSchema = z.strictObject({
+const spentSchema = z.strictObject({
   input_tokens: tokenCount.describe('Cached ones too.'),
   output_tokens: tokenCount,
   cost_usd: z.number().min(0).max(LIMITS.usd).nullable(),

@@ -33,7 +33,7 @@ export function place(program: Program, frame: Frame): Placed[] {
   }));
 }
 
-export function itemsOf({ step, frame }: Placed, subtasks: Outputs): unknown[] {
+function itemsOf({ step, frame }: Placed, subtasks: Outputs): unknown[] {
   const { for_each, max_items = DEFAULT_MAX_ITEMS } = step;
   const value =
     typeof for_each === 'string'

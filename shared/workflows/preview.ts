@@ -8,10 +8,8 @@ import { DEFAULT_MAX_ITEMS, isGroup } from './schema.js';
 import { Drafter, type Draft } from './specs.js';
 import { placeholdersIn, textOf } from './text.js';
 
-export const LIKELIHOODS = ['yes', 'no', 'maybe'] as const;
-
 export interface Foreseen extends Draft {
-  readonly runs: (typeof LIKELIHOODS)[number];
+  readonly runs: 'yes' | 'no' | 'maybe';
   readonly group: string | null;
   /** What is uncertain about it, or why it is skipped. */
   readonly note: string | null;

@@ -25,7 +25,7 @@ export const WORKFLOW_LIMITS = {
 } as const;
 
 export const DEFAULT_MAX_ITEMS = 100;
-export const INPUT_TYPES = ['string', 'text', 'integer', 'number', 'boolean', 'list', 'any'] as const;
+const INPUT_TYPES = ['string', 'text', 'integer', 'number', 'boolean', 'list', 'any'] as const;
 
 export const referenceSchema = z
   .string()
@@ -78,7 +78,7 @@ export const inputSpecSchema = inputSchema
 export type InputSpec = z.infer<typeof inputSpecSchema>;
 
 /** What a step may have besides the fields of a plan's subtask. */
-export const FLOW_FIELDS = {
+const FLOW_FIELDS = {
   when: z
     .union([expressionSchema, z.boolean()], 'must be a CEL condition, such as inputs.deep == true')
     .optional()

@@ -11,7 +11,7 @@ import type { Run } from './run.js';
 import type { Facts, StepOf } from './steps.js';
 import { trajectoryOf, withoutEchoes, type Trajectory } from './trajectory.js';
 
-export const TEACHER = 'teacher';
+const TEACHER = 'teacher';
 
 type Attempt = Rollout & Trajectory;
 type Learned = Omit<Facts<'group'>, 'problem' | 'passed' | 'needs_review'>;

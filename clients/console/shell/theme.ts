@@ -1,7 +1,7 @@
 import { createSavedStore } from '../api/store.js';
 
 /** `light`, `dark`, or null to follow the system. */
-export const theme = createSavedStore('theme');
+const theme = createSavedStore('theme');
 
 export function applySavedTheme(): void {
   const apply = (): void => void (document.documentElement.dataset.theme = theme.get() ?? 'system');

@@ -52,4 +52,3 @@ export const indexSchema = z.strictObject({
 export type UploadsRequest = z.input<typeof uploadsRequestSchema>;
 export type UploadView = z.infer<typeof uploadSchema>;
 export type Source = z.input<typeof sourceSchema>;
-export type SourceIndex = z.input<typeof indexSchema>;

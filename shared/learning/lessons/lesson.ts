@@ -10,7 +10,7 @@ export const LESSON_LIMITS = {
   tasks: 10,
 } as const;
 
-export const lessonSourceSchema = z.enum([
+const lessonSourceSchema = z.enum([
   'person',
   'note',
   'reflection',
