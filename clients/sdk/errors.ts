@@ -1,4 +1,4 @@
-import type { ProblemView } from '../../shared/api/responses.js';
+import type { ProblemView } from '../../shared/api/schemas/common.js';
 import type { ErrorCode } from '../../shared/errors.js';
 
 /** The `code` of the API's problem document, or one of three faults that only a client can see. */

@@ -1,3 +1,4 @@
+import type { DeletionView } from '../../shared/api/schemas/common.js';
 import type {
   ClearedView,
   Estimate,
@@ -6,7 +7,6 @@ import type {
   RunView,
   SuggestionView,
 } from '../../shared/api/schemas/history.js';
-import type { DeletionView } from '../../shared/api/responses.js';
 import type { SkillDetailView, SkillRequest, SkillReset, SkillView } from '../../shared/api/schemas/skill.js';
 import { itemsOf, Methods } from './methods.js';
 import type { RequestOptions } from './transport.js';

@@ -1,13 +1,10 @@
 /** The API's own types, under the names that a client uses. */
 import type { z } from 'zod';
-import type {
-  escalationQuerySchema,
-  eventQuerySchema,
-  pageQuerySchema,
-  spendQuerySchema,
-  taskQuerySchema,
-} from '../../shared/api/requests.js';
-import type { EventView } from '../../shared/api/responses.js';
+import type { spendQuerySchema } from '../../shared/api/schemas/budget.js';
+import type { pageQuerySchema } from '../../shared/api/schemas/common.js';
+import type { escalationQuerySchema } from '../../shared/api/schemas/escalation.js';
+import type { eventQuerySchema, EventView } from '../../shared/api/schemas/event.js';
+import type { taskQuerySchema } from '../../shared/api/schemas/task.js';
 import type { LedgerEventType, Typed } from '../../shared/bus/catalogue/index.js';
 import type { Envelope } from '../../shared/bus/envelope.js';
 
@@ -22,31 +19,32 @@ export type {
   ProjectView as Project,
   RetentionRequest,
 } from '../../shared/api/schemas/access.js';
+export type { TaskRequest } from '../../shared/api/requests.js';
 export type {
-  BudgetRequest,
   ForkRequest,
   PlanEditRequest,
-  ProjectBudgetRequest,
-  ResolveRequest,
   RetryRequest,
   ReviseRequest,
-  TaskRequest,
-} from '../../shared/api/requests.js';
+} from '../../shared/api/schemas/steering.js';
+export type { ResolveRequest } from '../../shared/api/schemas/escalation.js';
+export type { BudgetRequest, ProjectBudgetRequest } from '../../shared/api/schemas/budget.js';
 export type {
-  DeletionView as Deletion,
-  EscalationView as Escalation,
-  ExecutionView as Execution,
-  FileContentView as FileContent,
-  FileView as FileEntry,
-  Page,
-  ProjectBudgetView as ProjectBudget,
-  SpendReportView as SpendReport,
-  SubtaskDetailView as SubtaskDetail,
-  SubtaskView as Subtask,
   TaskReading,
   TaskSummaryView as TaskSummary,
   TaskView as Task,
-} from '../../shared/api/responses.js';
+} from '../../shared/api/schemas/task.js';
+export type {
+  SubtaskDetailView as SubtaskDetail,
+  SubtaskView as Subtask,
+} from '../../shared/api/schemas/subtask.js';
+export type { ExecutionView as Execution } from '../../shared/api/schemas/execution.js';
+export type { FileContentView as FileContent, FileView as FileEntry } from '../../shared/api/schemas/file.js';
+export type { EscalationView as Escalation } from '../../shared/api/schemas/escalation.js';
+export type {
+  ProjectBudgetView as ProjectBudget,
+  SpendReportView as SpendReport,
+} from '../../shared/api/schemas/budget.js';
+export type { DeletionView as Deletion, Page } from '../../shared/api/schemas/common.js';
 export type { Source, UploadsRequest, UploadView as Upload } from '../../shared/api/schemas/source.js';
 export type {
   LockView as Lock,

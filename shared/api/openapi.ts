@@ -1,7 +1,7 @@
 import { OpenApiGeneratorV31, OpenAPIRegistry, type RouteConfig } from '@asteasolutions/zod-to-openapi';
 import { z } from 'zod';
-import { healthSchema, problemSchema } from './responses.js';
 import { roleFor, type Route } from './route.js';
+import { healthSchema, problemSchema } from './schemas/common.js';
 
 const json = (schema: z.ZodType) => ({ 'application/json': { schema } });
 const written = (schema: z.ZodType) => ({

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { RateLimited } from '../access/rate-limit.js';
 import { MusterError, type ErrorCode } from '../errors.js';
-import type { ProblemView } from './responses.js';
+import type { ProblemView } from './schemas/common.js';
 
 const STATUSES: Readonly<Record<ErrorCode, number>> = {
   invalid_input: 400,

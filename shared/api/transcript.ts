@@ -14,7 +14,7 @@ import { restoreResult } from '../execution/stored-reply.js';
 import type { Advice } from '../learning/advice.js';
 import type { ListedTool } from '../mcp/listing.js';
 import type { RunSummary } from '../runners/program.js';
-import type { ExecutionView } from './responses.js';
+import type { ExecutionView } from './schemas/execution.js';
 
 type Step = ExecutionView['steps'][number];
 type Entry<Type> = Extract<JournalEntry, { type: Type }>;

@@ -1,14 +1,12 @@
-import type { BudgetRequest, ReviseRequest, TaskRequest } from '../api/requests.js';
-import type {
-  EscalationView,
-  EventView,
-  Page,
-  SubtaskDetailView,
-  TaskReading,
-  TaskSummaryView,
-  TaskView,
-} from '../api/responses.js';
+import type { TaskRequest } from '../api/requests.js';
+import type { BudgetRequest } from '../api/schemas/budget.js';
+import type { Page } from '../api/schemas/common.js';
+import type { EscalationView } from '../api/schemas/escalation.js';
+import type { EventView } from '../api/schemas/event.js';
 import type { ChangeDiff, Changes, Evidence } from '../api/schemas/result.js';
+import type { ReviseRequest } from '../api/schemas/steering.js';
+import type { SubtaskDetailView } from '../api/schemas/subtask.js';
+import type { TaskReading, TaskSummaryView, TaskView } from '../api/schemas/task.js';
 import type { TaskStatus } from '../domain/task-status.js';
 import type { InputSpec } from '../workflows/schema.js';
 

@@ -1,5 +1,5 @@
 /** The API, called from within itself. Each call is a whole request, so it is checked, counted and audited as any other. */
-import type { ProblemView } from '../api/responses.js';
+import type { ProblemView } from '../api/schemas/common.js';
 import type { CallOptions, Operations } from './operations.js';
 
 export type Serve = (request: Request) => Response | Promise<Response>;

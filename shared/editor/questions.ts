@@ -1,6 +1,6 @@
 /** Which escalations an editor's agent may answer, and how it is shown them. */
 import { z } from 'zod';
-import type { EscalationView } from '../api/responses.js';
+import type { EscalationView } from '../api/schemas/escalation.js';
 import { excerpt } from '../domain/stored-text.js';
 
 /** An answer to these is only advice. Any other kind, a new one too, asks for consent, and is a person's. */

@@ -1,6 +1,6 @@
 /** Where a task stands, in a size that does not grow with the task. */
 import { z } from 'zod';
-import type { TaskView } from '../api/responses.js';
+import type { TaskView } from '../api/schemas/task.js';
 import { excerpt } from '../domain/stored-text.js';
 import { questionOf, questionSchema } from './questions.js';
 import { verdictOf, verdictSchema } from './verdict.js';

@@ -44,9 +44,3 @@ export const pagingInput = z.strictObject({
   cursor: z.string().max(400).optional().describe("The last page's next_cursor."),
   limit: z.int().min(1).max(50).default(20),
 });
-
-export function pageOutput<Item>(
-  item: z.ZodType<Item>,
-): z.ZodType<{ items: Item[]; next_cursor: string | null }> {
-  return z.object({ items: z.array(item), next_cursor: z.string().nullable() });
-}

@@ -1,6 +1,6 @@
 /** How far a task's work can be trusted, in Muster's own words. Every result that shows the work carries this. */
 import { z } from 'zod';
-import type { TaskView } from '../api/responses.js';
+import type { TaskView } from '../api/schemas/task.js';
 import type { Assurance } from '../domain/evidence.js';
 import { TASK_STATUSES, type TaskStatus } from '../domain/task-status.js';
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { taskReadingSchema } from '../../shared/api/schemas/task.js';
 import { LIMITS } from '../../shared/domain/limits.js';
-import { taskReadingSchema } from '../../shared/api/responses.js';
 import { APPROVE, planned, startMuster, step, subtask } from '../support/muster.js';
 
 describe('keys', () => {

@@ -2,6 +2,7 @@
 import type { NewTask } from '../../domain/decide.js';
 import type { SubtaskSpec } from '../../domain/plan.js';
 import type { Task } from '../../domain/task.js';
+import type { ParsedTaskRequest } from '../requests.js';
 import { createOnce, type Identity } from './once.js';
 import { requireIntegrations } from './require-integrations.js';
 import { learningTerms } from './learning-terms.js';
@@ -12,7 +13,7 @@ import { requireSandbox } from './require-sandbox.js';
 import { requireSearch } from './require-search.js';
 import { capOf, newTask, type FullRequest } from './spec.js';
 import { settingFor } from './staffing.js';
-import { checkStart, type ParsedTaskRequest } from './start.js';
+import { checkStart } from './start.js';
 
 export function createTask(sent: ParsedTaskRequest, caller: Caller): Promise<Task> {
   return createOnce(sent, caller, (identity) => prepareTask(sent, identity, caller));

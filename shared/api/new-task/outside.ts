@@ -6,8 +6,8 @@ import { distinctTargets, type Target } from '../../domain/target.js';
 import { invalidInput, MusterError, under } from '../../errors.js';
 import type { StoredInput } from '../../integrations/desk.js';
 import { missingIntegration, readIntegration } from '../../integrations/store.js';
+import type { ParsedTaskRequest } from '../requests.js';
 import type { Caller } from '../route.js';
-import type { ParsedTaskRequest } from './start.js';
 
 /** It is in every prompt of the task. */
 const MAX_QUOTED_CHARACTERS = 40_000;

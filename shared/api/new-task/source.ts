@@ -6,9 +6,9 @@ import { PathSet } from '../../domain/paths.js';
 import { describeProblems, invalidInput, messageOf, MusterError, problemsOf } from '../../errors.js';
 import { storeFile, type FileVersion } from '../../workspace/files.js';
 import { saveWorkspace, type RecordedChange } from '../../workspace/workspace.js';
+import type { ParsedTaskRequest } from '../requests.js';
 import type { Caller } from '../route.js';
 import { indexSchema, type Source } from '../schemas/source.js';
-import type { ParsedTaskRequest } from './start.js';
 
 export const BLOBS_AT_ONCE = 32;
 const MAX_INDEX_BYTES = 8 * 1024 * 1024;

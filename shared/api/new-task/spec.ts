@@ -6,11 +6,11 @@ import type { TaskSpec } from '../../domain/task.js';
 import { DEFAULT_TERMS, termsOf } from '../../domain/terms.js';
 import type { Cap } from '../../domain/usage.js';
 import type { StoredInput } from '../../integrations/desk.js';
+import type { ParsedTaskRequest } from '../requests.js';
 import type { Caller } from '../route.js';
 import { cacheTerms } from './cache-terms.js';
 import type { Identity } from './once.js';
 import { storeFiles, storeSource } from './source.js';
-import type { ParsedTaskRequest } from './start.js';
 
 const DEFAULT_CAP: Cap = { max_tokens: DEFAULTS.maxTokens, max_usd: null, on_exhausted: 'block', agents: {} };
 

@@ -1,5 +1,4 @@
 /** Checks how a task is to begin: from a goal, a plan or a workflow. */
-import type { z } from 'zod';
 import type { WorkflowRun } from '../../domain/flow.js';
 import { PathSet } from '../../domain/paths.js';
 import { stopProblems, type SubtaskSpec } from '../../domain/plan.js';
@@ -7,11 +6,8 @@ import { invalidInput, under, type Problem } from '../../errors.js';
 import { preparePlan } from '../../learning/prepare-plan.js';
 import type { Setting } from '../../learning/staffing.js';
 import type { Workflow } from '../../workflows/schema.js';
-import type { taskRequestSchema } from '../requests.js';
+import type { ParsedTaskRequest } from '../requests.js';
 import type { Caller } from '../route.js';
-
-/** With its defaults filled in. */
-export type ParsedTaskRequest = z.output<typeof taskRequestSchema>;
 
 /** How a task begins, whether from a workflow, a plan or only a goal. */
 export interface Start {

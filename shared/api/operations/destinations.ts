@@ -19,6 +19,8 @@ import { DeliveryLog } from '../../delivery/log.js';
 import type { CourierOffice } from '../../delivery/office.js';
 import { DISABLED_BY_A_PERSON } from '../../delivery/upkeep.js';
 import { MusterError } from '../../errors.js';
+import { pageQueryOf, pageView } from '../paging.js';
+import type { Page } from '../schemas/common.js';
 import type {
   DeliveryDetail,
   DeliveryQuery,
@@ -29,9 +31,7 @@ import type {
   ReplayRequest,
   WebhookChange,
 } from '../schemas/delivery.js';
-import type { Page } from '../responses.js';
 import type { Visitor } from '../route.js';
-import { pageQueryOf, pageView } from '../views/tasks.js';
 
 const REPLAYS_A_REQUEST = 200;
 const REPLAYS_AT_ONCE = 16;

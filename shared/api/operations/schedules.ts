@@ -19,12 +19,12 @@ import {
 } from '../../triggers/schedule.js';
 import { noSchedule, ScheduleStore } from '../../triggers/store.js';
 import type { Happening } from '../../triggers/variables.js';
+import { pageQueryOf, pageView } from '../paging.js';
 import { readText } from '../parse.js';
 import { requestKeyOf } from '../request-key.js';
-import type { Page } from '../responses.js';
 import type { Caller } from '../route.js';
+import type { Page } from '../schemas/common.js';
 import type { FireRequest, ScheduleDeletion, ScheduleView } from '../schemas/schedule.js';
-import { pageQueryOf, pageView } from '../views/tasks.js';
 
 const NEXT_FIRINGS = 5;
 

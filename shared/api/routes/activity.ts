@@ -3,10 +3,10 @@ import type { ActivityPage } from '../../activity/filter.js';
 import { ProjectFeed } from '../../activity/project-feed.js';
 import { readTaskFeed } from '../../activity/task-feed.js';
 import { invalidInput } from '../../errors.js';
+import { pageQueryOf, pageView } from '../paging.js';
 import { activityQuerySchema, activitySchema, type Activity } from '../schemas/activity.js';
-import { pageSchema, type Page } from '../responses.js';
 import { route, type Route } from '../route.js';
-import { pageQueryOf, pageView } from '../views/tasks.js';
+import { pageSchema, type Page } from '../schemas/common.js';
 
 const count = z.int().min(0);
 const taskPlaceSchema = z.object({ commit: count, seq: count });

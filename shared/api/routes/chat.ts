@@ -7,9 +7,8 @@ import { chatRequestSchema, chatTurnSchema, turnQuerySchema, type ChatTurn } fro
 import { longPoll } from '../long-poll.js';
 import { requireNewCap } from '../model-requirements.js';
 import { repeatableHeaders, requestKeyOf } from '../request-key.js';
-import { emptyRequestSchema } from '../requests.js';
-import { pageSchema } from '../responses.js';
 import { route, type Route } from '../route.js';
+import { emptyRequestSchema, pageSchema } from '../schemas/common.js';
 
 function turnView(turn: Turn): ChatTurn {
   const { number, text, key_id, reply, execution } = turn;

@@ -1,11 +1,10 @@
 import { contextEntrySchema } from '../../context/entry.js';
 import { ContextStore, noSuchKey, type Write } from '../../context/store.js';
+import { pageQueryOf, pageView } from '../paging.js';
+import { pageQuerySchema, pageSchema } from '../schemas/common.js';
 import { contextDeleteSchema, contextDeletionSchema, contextWriteSchema } from '../schemas/context.js';
 import { repeatableHeaders, requestKeyOf } from '../request-key.js';
-import { pageQuerySchema } from '../requests.js';
-import { pageSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
-import { pageQueryOf, pageView } from '../views/tasks.js';
 
 async function storeOf(
   { task_id }: Partial<Record<string, string>>,

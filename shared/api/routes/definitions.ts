@@ -3,6 +3,8 @@ import { agentSchema } from '../../agents/definition.js';
 import { idOf, templateSchema, type Kind, type Named } from '../../definitions/entry.js';
 import { builtInNames, compare, findVersion, notFound, requireVersion } from '../../definitions/read.js';
 import { MusterError } from '../../errors.js';
+import { pageQueryOf, pageView } from '../paging.js';
+import { pageQuerySchema, pageSchema, type Page } from '../schemas/common.js';
 import {
   agentSummarySchema,
   agentViewSchema,
@@ -22,10 +24,7 @@ import {
   type VersionView,
 } from '../schemas/definition.js';
 import { definitionView, findInUse, listDefinitions, versionView } from '../views/definitions.js';
-import { pageQuerySchema } from '../requests.js';
-import { pageSchema, type Page } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
-import { pageQueryOf, pageView } from '../views/tasks.js';
 
 const changes = () => import('../operations/definition-changes.js');
 

@@ -1,6 +1,7 @@
 /** Webhooks and notifications. Even reading them takes an admin, since a URL or a reply may hold a token. */
 import type { z } from 'zod';
 import type { Target } from '../../delivery/destination.js';
+import { emptyRequestSchema, pageQuerySchema, pageSchema } from '../schemas/common.js';
 import {
   channelChangeSchema,
   channelRequestSchema,
@@ -18,8 +19,6 @@ import {
   webhookWithSecretSchema,
 } from '../schemas/delivery.js';
 import type { Destinations } from '../operations/destinations.js';
-import { emptyRequestSchema, pageQuerySchema } from '../requests.js';
-import { pageSchema } from '../responses.js';
 import { route, type Route, type Visitor } from '../route.js';
 
 const webhooks = async (caller: Visitor) => new (await import('../operations/webhooks.js')).Webhooks(caller);

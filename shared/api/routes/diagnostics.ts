@@ -3,9 +3,9 @@ import { diagnosisSchema } from '../../diagnostics/diagnosis.js';
 import { examineIntegrations } from '../../integrations/diagnosis.js';
 import { createProbeTask } from '../new-task/probe-plan.js';
 import { repeatableHeaders } from '../request-key.js';
-import { emptyRequestSchema } from '../requests.js';
-import { pageSchema, taskSchema } from '../responses.js';
 import { route, type Route } from '../route.js';
+import { emptyRequestSchema, pageSchema } from '../schemas/common.js';
+import { taskSchema } from '../schemas/task.js';
 import { taskView } from '../views/tasks.js';
 
 export const diagnosticRoutes: readonly Route[] = [

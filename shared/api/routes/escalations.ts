@@ -2,10 +2,16 @@ import { listEscalations } from '../../core/listings.js';
 import type { EscalationCommand } from '../../domain/decide-command.js';
 import { taskIdOfEscalation } from '../../domain/escalation.js';
 import { requireEscalation } from '../../domain/guards.js';
-import { emptyRequestSchema, escalationQuerySchema, resolveRequestSchema } from '../requests.js';
-import { escalationSchema, pageSchema, type EscalationView } from '../responses.js';
+import { pageQueryOf, pageView } from '../paging.js';
 import { route, type Caller, type Route } from '../route.js';
-import { escalationView, pageQueryOf, pageView } from '../views/tasks.js';
+import { emptyRequestSchema, pageSchema } from '../schemas/common.js';
+import {
+  escalationQuerySchema,
+  escalationSchema,
+  resolveRequestSchema,
+  type EscalationView,
+} from '../schemas/escalation.js';
+import { escalationView } from '../views/tasks.js';
 
 async function steer(command: EscalationCommand, { tasks, project }: Caller): Promise<EscalationView> {
   const task = await tasks.update(

@@ -3,6 +3,8 @@ import { MusterError } from '../../errors.js';
 import { differencesOf } from '../../learning/experience/library.js';
 import { trialOf } from '../../learning/experience/trial.js';
 import { readLearning } from '../../learning/settings.js';
+import { pageQueryOf, pageView } from '../paging.js';
+import { emptyRequestSchema, pageQuerySchema, pageSchema } from '../schemas/common.js';
 import {
   experienceDeletionSchema,
   experienceDiffQuerySchema,
@@ -18,10 +20,7 @@ import {
 import { requireFairTrial } from '../operations/experience-trial.js';
 import { authorOf, experienceOf, requireAgent, summaryView, versionView } from '../views/experience.js';
 import { repeatableHeaders } from '../request-key.js';
-import { emptyRequestSchema, pageQuerySchema } from '../requests.js';
-import { pageSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
-import { pageQueryOf, pageView } from '../views/tasks.js';
 
 function numberOf({ version }: { version: string }): number {
   if (/^[1-9]\d{0,14}$/.test(version)) return Number(version);

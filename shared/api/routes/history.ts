@@ -10,6 +10,8 @@ import { suggest } from '../../learning/history/suggestions.js';
 import { jobsOf } from '../../learning/history/time-to-finish.js';
 import { preparePlan } from '../../learning/prepare-plan.js';
 import { estimatePlan } from '../operations/estimate.js';
+import { pageQueryOf, pageView } from '../paging.js';
+import { deletionSchema, pageQuerySchema, pageSchema } from '../schemas/common.js';
 import {
   clearedSchema,
   estimateRequestSchema,
@@ -20,11 +22,8 @@ import {
   type RunEdit,
   type RunView,
 } from '../schemas/history.js';
-import { pageQuerySchema } from '../requests.js';
-import { deletionSchema, pageSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
 import { settingFor } from '../new-task/staffing.js';
-import { pageQueryOf, pageView } from '../views/tasks.js';
 
 const CLEARED_IN_ONE_REQUEST = 200;
 const MAX_DISMISSED = 500;

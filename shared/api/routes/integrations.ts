@@ -18,8 +18,8 @@ import {
   saveIntegration,
 } from '../../integrations/store.js';
 import { SERVER_NAME } from '../../mcp/names.js';
-import { pageSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
+import { pageSchema } from '../schemas/common.js';
 
 async function checkIntegration(
   integration: Integration,

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { issueKey, listKeys, revokeKey } from '../../access/api-keys.js';
 import { listAudit } from '../../access/audit.js';
 import { invalidInput } from '../../errors.js';
+import { pageQueryOf, pageView } from '../paging.js';
 import {
   auditEntrySchema,
   issuedKeySchema,
@@ -9,10 +10,8 @@ import {
   keySchema,
   type IssuedKeyView,
 } from '../schemas/access.js';
-import { pageQuerySchema } from '../requests.js';
-import { pageSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
-import { pageQueryOf, pageView } from '../views/tasks.js';
+import { pageQuerySchema, pageSchema } from '../schemas/common.js';
 
 /** The last moment that an ISO time with a year of four digits can name. */
 const LATEST_MS = Date.UTC(9999, 11, 31);

@@ -10,8 +10,8 @@ import {
   type LearningView,
 } from '../schemas/learning.js';
 import { requireModels } from '../model-requirements.js';
-import { taskSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
+import { taskSchema } from '../schemas/task.js';
 import { taskView } from '../views/tasks.js';
 
 async function learningView({ ports, project }: Caller): Promise<LearningView> {

@@ -13,6 +13,8 @@ import { lessonSchema, type Lesson } from '../../learning/lessons/lesson.js';
 import { memoryAsMarkdown } from '../../learning/lessons/markdown.js';
 import { holdsSecret } from '../../learning/lessons/secrets.js';
 import { usersOf } from '../../learning/lessons/uses.js';
+import { pageQueryOf, pageView } from '../paging.js';
+import { deletionSchema, pageSchema } from '../schemas/common.js';
 import {
   lessonApprovalSchema,
   lessonDetailSchema,
@@ -22,9 +24,7 @@ import {
   memorySchema,
   type LessonQuery,
 } from '../schemas/lesson.js';
-import { deletionSchema, pageSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
-import { pageQueryOf, pageView } from '../views/tasks.js';
 
 const bookOf = ({ ports, project }: Caller): Promise<LessonBook> => LessonBook.open(ports, project);
 

@@ -10,10 +10,9 @@ import {
   type ServerView,
 } from '../../mcp/server.js';
 import { deleteServer, listServers, readServer, saveServer, type Server } from '../../mcp/store.js';
-import { pageQuerySchema } from '../requests.js';
-import { pageSchema } from '../responses.js';
+import { pageQueryOf, pageView } from '../paging.js';
 import { route, type Caller, type Route } from '../route.js';
-import { pageQueryOf, pageView } from '../views/tasks.js';
+import { pageQuerySchema, pageSchema } from '../schemas/common.js';
 
 function viewOf({ name, settings }: Server, { key }: Caller): ServerView {
   return {

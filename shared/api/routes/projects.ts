@@ -8,6 +8,7 @@ import {
   type Project,
 } from '../../access/projects.js';
 import { MusterError } from '../../errors.js';
+import { pageQueryOf, pageView } from '../paging.js';
 import {
   issuedKeySchema,
   keyRequestSchema,
@@ -18,10 +19,8 @@ import {
   retentionRequestSchema,
   type IssuedKeyView,
 } from '../schemas/access.js';
-import { pageQuerySchema } from '../requests.js';
-import { pageSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
-import { pageQueryOf, pageView } from '../views/tasks.js';
+import { pageQuerySchema, pageSchema } from '../schemas/common.js';
 import { createKey } from './keys.js';
 
 const FIRST_KEY = {

@@ -4,8 +4,8 @@ import { invalidInput } from '../../errors.js';
 import { giveCommand } from '../command.js';
 import { targetProblems } from '../new-task/require-integrations.js';
 import { repeatableHeaders } from '../request-key.js';
-import { taskSchema } from '../responses.js';
 import { route, type Route } from '../route.js';
+import { taskSchema } from '../schemas/task.js';
 import { taskView } from '../views/tasks.js';
 
 export const publishingRoutes: readonly Route[] = [

@@ -14,8 +14,8 @@ import {
   type RunnerView,
 } from '../../runners/protocol.js';
 import { Runs } from '../../runners/runs.js';
-import { pageSchema } from '../responses.js';
 import { route, type Caller, type Route } from '../route.js';
+import { pageSchema } from '../schemas/common.js';
 
 const TRANSFER_SECONDS = 900;
 

@@ -1,9 +1,8 @@
 import { definitionSchema } from '../../triggers/definition.js';
 import { firingSchema } from '../../triggers/schedule.js';
 import { repeatableHeaders } from '../request-key.js';
-import { emptyRequestSchema, pageQuerySchema } from '../requests.js';
-import { pageSchema } from '../responses.js';
 import { route, type Route } from '../route.js';
+import { emptyRequestSchema, pageQuerySchema, pageSchema } from '../schemas/common.js';
 import { fireRequestSchema, scheduleDeletionSchema, scheduleSchema } from '../schemas/schedule.js';
 
 const schedules = () => import('../operations/schedules.js');

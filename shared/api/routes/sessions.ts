@@ -1,6 +1,6 @@
 import { bearerOf } from '../../access/authenticate.js';
-import { emptyRequestSchema } from '../requests.js';
 import { route, type Route } from '../route.js';
+import { emptyRequestSchema } from '../schemas/common.js';
 import { sessionEndSchema, sessionSchema, signInSchema } from '../schemas/session.js';
 
 export const sessionRoutes: readonly Route[] = [

@@ -6,9 +6,9 @@ import { readLearning } from '../../learning/settings.js';
 import { byRecord } from '../../learning/skills/choose.js';
 import { SkillRecord, trialsOf } from '../../learning/skills/record.js';
 import { agentsBySkill, Router, unknownSkill } from '../../learning/skills/router.js';
-import { pageQuerySchema } from '../requests.js';
-import { pageSchema } from '../responses.js';
+import { pageQueryOf, pageView } from '../paging.js';
 import { route, type Caller, type Route } from '../route.js';
+import { pageQuerySchema, pageSchema } from '../schemas/common.js';
 import {
   MAX_TEACHERS,
   skillDetailSchema,
@@ -18,7 +18,6 @@ import {
   type SkillDetailView,
   type SkillView,
 } from '../schemas/skill.js';
-import { pageQueryOf, pageView } from '../views/tasks.js';
 
 interface Registry {
   readonly history: History;

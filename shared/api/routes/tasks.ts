@@ -5,24 +5,21 @@ import { Disposal } from '../../retention/disposal.js';
 import { createTask } from '../new-task/create.js';
 import { reviseTask } from '../new-task/follow-ups.js';
 import { longPoll, waitForRest } from '../long-poll.js';
+import { pageQueryOf, pageView } from '../paging.js';
 import { repeatableHeaders } from '../request-key.js';
+import { taskRequestSchema } from '../requests.js';
+import { route, type Route } from '../route.js';
+import { deletionSchema, pageSchema } from '../schemas/common.js';
+import { eventQuerySchema, eventSchema } from '../schemas/event.js';
+import { reviseRequestSchema } from '../schemas/steering.js';
 import {
-  eventQuerySchema,
-  taskWaitSchema,
-  reviseRequestSchema,
   taskQuerySchema,
-  taskRequestSchema,
-} from '../requests.js';
-import {
-  deletionSchema,
-  eventSchema,
-  pageSchema,
   taskReadingSchema,
   taskSchema,
   taskSummarySchema,
-} from '../responses.js';
-import { route, type Route } from '../route.js';
-import { pageQueryOf, pageView, taskSummaryView, taskView } from '../views/tasks.js';
+  taskWaitSchema,
+} from '../schemas/task.js';
+import { taskSummaryView, taskView } from '../views/tasks.js';
 
 export const taskRoutes: readonly Route[] = [
   route({

@@ -5,9 +5,10 @@ import { entriesOf } from '../../core/lock-table.js';
 import type { Mailbag } from '../../domain/mail.js';
 import { MusterError } from '../../errors.js';
 import { derivedId } from '../../hash.js';
+import { pageQueryOf, pageView } from '../paging.js';
 import { repeatableHeaders, requestKeyOf } from '../request-key.js';
-import { pageSchema } from '../responses.js';
 import { route, type Route } from '../route.js';
+import { pageSchema } from '../schemas/common.js';
 import {
   lockQuerySchema,
   lockSchema,
@@ -16,7 +17,6 @@ import {
   messageSchema,
   type MessageView,
 } from '../schemas/team.js';
-import { pageQueryOf, pageView } from '../views/tasks.js';
 
 function messageView({ key, asks, ...message }: Mailbag['messages'][number]): MessageView {
   return { ...message, awaits_reply: asks !== null };

@@ -1,7 +1,7 @@
 import { forEachAtOnce } from '../../concurrency.js';
 import { blobKey } from '../../core/contents.js';
-import { pageSchema } from '../responses.js';
 import { route, type Route } from '../route.js';
+import { pageSchema } from '../schemas/common.js';
 import { uploadSchema, uploadsRequestSchema, type UploadView } from '../schemas/source.js';
 import { BLOBS_AT_ONCE } from '../new-task/source.js';
 

@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import { PROJECT_NAME } from '../../access/projects.js';
 import { ACCESS_ROLES, KEY_ROLES } from '../../access/roles.js';
+import { time } from './common.js';
 
-const time = z.iso.datetime();
 const days = z.number().min(0).max(36_500).nullable();
 
 export const keyRequestSchema = z.strictObject({

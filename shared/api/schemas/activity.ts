@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { pageQuerySchema } from '../requests.js';
-import { eventSchema } from '../responses.js';
+import { pageQuerySchema } from './common.js';
+import { eventSchema } from './event.js';
 
 export const activityQuerySchema = pageQuerySchema.extend({
   task_id: z

@@ -3,8 +3,7 @@ import { agentSchema } from '../../agents/definition.js';
 import { DEFINITION_LIMITS, FORMATS, KINDS, OUTCOMES, templateSchema } from '../../definitions/entry.js';
 import { DEFINITION_PATH } from '../../definitions/folder.js';
 import { boundedList } from '../../domain/plan.js';
-import { pageQuerySchema } from '../requests.js';
-import { fieldProblemSchema } from '../responses.js';
+import { fieldProblemSchema, pageQuerySchema } from './common.js';
 
 const MAX_VERSION = 1e9;
 const versionNumber = z.coerce.number().int().min(0).max(MAX_VERSION);

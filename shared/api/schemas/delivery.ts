@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { pageQuerySchema } from '../requests.js';
+import { pageQuerySchema, time } from './common.js';
 
 const CHANNEL_EVENTS = [
   'escalation.opened',
@@ -11,7 +11,6 @@ const CHANNEL_EVENTS = [
 ] as const;
 
 const DAY_SECONDS = 86_400;
-const time = z.iso.datetime();
 const description = z.string().max(200);
 const url = z.string().max(2_000).describe('HTTPS and public, unless its host is in `MUSTER_ALLOW_HOSTS`.');
 const filters = z

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { trainingExampleSchema } from '../../export/example.js';
-import { pageQuerySchema } from '../requests.js';
+import { pageQuerySchema } from './common.js';
 
 export const trainingQuerySchema = pageQuerySchema.extend({
   task_id: z.string().min(1).max(100).optional().describe("Only this task's."),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LESSON_LIMITS, lessonSchema } from '../../learning/lessons/lesson.js';
-import { pageQuerySchema } from '../requests.js';
+import { pageQuerySchema } from './common.js';
 
 const name = z.string().min(1).max(100);
 

@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import { diagnosisSchema } from '../../diagnostics/diagnosis.js';
 import { MAX_HOURS } from '../../statistics/series.js';
+import { time } from './common.js';
 
-const time = z.iso.datetime();
 const latency = z
   .int()
   .nullable()

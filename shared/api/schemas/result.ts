@@ -1,7 +1,7 @@
 /** What a task changed, and what the gate made of it. */
 import { z } from 'zod';
 import { overrideSchema, packageSchema, reviewSchema, validationSchema } from '../../domain/evidence.js';
-import { fileQuerySchema } from '../requests.js';
+import { fileQuerySchema } from './file.js';
 
 export const changesQuerySchema = z.strictObject({
   subtask_id: z

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { definitionSchema } from '../../triggers/definition.js';
 import { firingSchema } from '../../triggers/schedule.js';
-
-const time = z.iso.datetime();
+import { time } from './common.js';
 
 export const scheduleSchema = z
   .object({

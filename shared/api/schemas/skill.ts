@@ -1,8 +1,7 @@
 /** The registry of skills, as the API takes and gives it. */
 import { z } from 'zod';
 import { OUTCOMES } from '../../learning/history/run.js';
-
-const time = z.iso.datetime();
+import { time } from './common.js';
 
 const standingSchema = z.object({
   agent: z.string(),

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { escalationPrioritySchema } from '../../domain/escalation.js';
 import { LIMITS } from '../../domain/limits.js';
 import { repositorySchema } from '../../domain/terms.js';
-import { pageQuerySchema } from '../requests.js';
+import { pageQuerySchema } from './common.js';
 
 const address = z.string().min(1).max(100);
 

@@ -4,7 +4,7 @@ import { inputSpecSchema, inputValuesSchema, workflowSchema } from '../../workfl
 import { stampSchema, writtenSchema } from './definition.js';
 import { estimateSchema } from './history.js';
 import { taskRequestSchema } from '../requests.js';
-import { subtaskSchema } from '../responses.js';
+import { subtaskSchema } from './subtask.js';
 
 export const workflowSummarySchema = stampSchema
   .extend({ description: z.string().optional() })

@@ -7,10 +7,10 @@ import { builtInNames, findLive, findVersion, type Found } from '../../definitio
 import type { Snapshot } from '../../definitions/snapshot.js';
 import { hasCode } from '../../errors.js';
 import { workflowSchema } from '../../workflows/schema.js';
+import { pageQueryOf, pageView } from '../paging.js';
+import type { Page } from '../schemas/common.js';
 import type { AgentView, definitionQuerySchema, TemplateView, VersionView } from '../schemas/definition.js';
-import type { Page } from '../responses.js';
 import type { Caller } from '../route.js';
-import { pageQueryOf, pageView } from './tasks.js';
 import type { WorkflowView } from '../schemas/workflow.js';
 
 export type DefinitionView = AgentView | TemplateView | WorkflowView;

@@ -1,6 +1,5 @@
 import type { Contents } from '../../core/contents.js';
 import type { TaskRow } from '../../core/listings.js';
-import type { Page as RowPage, PageQuery } from '../../core/pages.js';
 import { publicUsage } from '../../core/public-events.js';
 import { savingOf } from '../../domain/caching.js';
 import { taskIdOfEscalation, type Escalation } from '../../domain/escalation.js';
@@ -13,15 +12,10 @@ import { modelsOf, openEscalations, type Task } from '../../domain/task.js';
 import { savedView, subtaskCacheView } from '../cache-schemas.js';
 import { secondsToFinish } from '../../learning/history/time-to-finish.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
+import type { EscalationView } from '../schemas/escalation.js';
+import type { SubtaskDetailView, SubtaskView } from '../schemas/subtask.js';
+import type { TaskSummaryView, TaskView } from '../schemas/task.js';
 import { packageView, publicationViews } from './publications.js';
-import type {
-  EscalationView,
-  Page,
-  SubtaskDetailView,
-  SubtaskView,
-  TaskSummaryView,
-  TaskView,
-} from '../responses.js';
 import type { Caller } from '../route.js';
 
 const MAX_SUMMARY_CHARACTERS = 500;
@@ -205,12 +199,4 @@ export function escalationView({ id, request_id, options, history, ...rest }: Es
     acknowledged,
     history: [...history],
   };
-}
-
-export function pageQueryOf({ cursor, limit }: { cursor?: string | undefined; limit: number }): PageQuery {
-  return { after: cursor ? Buffer.from(cursor, 'base64url').toString() : undefined, limit };
-}
-
-export function pageView<Item>({ items, next }: RowPage<Item>): Page<Item> {
-  return { items, next_cursor: next && Buffer.from(next).toString('base64url') };
 }

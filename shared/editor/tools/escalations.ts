@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { pageSchema } from '../../api/schemas/common.js';
 import { LIMITS } from '../../domain/limits.js';
 import { MusterError } from '../../errors.js';
 import { howToSettle, mayAnswer, questionOf, questionSchema } from '../questions.js';
-import { idSchema, pageOutput, pagingInput, tool } from '../tool.js';
+import { idSchema, pagingInput, tool } from '../tool.js';
 
 /** The ledger takes whoever holds a key for a person, so the answer itself says who gave it. */
 const SIGNATURE = "\n\n(Answered by an editor's agent.)";
@@ -14,7 +15,7 @@ export const listEscalations = tool({
     "The open questions of all the project's tasks, newest first, each with who may settle it and how.",
   effect: 'reads',
   input: pagingInput.extend({ limit: z.int().min(1).max(10).default(5) }),
-  output: pageOutput(questionSchema),
+  output: pageSchema(questionSchema),
   async run(query, { api, signal }) {
     const { items, next_cursor } = await api.listEscalations({ ...query, status: 'open' }, { signal });
     return { items: items.map(questionOf), next_cursor };

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { pageSchema } from '../../api/schemas/common.js';
 import { excerpt } from '../../domain/stored-text.js';
 import { TASK_STATUSES } from '../../domain/task-status.js';
 import { standingOf, standingSchema } from '../standing.js';
 import { offsetSchema } from '../text-page.js';
-import { idSchema, pageOutput, pagingInput, taskInput, tool } from '../tool.js';
+import { idSchema, pagingInput, taskInput, tool } from '../tool.js';
 
 const SUBTASKS = 40;
 const LINE_CHARACTERS = 300;
@@ -48,7 +49,7 @@ export const listTasks = tool({
     status: z.enum(TASK_STATUSES).optional(),
     search: z.string().max(200).optional().describe('Words in the id or the start of the goal.'),
   }),
-  output: pageOutput(
+  output: pageSchema(
     z.object({ task_id: z.string(), status: z.string(), created_at: z.string(), untrusted_goal: z.string() }),
   ),
   async run(query, { api, signal }) {
@@ -69,7 +70,7 @@ export const listWorkflows = tool({
   description: 'The ready-made plans that submit_task can run. Give a name to see the inputs of that one.',
   effect: 'reads',
   input: pagingInput.extend({ name: idSchema.optional() }),
-  output: pageOutput(
+  output: pageSchema(
     z.object({
       name: z.string(),
       description: z.string().optional(),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { TaskView } from '../../api/responses.js';
+import type { TaskView } from '../../api/schemas/task.js';
 import { MusterError } from '../../errors.js';
 import { taskInput, tool } from '../tool.js';
 import { verdictOf, verdictSchema } from '../verdict.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { retryRequestSchema } from '../../api/requests.js';
+import { retryRequestSchema } from '../../api/schemas/steering.js';
 import { standingOf, standingSchema } from '../standing.js';
 import { idSchema, taskInput, tool } from '../tool.js';
 import { budgetInput } from './start.js';

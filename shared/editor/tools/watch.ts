@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import type { EventView, TaskReading } from '../../api/responses.js';
+import type { EventView } from '../../api/schemas/event.js';
+import type { TaskReading } from '../../api/schemas/task.js';
 import { excerpt } from '../../domain/stored-text.js';
 import { MusterError } from '../../errors.js';
 import { codeOf } from '../server.js';

@@ -1,5 +1,6 @@
 /** What a person can send, and what each acknowledgement tells them. */
-import type { BudgetRequest, PlanEditRequest, RetryRequest } from '../../../shared/api/requests.js';
+import type { BudgetRequest } from '../../../shared/api/schemas/budget.js';
+import type { PlanEditRequest, RetryRequest } from '../../../shared/api/schemas/steering.js';
 import type { Escalation } from '../../../shared/domain/escalation.js';
 import { findSubtask } from '../../../shared/domain/graph.js';
 import { isEssential, isOpen, type Subtask } from '../../../shared/domain/subtask.js';

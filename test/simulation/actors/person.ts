@@ -1,4 +1,5 @@
-import type { ProjectBudgetRequest, TaskRequest } from '../../../shared/api/requests.js';
+import type { TaskRequest } from '../../../shared/api/requests.js';
+import type { ProjectBudgetRequest } from '../../../shared/api/schemas/budget.js';
 import type { WorkflowRequest } from '../../../shared/api/schemas/workflow.js';
 import { isFinished, openEscalations, type Task } from '../../../shared/domain/task.js';
 import type { Platform, Reply } from '../world/platform.js';

@@ -1,4 +1,5 @@
-import type { BudgetRequest, TaskRequest } from '../../../shared/api/requests.js';
+import type { TaskRequest } from '../../../shared/api/requests.js';
+import type { BudgetRequest } from '../../../shared/api/schemas/budget.js';
 import type { PlannedSubtask } from '../../../shared/domain/plan.js';
 import type { Limit } from '../../../shared/domain/usage.js';
 import type { Random } from '../world/random.js';

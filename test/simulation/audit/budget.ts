@@ -1,4 +1,4 @@
-import type { BudgetRequest } from '../../../shared/api/requests.js';
+import type { BudgetRequest } from '../../../shared/api/schemas/budget.js';
 import { DEFAULTS } from '../../../shared/domain/limits.js';
 import type { Task } from '../../../shared/domain/task.js';
 import { spentIn } from '../../../shared/domain/usage.js';
