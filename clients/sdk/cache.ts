@@ -1,4 +1,4 @@
-import type { CacheChange, CacheQuery, CacheView, Saved } from '../../shared/api/cache-schemas.js';
+import type { CacheChange, CacheQuery, CacheView, Saved } from '../../shared/api/schemas/cache.js';
 import { Methods } from './methods.js';
 import type { RequestOptions } from './transport.js';
 

@@ -6,7 +6,7 @@ import type { ParsedTaskRequest } from '../requests.js';
 import { createOnce, type Identity } from './once.js';
 import { requireIntegrations } from './require-integrations.js';
 import { learningTerms } from './learning-terms.js';
-import { requireBudgetable } from '../model-requirements.js';
+import { requireBudgetable } from './require-models.js';
 import { goalOf, readInput, targetsOf } from './outside.js';
 import type { Caller } from '../route.js';
 import { requireSandbox } from './require-sandbox.js';

@@ -11,7 +11,7 @@ import { invalidInput } from '../../errors.js';
 import { saveWorkspace } from '../../workspace/workspace.js';
 import type { forkRequestSchema, reviseRequestSchema } from '../schemas/steering.js';
 import { followUpTerms } from './learning-terms.js';
-import { requireBudgetable } from '../model-requirements.js';
+import { requireBudgetable } from './require-models.js';
 import type { Caller } from '../route.js';
 import { createOnce, type Identity } from './once.js';
 import { requireSandbox } from './require-sandbox.js';

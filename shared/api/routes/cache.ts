@@ -9,7 +9,7 @@ import {
   cacheSchema,
   savedView,
   type CacheView,
-} from '../cache-schemas.js';
+} from '../schemas/cache.js';
 import { route, type Caller, type Route } from '../route.js';
 
 function cacheOf({ ports, tasks, project }: Caller): ProjectCache {

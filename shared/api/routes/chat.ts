@@ -5,7 +5,7 @@ import { repeatedTurn, requireAction, requireTurn } from '../../domain/decide-ch
 import { derivedId } from '../../hash.js';
 import { chatRequestSchema, chatTurnSchema, turnQuerySchema, type ChatTurn } from '../schemas/chat.js';
 import { longPoll } from '../long-poll.js';
-import { requireNewCap } from '../model-requirements.js';
+import { requireNewCap } from '../new-task/require-models.js';
 import { repeatableHeaders, requestKeyOf } from '../request-key.js';
 import { route, type Route } from '../route.js';
 import { emptyRequestSchema, pageSchema } from '../schemas/common.js';

@@ -1,7 +1,7 @@
 import { diagnose } from '../../diagnostics/deployment.js';
 import { diagnosisSchema } from '../../diagnostics/diagnosis.js';
 import { examineIntegrations } from '../../integrations/diagnosis.js';
-import { createProbeTask } from '../new-task/probe-plan.js';
+import { createProbeTask } from '../new-task/probe.js';
 import { repeatableHeaders } from '../request-key.js';
 import { route, type Route } from '../route.js';
 import { emptyRequestSchema, pageSchema } from '../schemas/common.js';

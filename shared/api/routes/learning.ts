@@ -9,7 +9,7 @@ import {
   ratingRequestSchema,
   type LearningView,
 } from '../schemas/learning.js';
-import { requireModels } from '../model-requirements.js';
+import { requireModels } from '../new-task/require-models.js';
 import { route, type Caller, type Route } from '../route.js';
 import { taskSchema } from '../schemas/task.js';
 import { taskView } from '../views/tasks.js';

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { plannedSubtaskSchema, subtaskSpecSchema } from '../../domain/plan.js';
 import { routingSchema } from '../../domain/staffing.js';
 import { STAGES, SUBTASK_STATUSES } from '../../domain/subtask.js';
-import { subtaskCacheSchema } from '../cache-schemas.js';
+import { subtaskCacheSchema } from './cache.js';
 import { time } from './common.js';
 import { executionSchema, timings } from './execution.js';
 

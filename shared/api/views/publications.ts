@@ -2,7 +2,7 @@
 import { blobKey } from '../../core/contents.js';
 import { publishingOf } from '../../domain/publishing.js';
 import type { Task } from '../../domain/task.js';
-import type { PackageView, PublicationView } from '../publication-schemas.js';
+import type { PackageView, PublicationView } from '../schemas/publication.js';
 import type { Caller } from '../route.js';
 
 const DOWNLOAD_SECONDS = 900;

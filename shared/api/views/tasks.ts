@@ -9,7 +9,7 @@ import { describeRival } from '../../domain/locks.js';
 import { excerpt } from '../../domain/stored-text.js';
 import { specOf, type Execution, type Subtask } from '../../domain/subtask.js';
 import { modelsOf, openEscalations, type Task } from '../../domain/task.js';
-import { savedView, subtaskCacheView } from '../cache-schemas.js';
+import { savedView, subtaskCacheView } from '../schemas/cache.js';
 import { secondsToFinish } from '../../learning/history/time-to-finish.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
 import type { EscalationView } from '../schemas/escalation.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { cacheLimitsSchema } from '../cache/settings.js';
-import { CACHE_KINDS, cacheUseSchema, type CacheUse, type Saving } from '../domain/cache-use.js';
-import { NANO_PER_USD } from '../domain/usage.js';
+import { cacheLimitsSchema } from '../../cache/settings.js';
+import { CACHE_KINDS, cacheUseSchema, type CacheUse, type Saving } from '../../domain/cache-use.js';
+import { NANO_PER_USD } from '../../domain/usage.js';
 
 export const savedSchema = z
   .object({ hits: z.int(), tokens: z.int(), cost_usd: z.number(), seconds: z.number() })

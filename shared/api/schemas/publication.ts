@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { packageSchema } from '../domain/evidence.js';
-import { SUBTASK_STATUSES } from '../domain/subtask.js';
+import { packageSchema } from '../../domain/evidence.js';
+import { SUBTASK_STATUSES } from '../../domain/subtask.js';
 
 export const packageViewSchema = packageSchema.extend({
   url: z.string().describe('Signed afresh on each read. It needs no key, and expires.'),

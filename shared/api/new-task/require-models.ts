@@ -1,11 +1,11 @@
-import { canWrite } from '../agents/can-write.js';
-import { BUILT_IN_ROLES } from '../agents/catalog.js';
-import { unknownAgent, type SubtaskSpec } from '../domain/plan.js';
-import type { Task } from '../domain/task.js';
-import { capOfAgent, type Cap } from '../domain/usage.js';
-import { invalidInput } from '../errors.js';
-import { unpricedModel } from '../execution/budget/funding.js';
-import type { Caller } from './route.js';
+import { canWrite } from '../../agents/can-write.js';
+import { BUILT_IN_ROLES } from '../../agents/catalog.js';
+import { unknownAgent, type SubtaskSpec } from '../../domain/plan.js';
+import type { Task } from '../../domain/task.js';
+import { capOfAgent, type Cap } from '../../domain/usage.js';
+import { invalidInput } from '../../errors.js';
+import { unpricedModel } from '../../execution/budget/funding.js';
+import type { Caller } from '../route.js';
 
 /** Refuses, before any is called, if an agent has no model, or none that its cap in dollars could bind. */
 export async function requireModels(
