@@ -2,7 +2,7 @@
 import type { Learning, LearningRequest } from '../../sdk/index.js';
 import type { ClientFlags } from '../connection.js';
 import type { Host } from '../host.js';
-import { columns, count, toSeconds } from '../output/format.js';
+import { columns, count, describeDollars, toSeconds } from '../output/format.js';
 import { print, printJson, say } from '../output/terminal.js';
 import { report, withClient } from './report.js';
 
@@ -34,7 +34,7 @@ function describeLearning({ budget, spent, ...learning }: Learning): string {
     budget.max_tokens && count(budget.max_tokens, 'token'),
     budget.max_usd && `$${budget.max_usd}`,
   ];
-  const dollars = spent.cost_usd > 0 ? `, $${spent.cost_usd.toFixed(4)}` : '';
+  const dollars = spent.cost_usd > 0 ? `, ${describeDollars(spent.cost_usd)}` : '';
   return columns([
     ['Learning', wordFor(learning.enabled)],
     [

@@ -1,7 +1,7 @@
 import { trialOf, type Result, type Trial } from '../../../shared/learning/experience/trial.js';
 import type { ExperienceDiff } from '../../sdk/index.js';
 import { describeDifferences, describeTrial, nameOf } from '../output/experience.js';
-import { count, shorten } from '../output/format.js';
+import { count, describeDollars, shorten } from '../output/format.js';
 import type { Run } from './run.js';
 import type { Facts } from './steps.js';
 
@@ -99,7 +99,7 @@ function describeOutcome({ outcome, in_use = null, candidate, error }: Report): 
 
 export function asText(report: Report): string {
   const { changes, trial, base, candidate, spent } = report;
-  const cost = spent.cost_usd > 0 ? `, $${spent.cost_usd.toFixed(4)}` : '';
+  const cost = spent.cost_usd > 0 ? `, ${describeDollars(spent.cost_usd)}` : '';
   return [
     ...describeGroups(report),
     ...describeDifferences(changes),

@@ -1,15 +1,13 @@
+import { count, dollars, number } from '../../format.js';
 import type { Task } from '../../sdk/index.js';
 import { oneLine } from './terminal.js';
 
+export { count, describeBytes } from '../../format.js';
+
 type Usage = Pick<Task['usage'], 'input_tokens' | 'output_tokens' | 'cost_usd' | 'unpriced_calls'>;
 
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
 export function describeDollars(amount: number): string {
-  if (amount > 0 && amount < 0.0001) return 'under $0.0001';
-  return `$${amount.toFixed(amount > 0 && amount < 1 ? 4 : 2)}`;
+  return amount > 0 && amount < 0.0001 ? 'under $0.0001' : dollars(amount);
 }
 
 /** A model with no known price is not shown as free. */
@@ -56,17 +54,8 @@ export function describeDays(days: number | null): string {
   return days === null ? 'never' : `after ${count(days, 'day')}`;
 }
 
-export function describeBytes(bytes: number): string {
-  if (bytes < 1024) return count(bytes, 'byte');
-  const [amount, unit] = bytes < 2 ** 20 ? [bytes / 2 ** 10, 'KiB'] : [bytes / 2 ** 20, 'MiB'];
-  return `${Number(amount.toFixed(1))} ${unit}`;
-}
-
 /** The first few of a list, on one line. */
 export function someOf(items: readonly string[], limit = 10): string {
   const shown = items.slice(0, limit).map((item) => shorten(item, 200));
-  return (
-    shown.join(', ') +
-    (items.length > limit ? ` and ${(items.length - limit).toLocaleString('en-US')} more` : '')
-  );
+  return shown.join(', ') + (items.length > limit ? ` and ${number(items.length - limit)} more` : '');
 }

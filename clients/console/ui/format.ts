@@ -1,26 +1,19 @@
+import { dollars } from '../../format.js';
 import type { Task } from '../../sdk/index.js';
+
+export { count, describeBytes, dollars, number } from '../../format.js';
 
 type Usage = Task['usage'];
 
-const whole = new Intl.NumberFormat('en-US');
 const short = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
 const percentage = new Intl.NumberFormat('en-US', { style: 'percent' });
 
-export const number = (amount: number): string => whole.format(amount);
 export const compact = (amount: number): string => short.format(amount);
 export const percent = (share: number): string => percentage.format(share);
-
-export function count(amount: number, noun: string): string {
-  return `${number(amount)} ${noun}${amount === 1 ? '' : 's'}`;
-}
 
 /** `plan_approval` becomes "Plan approval". */
 export function sentence(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replace(/[_.]/g, ' ');
-}
-
-export function dollars(amount: number): string {
-  return `$${amount.toFixed(amount > 0 && amount < 1 ? 4 : 2).replace(/(\.\d\d)00$/, '$1')}`;
 }
 
 export function tokensOf({
@@ -44,11 +37,6 @@ export function duration(ms: number): string {
   if (seconds < 3_600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
   const minutes = Math.round(seconds / 60);
   return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
-
-export function bytes(amount: number): string {
-  if (amount < 1_024) return `${amount} B`;
-  return amount < 2 ** 20 ? `${(amount / 2 ** 10).toFixed(1)} KiB` : `${(amount / 2 ** 20).toFixed(1)} MiB`;
 }
 
 export function firstLine(text: string): string {

@@ -4,7 +4,7 @@ import type { Cache, Saved } from '../../../sdk/index.js';
 import { REFRESH_MS, useRead } from '../../api/queries.js';
 import { Action, DialogAction } from '../../ui/action.js';
 import { Badge } from '../../ui/badge.js';
-import { bytes, compact, dollars, duration, number, sentence } from '../../ui/format.js';
+import { compact, describeBytes, dollars, duration, number, sentence } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Card } from '../../ui/page.js';
 import { actionsColumn, Table, type Column } from '../../ui/table.js';
@@ -32,7 +32,7 @@ const COLUMNS: readonly Column<Cache['items'][number]>[] = [
     looks: ['number', 'extra'],
     cell: ({ entries }) => number(entries),
   },
-  { title: 'Size', looks: ['number', 'extra'], cell: (cache) => bytes(cache.bytes) },
+  { title: 'Size', looks: ['number', 'extra'], cell: (cache) => describeBytes(cache.bytes) },
   actionsColumn(({ kind, enabled }) => (
     <>
       <Action needs="admin" tone="quiet" run={(muster) => muster.setCache({ [kind]: { enabled: !enabled } })}>

@@ -6,7 +6,7 @@ import { Button } from '../../ui/button.js';
 import { Code } from '../../ui/code.js';
 import { Diff } from '../../ui/diff.js';
 import { useParam } from '../../ui/filters.js';
-import { bytes, count, revealed } from '../../ui/format.js';
+import { count, describeBytes, revealed } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Markdown } from '../../ui/markdown.js';
 import { Card, Empty } from '../../ui/page.js';
@@ -78,7 +78,9 @@ function Viewer({
     <div className="viewer">
       <div className="card-head">
         <code className="clip grow">{revealed(entry.path)}</code>
-        <span className="muted small">{entry.change === 'deleted' ? 'Deleted' : bytes(entry.bytes)}</span>
+        <span className="muted small">
+          {entry.change === 'deleted' ? 'Deleted' : describeBytes(entry.bytes)}
+        </span>
         {hasWhole && !isUnchanged && (
           <Button onClick={() => setWantsWhole(!wantsWhole)}>
             {wantsWhole ? 'Show the diff' : 'Show the file'}

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { isFinished, type Evidence, type Task } from '../../../sdk/index.js';
 import { useRead } from '../../api/queries.js';
 import { CopyButton, Fold } from '../../ui/code.js';
-import { bytes } from '../../ui/format.js';
+import { describeBytes } from '../../ui/format.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Markdown } from '../../ui/markdown.js';
 import { Notice } from '../../ui/notice.js';
@@ -59,7 +59,7 @@ function Verdict({
         <strong>{title}.</strong> {text} {override && `The reason given: ${override.reason}`}
       </p>
       <p className="small">
-        Assurance <code>{released.assurance}</code> · {bytes(released.bytes)} · SHA-256{' '}
+        Assurance <code>{released.assurance}</code> · {describeBytes(released.bytes)} · SHA-256{' '}
         <code>{released.sha256}</code>
       </p>
     </Notice>

@@ -1,7 +1,7 @@
 import { FilePlus, FolderPlus, X } from 'lucide-react';
 import { useRef, useState, type ChangeEvent, type ReactNode } from 'react';
 import { Button } from '../../ui/button.js';
-import { bytes, count } from '../../ui/format.js';
+import { count, describeBytes } from '../../ui/format.js';
 import { Fault } from '../../ui/notice.js';
 import { MAX_BYTES, pick, type Picked } from './read-files.js';
 
@@ -52,7 +52,7 @@ export function FilePicker({ picked, onChange }: Props): ReactNode {
           {picked.map(({ path, file }) => (
             <li key={path} className="row">
               <code className="grow clip">{path}</code>
-              <span className="muted small">{bytes(file.size)}</span>
+              <span className="muted small">{describeBytes(file.size)}</span>
               <Button
                 icon={X}
                 label={`Remove ${path}`}
@@ -64,7 +64,7 @@ export function FilePicker({ picked, onChange }: Props): ReactNode {
         </ul>
       )}
       <div className="muted small">
-        Text files, up to {bytes(MAX_BYTES)} in all. Agents cannot change the tests that you supply.
+        Text files, up to {describeBytes(MAX_BYTES)} in all. Agents cannot change the tests that you supply.
         {leftOut > 0 && ` Left out: ${count(leftOut, 'file')} from .git, .env, node_modules and the like.`}
       </div>
       <Fault error={error} />

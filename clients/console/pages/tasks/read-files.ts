@@ -1,6 +1,6 @@
 import { LIMITS } from '../../../../shared/domain/limits.js';
 import type { TaskRequest } from '../../../sdk/index.js';
-import { bytes, number } from '../../ui/format.js';
+import { describeBytes, number } from '../../ui/format.js';
 
 /** They go in one request, and Lambda takes no more than 6 MB. */
 export const MAX_BYTES = 4 * 2 ** 20;
@@ -33,7 +33,9 @@ export function pick(
       `That makes ${number(picked.length)} files, and the limit is ${number(LIMITS.files)}. ${REMEDY}`,
     );
   if (size > MAX_BYTES)
-    throw new Error(`That makes ${bytes(size)} of files, and the limit is ${bytes(MAX_BYTES)}. ${REMEDY}`);
+    throw new Error(
+      `That makes ${describeBytes(size)} of files, and the limit is ${describeBytes(MAX_BYTES)}. ${REMEDY}`,
+    );
   return { picked, leftOut };
 }
 
