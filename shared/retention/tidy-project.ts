@@ -16,6 +16,7 @@ import { hasCode } from '../errors.js';
 import { LessonBook } from '../learning/lessons/book.js';
 import type { Ports } from '../ports/index.js';
 import type { StoredRecord, TaskRef } from '../ports/storage.js';
+import { ScheduleStore } from '../triggers/store.js';
 import { choresDueBy, SETTLE_MS } from './chores.js';
 import { Disposal } from './disposal.js';
 import { inventoryKey, markOf, marksOf, pointersOf, readInventory, writeInventory } from './inventory.js';
@@ -109,6 +110,7 @@ export async function tidyProject(
   await (await LessonBook.open(ports, project)).tidy();
   await dropExpiredSessions(ports, project);
   await tidyDeliveries(ports, project);
+  await new ScheduleStore(ports, project).dropRemains();
 
   const cache = new ProjectCache(ports, tasks.contents.of(project), project);
   await cache.prune();

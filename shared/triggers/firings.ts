@@ -91,7 +91,7 @@ export async function settle(
   const time = new Date(ports.clock.now()).toISOString();
   await ports.flush();
   await announce(ports, [envelopeOf({ id: `${id}:${status}`, type, project, subject: name, time, data })]);
-  await new ScheduleStore(ports.records, project).change(name, (now) => {
+  await new ScheduleStore(ports, project).change(name, (now) => {
     // One process may have failed where another succeeded, and then the task is what counts.
     const isStarted = now?.firings.some((other) => other.id === id && other.status === 'started');
     return now?.incarnation === incarnation && !isStarted

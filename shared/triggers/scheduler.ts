@@ -21,7 +21,7 @@ async function onTime({ project, time, data }: Envelope, starter: Starter): Prom
   const reminder = { project, ...(data as DataOf<'schedule.due'>) };
   // Two functions' clocks may differ, and the sender's has found it due.
   const nowMs = Math.max(ports.clock.now(), Date.parse(time));
-  const { schedule, revision } = await new ScheduleStore(ports.records, project).change(
+  const { schedule, revision } = await new ScheduleStore(ports, project).change(
     reminder.schedule,
     async (now) => now && new Rules(now, tasks, nowMs).afterTime(),
   );
@@ -47,7 +47,7 @@ async function fire(seen: Schedule, happening: Happening, starter: Starter): Pro
   const { ports, tasks } = starter;
   const { event } = happening;
   const id = firingIdOf(seen, 'event', event.id);
-  const { schedule } = await new ScheduleStore(ports.records, seen.project).change(seen.name, async (now) => {
+  const { schedule } = await new ScheduleStore(ports, seen.project).change(seen.name, async (now) => {
     if (now?.incarnation !== seen.incarnation || now.firings.some((firing) => firing.id === id)) return now;
     if (!awaits(now, event) || !matches(now.definition, happening)) return now;
     // Its firing may have left the list. Another would take a place in the hour, and move the range.
@@ -68,7 +68,7 @@ async function fire(seen: Schedule, happening: Happening, starter: Starter): Pro
 
 async function onEvent(event: Envelope, starter: Starter): Promise<void> {
   const { project, subject, seq } = event;
-  const schedules = await new ScheduleStore(starter.ports.records, project).all();
+  const schedules = await new ScheduleStore(starter.ports, project).all();
   const concerned = schedules.filter(
     (schedule) => awaits(schedule, event) || schedule.firings.some((firing) => firing.event?.id === event.id),
   );

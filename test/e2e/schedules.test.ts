@@ -1,8 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { MusterError } from '../../shared/errors.js';
+import type { Records } from '../../shared/ports/storage.js';
+import { ScheduleStore } from '../../shared/triggers/store.js';
 import { apiOf } from '../support/api.js';
 import { startClocked } from '../support/clocked.js';
-import { hang, planned, step } from '../support/muster.js';
+import { hang, planned, startMuster, step } from '../support/muster.js';
 
 const REFUSED = { status: 400, body: { error: { message: 'No.' } } };
 const doing = (goal: string, more: object) => ({ ...planned([step('a')]), goal, ...more });
@@ -84,6 +86,32 @@ describe('a cron schedule', () => {
     expect((await muster.post('/schedules/paused/resume')).next_firings[0]).toBe('2030-01-14T08:00:00.000Z');
     expect([await firingsOf('paused'), await taskCount()]).toEqual([[], 0]);
     expect((await muster.get('/schedules')).items.map(({ name }: any) => name)).toEqual(['paused']);
+  });
+
+  it('leaves no record once the janitor has come, and no new one of its name is lost to that', async () => {
+    const muster = await startMuster(() => 'ok');
+    const { records } = muster.ports;
+    const save = (name: string) => muster.request('PUT', `/schedules/${name}`, doing('Report.', MONDAYS));
+    const stored = async () => (await records.query('default#schedules')).map(({ sort }) => sort);
+    for (const name of ['kept', 'old', 'recent']) await save(name);
+    await muster.delete('/schedules/old');
+    muster.skip(3_600_000);
+    await muster.delete('/schedules/recent');
+
+    const racing: Records = {
+      ...records,
+      async delete(key) {
+        expect((await save(key.sort)).status).toBe(503);
+        return records.delete(key);
+      },
+    };
+    await new ScheduleStore({ ...muster.ports, records: racing }, 'default').dropRemains();
+    expect(await stored()).toEqual(['kept', 'recent']);
+    expect((await save('old')).status).toBe(200);
+
+    muster.skip(3_600_000);
+    await muster.tidy();
+    expect(await stored()).toEqual(['kept', 'old']);
   });
 
   it("fails once its maker's key is revoked, which is an event that another can fire on", async () => {

@@ -28,7 +28,7 @@ import type { FireRequest, ScheduleDeletion, ScheduleView } from '../schemas/sch
 
 const NEXT_FIRINGS = 5;
 
-const storeOf = ({ ports, project }: Caller): ScheduleStore => new ScheduleStore(ports.records, project);
+const storeOf = ({ ports, project }: Caller): ScheduleStore => new ScheduleStore(ports, project);
 const firingView = ({ is_settled, ...firing }: Firing): FiringView => firing;
 
 function scheduleView(schedule: Schedule): ScheduleView {
