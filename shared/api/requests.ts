@@ -1,10 +1,10 @@
 /** What `POST /tasks` takes. */
-import { readingSchema, targetsSchema } from '../domain/target.js';
 import { z } from 'zod';
 import { checkSchema } from '../domain/checks.js';
 import { environmentSchema } from '../domain/environment.js';
 import { DEFAULTS, LIMITS } from '../domain/limits.js';
 import { boundedList, plannedSubtaskSchema, prioritySchema } from '../domain/plan.js';
+import { readingSchema, targetsSchema } from '../domain/target.js';
 import { repositorySchema, termsSchema } from '../domain/terms.js';
 import { inputValuesSchema, referenceSchema } from '../workflows/schema.js';
 import { budgetSchema } from './schemas/budget.js';

@@ -1,4 +1,3 @@
-import type { CourierOffice } from '../delivery/office.js';
 import type { z } from 'zod';
 import type { Principal } from '../access/api-keys.js';
 import type { AccessRole } from '../access/roles.js';
@@ -6,6 +5,7 @@ import type { Sessions } from '../access/sessions.js';
 import type { AgentCatalog, BuiltIns } from '../agents/catalog.js';
 import type { TaskStore } from '../core/task-store.js';
 import type { ProjectDefinitions } from '../definitions/store.js';
+import type { CourierOffice } from '../delivery/office.js';
 import type { Patient } from '../diagnostics/deployment.js';
 import type { Diagnosis } from '../diagnostics/diagnosis.js';
 import type { Trigger } from '../domain/task.js';

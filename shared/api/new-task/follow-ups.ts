@@ -9,11 +9,11 @@ import { isFinished, modelsOf, type Task, type TaskSpec } from '../../domain/tas
 import { termsOf, type Terms } from '../../domain/terms.js';
 import { invalidInput } from '../../errors.js';
 import { saveWorkspace } from '../../workspace/workspace.js';
+import type { Caller } from '../route.js';
 import type { forkRequestSchema, reviseRequestSchema } from '../schemas/steering.js';
 import { followUpTerms } from './learning-terms.js';
-import { requireBudgetable } from './require-models.js';
-import type { Caller } from '../route.js';
 import { createOnce, type Identity } from './once.js';
+import { requireBudgetable } from './require-models.js';
 import { requireSandbox } from './require-sandbox.js';
 
 const MAX_RESULT_CHARACTERS = 8_000;

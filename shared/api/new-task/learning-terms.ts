@@ -1,12 +1,12 @@
-import type { LearningTerms } from '../../domain/learning.js';
 import { wrongState } from '../../domain/guards.js';
+import type { LearningTerms } from '../../domain/learning.js';
 import type { Task } from '../../domain/task.js';
 import { invalidInput } from '../../errors.js';
 import { Versions } from '../../learning/experience/versions.js';
 import { LESSON_LIMITS } from '../../learning/lessons/lesson.js';
 import { readLearning } from '../../learning/settings.js';
-import type { TaskLearningRequest } from '../schemas/learning.js';
 import type { Caller } from '../route.js';
+import type { TaskLearningRequest } from '../schemas/learning.js';
 
 /** What a new task pins of its project's learning. Null while that is off. */
 export async function learningTerms(

@@ -1,6 +1,6 @@
+import { PROBE_INSTRUCTIONS } from '../../diagnostics/diagnosis.js';
 import type { SubtaskSpec } from '../../domain/plan.js';
 import { ROLES } from '../../domain/roles.js';
-import { PROBE_INSTRUCTIONS } from '../../diagnostics/diagnosis.js';
 import type { Task } from '../../domain/task.js';
 import { hasCode } from '../../errors.js';
 import type { Caller } from '../route.js';

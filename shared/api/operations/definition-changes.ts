@@ -13,11 +13,13 @@ import {
 } from '../../definitions/entry.js';
 import { builtInNames, notFound, requireVersion } from '../../definitions/read.js';
 import { acceptedEdit, problemsWith, reviewAll, type Candidate } from '../../definitions/review.js';
-import type { Snapshot } from '../../definitions/snapshot.js';
 import { hashOf } from '../../definitions/shelf.js';
+import type { Snapshot } from '../../definitions/snapshot.js';
 import type { Edit } from '../../definitions/store.js';
 import { describeProblems, MusterError, type Problem } from '../../errors.js';
 import { finderOf } from '../../workflows/find.js';
+import { readText } from '../parse.js';
+import type { Caller } from '../route.js';
 import type {
   pushRequestSchema,
   PushResultView,
@@ -25,8 +27,6 @@ import type {
   ValidationView,
 } from '../schemas/definition.js';
 import { definitionView, type DefinitionView } from '../views/definitions.js';
-import { readText } from '../parse.js';
-import type { Caller } from '../route.js';
 
 const MAX_WARNINGS = 100;
 

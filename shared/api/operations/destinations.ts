@@ -20,6 +20,7 @@ import type { CourierOffice } from '../../delivery/office.js';
 import { DISABLED_BY_A_PERSON } from '../../delivery/upkeep.js';
 import { MusterError } from '../../errors.js';
 import { pageQueryOf, pageView } from '../paging.js';
+import type { Visitor } from '../route.js';
 import type { Page } from '../schemas/common.js';
 import type {
   DeliveryDetail,
@@ -31,7 +32,6 @@ import type {
   ReplayRequest,
   WebhookChange,
 } from '../schemas/delivery.js';
-import type { Visitor } from '../route.js';
 
 const REPLAYS_A_REQUEST = 200;
 const REPLAYS_AT_ONCE = 16;

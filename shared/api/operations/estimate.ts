@@ -13,9 +13,9 @@ import {
   workloadOf,
   type Unstaffed,
 } from '../../learning/staffing.js';
-import type { Estimate } from '../schemas/history.js';
-import type { Caller } from '../route.js';
 import { settingFor } from '../new-task/staffing.js';
+import type { Caller } from '../route.js';
+import type { Estimate } from '../schemas/history.js';
 
 export interface PlanToEstimate {
   /** They must make a graph with no cycle and no unknown dependency. */

@@ -11,8 +11,8 @@ import type { TrainingExample } from '../../export/example.js';
 import { outcomeOf } from '../../export/outcome.js';
 import { redact } from '../../export/redact.js';
 import { pageQueryOf, pageView } from '../paging.js';
-import type { TrainingFilter, TrainingPage } from '../schemas/export.js';
 import type { Caller } from '../route.js';
+import type { TrainingFilter, TrainingPage } from '../schemas/export.js';
 
 /** A page ends once it has this much. With its last execution it still fits a Lambda's reply. */
 const PAGE_BYTES = 1_000_000;

@@ -6,11 +6,11 @@ import { excerpt } from '../../domain/stored-text.js';
 import { invalidInput } from '../../errors.js';
 import { findStored } from '../../workflows/find.js';
 import { CONTROL_AGENT } from '../../workflows/specs.js';
-import { acceptedContent } from './definition-changes.js';
-import { estimatePlan } from './estimate.js';
+import { prepareWorkflow } from '../new-task/workflow-start.js';
 import type { Caller } from '../route.js';
 import type { DryRunRequest, DryRunView } from '../schemas/workflow.js';
-import { prepareWorkflow } from '../new-task/workflow-start.js';
+import { acceptedContent } from './definition-changes.js';
+import { estimatePlan } from './estimate.js';
 
 /** Ten thousand subtasks must fit in one answer. */
 const MAX_SHOWN_CHARACTERS = 2_000_000;

@@ -4,8 +4,8 @@ import { ProjectFeed } from '../../activity/project-feed.js';
 import { readTaskFeed } from '../../activity/task-feed.js';
 import { invalidInput } from '../../errors.js';
 import { pageQueryOf, pageView } from '../paging.js';
-import { activityQuerySchema, activitySchema, type Activity } from '../schemas/activity.js';
 import { route, type Route } from '../route.js';
+import { activityQuerySchema, activitySchema, type Activity } from '../schemas/activity.js';
 import { pageSchema, type Page } from '../schemas/common.js';
 
 const count = z.int().min(0);

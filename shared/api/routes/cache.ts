@@ -3,6 +3,7 @@ import { shelfCount } from '../../cache/shelf.js';
 import { ProjectCache } from '../../cache/store.js';
 import { addTally, NO_TALLY, readTally } from '../../cache/tally.js';
 import { CACHE_KINDS } from '../../domain/cache-use.js';
+import { route, type Caller, type Route } from '../route.js';
 import {
   cacheChangeSchema,
   cacheQuerySchema,
@@ -10,7 +11,6 @@ import {
   savedView,
   type CacheView,
 } from '../schemas/cache.js';
-import { route, type Caller, type Route } from '../route.js';
 
 function cacheOf({ ports, tasks, project }: Caller): ProjectCache {
   return new ProjectCache(ports, tasks.contents.of(project), project);

@@ -1,13 +1,13 @@
 import { actAs } from '../../chat/act.js';
-import { describeCommand } from '../../domain/chat-actions.js';
 import { statusOfTurn, type Turn } from '../../domain/chat.js';
+import { describeCommand } from '../../domain/chat-actions.js';
 import { repeatedTurn, requireAction, requireTurn } from '../../domain/decide-chat.js';
 import { derivedId } from '../../hash.js';
-import { chatRequestSchema, chatTurnSchema, turnQuerySchema, type ChatTurn } from '../schemas/chat.js';
 import { longPoll } from '../long-poll.js';
 import { requireNewCap } from '../new-task/require-models.js';
 import { repeatableHeaders, requestKeyOf } from '../request-key.js';
 import { route, type Route } from '../route.js';
+import { chatRequestSchema, chatTurnSchema, turnQuerySchema, type ChatTurn } from '../schemas/chat.js';
 import { emptyRequestSchema, pageSchema } from '../schemas/common.js';
 
 function turnView(turn: Turn): ChatTurn {

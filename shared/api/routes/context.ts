@@ -1,10 +1,10 @@
 import { contextEntrySchema } from '../../context/entry.js';
 import { ContextStore, noSuchKey, type Write } from '../../context/store.js';
 import { pageQueryOf, pageView } from '../paging.js';
-import { pageQuerySchema, pageSchema } from '../schemas/common.js';
-import { contextDeleteSchema, contextDeletionSchema, contextWriteSchema } from '../schemas/context.js';
 import { repeatableHeaders, requestKeyOf } from '../request-key.js';
 import { route, type Caller, type Route } from '../route.js';
+import { pageQuerySchema, pageSchema } from '../schemas/common.js';
+import { contextDeleteSchema, contextDeletionSchema, contextWriteSchema } from '../schemas/context.js';
 
 async function storeOf(
   { task_id }: Partial<Record<string, string>>,

@@ -4,6 +4,7 @@ import { idOf, templateSchema, type Kind, type Named } from '../../definitions/e
 import { builtInNames, compare, findVersion, notFound, requireVersion } from '../../definitions/read.js';
 import { MusterError } from '../../errors.js';
 import { pageQueryOf, pageView } from '../paging.js';
+import { route, type Caller, type Route } from '../route.js';
 import { pageQuerySchema, pageSchema, type Page } from '../schemas/common.js';
 import {
   agentSummarySchema,
@@ -24,7 +25,6 @@ import {
   type VersionView,
 } from '../schemas/definition.js';
 import { definitionView, findInUse, listDefinitions, versionView } from '../views/definitions.js';
-import { route, type Caller, type Route } from '../route.js';
 
 const changes = () => import('../operations/definition-changes.js');
 

@@ -1,6 +1,8 @@
 /** Webhooks and notifications. Even reading them takes an admin, since a URL or a reply may hold a token. */
 import type { z } from 'zod';
 import type { Target } from '../../delivery/destination.js';
+import type { Destinations } from '../operations/destinations.js';
+import { route, type Route, type Visitor } from '../route.js';
 import { emptyRequestSchema, pageQuerySchema, pageSchema } from '../schemas/common.js';
 import {
   channelChangeSchema,
@@ -18,8 +20,6 @@ import {
   webhookSchema,
   webhookWithSecretSchema,
 } from '../schemas/delivery.js';
-import type { Destinations } from '../operations/destinations.js';
-import { route, type Route, type Visitor } from '../route.js';
 
 const webhooks = async (caller: Visitor) => new (await import('../operations/webhooks.js')).Webhooks(caller);
 const channels = async (caller: Visitor) => new (await import('../operations/channels.js')).Channels(caller);

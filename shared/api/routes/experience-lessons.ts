@@ -2,6 +2,8 @@
 import { MusterError } from '../../errors.js';
 import type { Edit } from '../../learning/experience/experience.js';
 import { lessonId, requireRoom, type Lesson } from '../../learning/experience/library.js';
+import { repeatableHeaders } from '../request-key.js';
+import { route, type Caller, type Route } from '../route.js';
 import {
   experienceConditionSchema,
   experienceEditSchema,
@@ -10,8 +12,6 @@ import {
   type ExperienceVersion,
 } from '../schemas/experience.js';
 import { authorOf, experienceOf, requireAgent, versionView } from '../views/experience.js';
-import { repeatableHeaders } from '../request-key.js';
-import { route, type Caller, type Route } from '../route.js';
 
 async function apply(edit: Edit, asked: object, caller: Caller): Promise<ExperienceVersion> {
   const experience = experienceOf(caller);

@@ -3,7 +3,10 @@ import { MusterError } from '../../errors.js';
 import { differencesOf } from '../../learning/experience/library.js';
 import { trialOf } from '../../learning/experience/trial.js';
 import { readLearning } from '../../learning/settings.js';
+import { requireFairTrial } from '../operations/experience-trial.js';
 import { pageQueryOf, pageView } from '../paging.js';
+import { repeatableHeaders } from '../request-key.js';
+import { route, type Caller, type Route } from '../route.js';
 import { emptyRequestSchema, pageQuerySchema, pageSchema } from '../schemas/common.js';
 import {
   experienceDeletionSchema,
@@ -17,10 +20,7 @@ import {
   trialRequestSchema,
   type ExperienceView,
 } from '../schemas/experience.js';
-import { requireFairTrial } from '../operations/experience-trial.js';
 import { authorOf, experienceOf, requireAgent, summaryView, versionView } from '../views/experience.js';
-import { repeatableHeaders } from '../request-key.js';
-import { route, type Caller, type Route } from '../route.js';
 
 function numberOf({ version }: { version: string }): number {
   if (/^[1-9]\d{0,14}$/.test(version)) return Number(version);

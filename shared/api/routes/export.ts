@@ -1,5 +1,5 @@
-import { trainingPageSchema, trainingQuerySchema } from '../schemas/export.js';
 import { route, type Route } from '../route.js';
+import { trainingPageSchema, trainingQuerySchema } from '../schemas/export.js';
 
 export const exportRoutes: readonly Route[] = [
   route({

@@ -9,8 +9,10 @@ import { forgetOldest, runIn, RunRecord, runsOf, type Edits } from '../../learni
 import { suggest } from '../../learning/history/suggestions.js';
 import { jobsOf } from '../../learning/history/time-to-finish.js';
 import { preparePlan } from '../../learning/prepare-plan.js';
+import { settingFor } from '../new-task/staffing.js';
 import { estimatePlan } from '../operations/estimate.js';
 import { pageQueryOf, pageView } from '../paging.js';
+import { route, type Caller, type Route } from '../route.js';
 import { deletionSchema, pageQuerySchema, pageSchema } from '../schemas/common.js';
 import {
   clearedSchema,
@@ -22,8 +24,6 @@ import {
   type RunEdit,
   type RunView,
 } from '../schemas/history.js';
-import { route, type Caller, type Route } from '../route.js';
-import { settingFor } from '../new-task/staffing.js';
 
 const CLEARED_IN_ONE_REQUEST = 200;
 const MAX_DISMISSED = 500;

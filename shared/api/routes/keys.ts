@@ -3,6 +3,7 @@ import { issueKey, listKeys, revokeKey } from '../../access/api-keys.js';
 import { listAudit } from '../../access/audit.js';
 import { invalidInput } from '../../errors.js';
 import { pageQueryOf, pageView } from '../paging.js';
+import { route, type Caller, type Route } from '../route.js';
 import {
   auditEntrySchema,
   issuedKeySchema,
@@ -10,7 +11,6 @@ import {
   keySchema,
   type IssuedKeyView,
 } from '../schemas/access.js';
-import { route, type Caller, type Route } from '../route.js';
 import { pageQuerySchema, pageSchema } from '../schemas/common.js';
 
 /** The last moment that an ISO time with a year of four digits can name. */

@@ -3,14 +3,14 @@ import { setSubscribed } from '../../bus/subscriptions.js';
 import { NANO_PER_USD } from '../../domain/usage.js';
 import { isLearningBudgetSpent, readLearningBudget, writeLearningBudget } from '../../learning/budget.js';
 import { changeLearning, readLearning } from '../../learning/settings.js';
+import { requireModels } from '../new-task/require-models.js';
+import { route, type Caller, type Route } from '../route.js';
 import {
   learningRequestSchema,
   learningSchema,
   ratingRequestSchema,
   type LearningView,
 } from '../schemas/learning.js';
-import { requireModels } from '../new-task/require-models.js';
-import { route, type Caller, type Route } from '../route.js';
 import { taskSchema } from '../schemas/task.js';
 import { taskView } from '../views/tasks.js';
 

@@ -14,6 +14,7 @@ import { memoryAsMarkdown } from '../../learning/lessons/markdown.js';
 import { holdsSecret } from '../../learning/lessons/secrets.js';
 import { usersOf } from '../../learning/lessons/uses.js';
 import { pageQueryOf, pageView } from '../paging.js';
+import { route, type Caller, type Route } from '../route.js';
 import { deletionSchema, pageSchema } from '../schemas/common.js';
 import {
   lessonApprovalSchema,
@@ -24,7 +25,6 @@ import {
   memorySchema,
   type LessonQuery,
 } from '../schemas/lesson.js';
-import { route, type Caller, type Route } from '../route.js';
 
 const bookOf = ({ ports, project }: Caller): Promise<LessonBook> => LessonBook.open(ports, project);
 

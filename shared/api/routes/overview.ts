@@ -6,6 +6,7 @@ import { outageOf, slotsOf, type Health } from '../../execution/endpoints/health
 import { examineLearning } from '../../learning/diagnosis.js';
 import { readSeries } from '../../statistics/series.js';
 import { percentileMs, sumOf, type Tally } from '../../statistics/tally.js';
+import { route, type Route } from '../route.js';
 import {
   statisticsQuerySchema,
   statisticsSchema,
@@ -13,7 +14,6 @@ import {
   type Breaker,
   type Figures,
 } from '../schemas/overview.js';
-import { route, type Route } from '../route.js';
 
 const timeOf = (timeMs: number): string => new Date(timeMs).toISOString();
 

@@ -9,6 +9,7 @@ import {
 } from '../../access/projects.js';
 import { MusterError } from '../../errors.js';
 import { pageQueryOf, pageView } from '../paging.js';
+import { route, type Caller, type Route } from '../route.js';
 import {
   issuedKeySchema,
   keyRequestSchema,
@@ -19,7 +20,6 @@ import {
   retentionRequestSchema,
   type IssuedKeyView,
 } from '../schemas/access.js';
-import { route, type Caller, type Route } from '../route.js';
 import { pageQuerySchema, pageSchema } from '../schemas/common.js';
 import { createKey } from './keys.js';
 

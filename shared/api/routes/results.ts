@@ -6,6 +6,7 @@ import type { Task } from '../../domain/task.js';
 import { MusterError } from '../../errors.js';
 import { diffOf } from '../../workspace/diff.js';
 import { changedPaths, checkOut, isSameFile, type Checkout } from '../../workspace/workspace.js';
+import { route, type Caller, type Route } from '../route.js';
 import {
   changeDiffSchema,
   changeQuerySchema,
@@ -15,7 +16,6 @@ import {
   type Changes,
   type Evidence,
 } from '../schemas/result.js';
-import { route, type Caller, type Route } from '../route.js';
 
 interface Comparison {
   readonly subtask_id: string | null;

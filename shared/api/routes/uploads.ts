@@ -1,9 +1,9 @@
 import { forEachAtOnce } from '../../concurrency.js';
 import { blobKey } from '../../core/contents.js';
+import { BLOBS_AT_ONCE } from '../new-task/source.js';
 import { route, type Route } from '../route.js';
 import { pageSchema } from '../schemas/common.js';
 import { uploadSchema, uploadsRequestSchema, type UploadView } from '../schemas/source.js';
-import { BLOBS_AT_ONCE } from '../new-task/source.js';
 
 const UPLOAD_SECONDS = 900;
 

@@ -1,6 +1,6 @@
 import { workflowSchema } from '../../workflows/schema.js';
-import { conditionQuerySchema } from '../schemas/definition.js';
 import { route, type Route } from '../route.js';
+import { conditionQuerySchema } from '../schemas/definition.js';
 import {
   dryRunRequestSchema,
   dryRunSchema,

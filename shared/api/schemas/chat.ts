@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { ACTION_STATUSES, chatCommandSchema } from '../../domain/chat-actions.js';
 import { CHAT_ERRORS, CHAT_LIMITS } from '../../domain/chat.js';
+import { ACTION_STATUSES, chatCommandSchema } from '../../domain/chat-actions.js';
 import { eventQuerySchema } from './event.js';
 
 export const chatRequestSchema = z.strictObject({

@@ -4,11 +4,11 @@ import { assuranceSchema } from '../../domain/evidence.js';
 import { ratingSchema } from '../../domain/rating.js';
 import { TASK_STATUSES } from '../../domain/task.js';
 import { capSchema } from '../../domain/usage.js';
-import { savedSchema } from './cache.js';
-import { packageViewSchema, publicationSchema } from './publication.js';
 import { usageSchema } from './budget.js';
+import { savedSchema } from './cache.js';
 import { pageQuerySchema, time, waitSeconds } from './common.js';
 import { escalationSchema } from './escalation.js';
+import { packageViewSchema, publicationSchema } from './publication.js';
 import { subtaskSchema } from './subtask.js';
 
 export const taskQuerySchema = pageQuerySchema.extend({

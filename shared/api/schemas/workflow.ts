@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { DEFINITION_LIMITS } from '../../definitions/entry.js';
 import { inputSpecSchema, inputValuesSchema, workflowSchema } from '../../workflows/schema.js';
+import { taskRequestSchema } from '../requests.js';
 import { stampSchema, writtenSchema } from './definition.js';
 import { estimateSchema } from './history.js';
-import { taskRequestSchema } from '../requests.js';
 import { subtaskSchema } from './subtask.js';
 
 export const workflowSummarySchema = stampSchema

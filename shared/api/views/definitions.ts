@@ -8,9 +8,9 @@ import type { Snapshot } from '../../definitions/snapshot.js';
 import { hasCode } from '../../errors.js';
 import { workflowSchema } from '../../workflows/schema.js';
 import { pageQueryOf, pageView } from '../paging.js';
+import type { Caller } from '../route.js';
 import type { Page } from '../schemas/common.js';
 import type { AgentView, definitionQuerySchema, TemplateView, VersionView } from '../schemas/definition.js';
-import type { Caller } from '../route.js';
 import type { WorkflowView } from '../schemas/workflow.js';
 
 export type DefinitionView = AgentView | TemplateView | WorkflowView;

@@ -4,9 +4,9 @@ import { invalidInput } from '../../errors.js';
 import { derivedId } from '../../hash.js';
 import { Experience, type Author } from '../../learning/experience/experience.js';
 import type { Version } from '../../learning/experience/versions.js';
-import type { ExperienceSummary, ExperienceVersion } from '../schemas/experience.js';
 import { requestKeyOf } from '../request-key.js';
 import type { Caller } from '../route.js';
+import type { ExperienceSummary, ExperienceVersion } from '../schemas/experience.js';
 
 export const experienceOf = ({ ports, project }: Caller): Experience => new Experience(ports, project);
 

@@ -2,8 +2,8 @@
 import { blobKey } from '../../core/contents.js';
 import { publishingOf } from '../../domain/publishing.js';
 import type { Task } from '../../domain/task.js';
-import type { PackageView, PublicationView } from '../schemas/publication.js';
 import type { Caller } from '../route.js';
+import type { PackageView, PublicationView } from '../schemas/publication.js';
 
 const DOWNLOAD_SECONDS = 900;
 

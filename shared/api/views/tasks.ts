@@ -9,14 +9,14 @@ import { describeRival } from '../../domain/locks.js';
 import { excerpt } from '../../domain/stored-text.js';
 import { specOf, type Execution, type Subtask } from '../../domain/subtask.js';
 import { modelsOf, openEscalations, type Task } from '../../domain/task.js';
-import { savedView, subtaskCacheView } from '../schemas/cache.js';
-import { secondsToFinish } from '../../learning/history/time-to-finish.js';
 import { addUsage, NO_USAGE } from '../../domain/usage.js';
+import { secondsToFinish } from '../../learning/history/time-to-finish.js';
+import type { Caller } from '../route.js';
+import { savedView, subtaskCacheView } from '../schemas/cache.js';
 import type { EscalationView } from '../schemas/escalation.js';
 import type { SubtaskDetailView, SubtaskView } from '../schemas/subtask.js';
 import type { TaskSummaryView, TaskView } from '../schemas/task.js';
 import { packageView, publicationViews } from './publications.js';
-import type { Caller } from '../route.js';
 
 const MAX_SUMMARY_CHARACTERS = 500;
 
