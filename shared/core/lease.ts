@@ -4,7 +4,7 @@ import type { Ports } from '../ports/index.js';
 import type { RecordKey, Records } from '../ports/storage.js';
 import { decodeRecord, encodeRecord } from './versions.js';
 
-export const LEASE_MS = 30_000;
+const LEASE_MS = 30_000;
 
 /** Higher than any renewal, so that a revocation wins without a read and can never be overwritten. */
 const REVOKED_VERSION = 2 ** 31;

@@ -20,7 +20,6 @@ export const targetsSchema = z.array(targetSchema).max(MAX_TARGETS);
 export const readingSchema = z.strictObject({ from: integration, options });
 
 export type Target = z.output<typeof targetSchema>;
-export type Reading = z.output<typeof readingSchema>;
 
 const byName = ([a]: [string, unknown], [b]: [string, unknown]): number => (a < b ? -1 : 1);
 

@@ -79,7 +79,7 @@ export interface ReplyReader {
  * Reads a reply, streamed or not. The first character decides which, because servers that
  * ignore `stream` and proxies that relabel bodies are both common.
  */
-export function replyReader(builder: ReplyBuilder, onProgress: () => void): ReplyReader {
+function replyReader(builder: ReplyBuilder, onProgress: () => void): ReplyReader {
   const add = (event: unknown): void => {
     builder.add(event);
     if (builder.length > MAX_REPLY_LENGTH) throw new BadReply(TOO_LONG);

@@ -105,11 +105,12 @@ describe('a cron schedule', () => {
         return records.delete(key);
       },
     };
-    await new ScheduleStore({ ...muster.ports, records: racing }, 'default').dropRemains();
+    const clock = { ...muster.ports.clock, now: () => Date.now() + 3_600_000 };
+    await new ScheduleStore({ clock, records: racing }, 'default').dropRemains();
     expect(await stored()).toEqual(['kept', 'recent']);
     expect((await save('old')).status).toBe(200);
 
-    muster.skip(3_600_000);
+    muster.skip(86_400_000);
     await muster.tidy();
     expect(await stored()).toEqual(['kept', 'old']);
   });

@@ -183,7 +183,7 @@ export const SIZES: Readonly<Record<string, Edge>> = {
 };
 
 /** How many of a thing there may be. On the way past one of these, all up to it must be taken. */
-export const COUNTS: Readonly<Record<string, Edge>> = {
+const COUNTS: Readonly<Record<string, Edge>> = {
   "A project's agents": definitions('agent', '', { role: 'analysis', prompt: 'Work.' }),
   "A project's templates": definitions('template', 'templates/', { text: 'Be brief.' }),
   "A project's workflows": definitions('workflow', 'workflows/', { subtasks: [step('a')] }),

@@ -25,7 +25,7 @@ const AWKWARD = [
   ...['__proto__', 'constructor', 'toString'],
 ];
 
-export const tokensOf = (text: string): string[] => text.match(/\w+|[^]/gu) ?? [];
+const tokensOf = (text: string): string[] => text.match(/\w+|[^]/gu) ?? [];
 
 /** Any text, with more than its share of what means something to a parser. */
 export function textLike(...samples: readonly string[]): fc.Arbitrary<string> {

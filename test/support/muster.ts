@@ -150,7 +150,7 @@ export const turnOf = (request: any): number =>
   request.body.messages.filter(({ role }: any) => role === 'assistant').length;
 
 /** A message's text, without the mark that begins a tool's result. */
-export const textOf = ({ content }: { content: string }): string =>
+const textOf = ({ content }: { content: string }): string =>
   content.startsWith(UNTRUSTED) ? content.slice(UNTRUSTED.length) : content;
 
 export const lastMessage = (request: any): string => textOf(request.body.messages.at(-1));

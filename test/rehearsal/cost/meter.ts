@@ -9,7 +9,7 @@ import { Usage, type Item } from './prices.js';
 const KB = 1024;
 
 /** The emulator's latency says nothing of AWS's, so these are assumed, and no two calls are taken to overlap. */
-export const LATENCY_MS: Readonly<Record<string, number>> = { dynamodb: 8, sqs: 15 };
+const LATENCY_MS: Readonly<Record<string, number>> = { dynamodb: 8, sqs: 15 };
 const OTHER_LATENCY_MS = 30;
 
 /** Lambda gives a function one core at this size, and a share of one below it. */
