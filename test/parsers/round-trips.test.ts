@@ -6,7 +6,7 @@ import { printable } from '../../clients/cli/output/terminal.js';
 import { intoBlobs, intoIndexes } from '../../clients/sdk/source-layout.js';
 import { decodeFile, encodeFile } from '../../shared/agents/text-file.js';
 import { requireModestJson } from '../../shared/api/json-bounds.js';
-import { pageQueryOf, pageView } from '../../shared/api/views/tasks.js';
+import { pageQueryOf, pageView } from '../../shared/api/paging.js';
 import { quote, splitChain } from '../../shared/checks/shell.js';
 import { blocksIn } from '../../shared/code-blocks.js';
 import { attachmentDisposition } from '../../shared/content-disposition.js';

@@ -29,7 +29,10 @@ export function valuesIn(pairs: readonly string[], flag: string): Record<string,
 }
 
 /** Reads `NAME`, `NAME:OPTION=VALUE,OPTION=VALUE` or `NAME:{JSON}`. */
-function integrationIn(text: string, flag: string): { name: string; options: Record<string, unknown> } {
+export function integrationIn(
+  text: string,
+  flag: string,
+): { name: string; options: Record<string, unknown> } {
   const [, name = '', rest = ''] = /^([^:]*):?(.*)$/s.exec(text) ?? [];
   if (!rest.trimStart().startsWith('{'))
     // A comma that no `OPTION=` follows is part of a value.

@@ -19,7 +19,7 @@ const DEPLOYMENT = 'Test/Muster';
 
 const BUCKET = 'bucket';
 export const DELAY_QUEUE = 'delay';
-const urlOf = (queue: QueueName) => `${queue}.fifo`;
+export const urlOf = (queue: QueueName) => `${queue}.fifo`;
 
 const RESOURCES = {
   [VARIABLES.deployment]: DEPLOYMENT,
