@@ -14,6 +14,8 @@ export interface LoopbackServer {
 }
 
 export async function listenOnLoopback(server: Server): Promise<LoopbackServer> {
+  // A busy process would send on a connection that the server is closing as idle, and not every call is retried.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     endpoint: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
