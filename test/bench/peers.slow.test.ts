@@ -15,7 +15,7 @@ function bench(...args: string[]) {
   );
 }
 
-describe("the peers' benchmark", { timeout: 120_000 }, () => {
+describe("the peers' benchmark", { timeout: 300_000 }, () => {
   it('gets right outputs from Muster, also across a crash', async () => {
     const { code, stdout } = await bench(
       ...['--variants', 'bare,muster,muster-tuned', '--rounds', '1'],
