@@ -82,8 +82,8 @@ export const VARIANTS: readonly Variant[] = [
   {
     name: 'mastra',
     system: 'mastra',
-    suites: ['speed', 'graphs'],
-    outdoneIn: ['crash', 'storage'],
+    suites: ['speed', 'graphs', 'storage'],
+    outdoneIn: ['crash'],
     settings: {},
   },
   {

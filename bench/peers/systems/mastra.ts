@@ -9,7 +9,7 @@ import { callModel } from './model.ts';
 import type { Setting, System } from './system.ts';
 
 export interface MastraSettings {
-  /** Version 2 stores each step by itself, where the default stores the whole run each time. */
+  /** Default: Mastra's own. */
   readonly storageVersion?: 2;
   readonly recovery?: { readonly workflowScanIntervalMs: number };
 }
