@@ -1,23 +1,14 @@
 /** Wires the handlers that the Lambda functions run to the local adapters, in one process. */
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
-import { createAgentCatalog } from '../shared/agents/catalog.js';
 import { createApi } from '../shared/api/app.js';
-import type { Subscriber } from '../shared/bus/subscriber.js';
 import { createDeadLetterHandler } from '../shared/core/dead-letters.js';
 import { createOrchestrator } from '../shared/core/orchestrator.js';
 import { createRelay } from '../shared/core/relay.js';
 import { createSweeper } from '../shared/core/sweeper.js';
-import { TaskStore } from '../shared/core/task-store.js';
 import { forEachRole } from '../shared/domain/roles.js';
 import { messageOf } from '../shared/errors.js';
-import { createWorker } from '../shared/execution/worker.js';
-import { answer, deskBehind } from '../shared/integrations/desk.js';
-import { lazyHost } from '../shared/integrations/lazy-host.js';
-import { createLearner } from '../shared/learning/subscriber.js';
-import type { McpHost } from '../shared/mcp/link.js';
 import { createModels } from '../shared/models/index.js';
-import type { Sandbox } from '../shared/ports/checks.js';
 import { systemClock } from '../shared/ports/clock.js';
 import type { Logger, Ports } from '../shared/ports/index.js';
 import type { Bus } from '../shared/ports/messaging.js';
@@ -32,8 +23,8 @@ import { createQueuePumps } from './adapters/queues.js';
 import { adminKeyOf } from './admin-key.js';
 import { catchUp } from './catch-up.js';
 import { consoleFolder } from './console-folder.js';
-import { LocalCourier } from './courier.js';
 import { diagnoseLocal } from './diagnostics.js';
+import { createHandlers } from './handlers.js';
 import { watchingLeases } from './lease-watch.js';
 import { Lull } from './lull.js';
 import { countingDeadLetters, countingFailures, timing } from './metered-handlers.js';
@@ -66,42 +57,12 @@ export interface Deployment extends Pick<LocalStore, 'failed' | 'failure'> {
   readonly stop: () => Promise<void>;
 }
 
-/** Only to renew: a worker is told of any change. */
-const LEASE_POLL_MS = 5_000;
 const LULL_MS = 5_000;
 const LULL_PATIENCE_MS = 86_400_000;
 const TIMETABLE_MS = 10_000;
 const RELAY_GATHER_MS = 50;
 /** Soon enough for a process that runs one task, and late enough to leave recovery the disk. */
 const FIRST_TIDY_MS = 30_000;
-
-/** The sandbox's parsers take a while to load, and a task that writes no code never needs them. */
-function lazySandbox({ sandbox, installs }: Settings, cacheFolder: string, logger: Logger): Sandbox {
-  let loading: Promise<Sandbox> | undefined;
-  const load = (): Promise<Sandbox> =>
-    (loading ??= import('../shared/sandbox/index.js').then(({ createCheckRunner }) =>
-      createCheckRunner(sandbox, { installs, cacheFolder, logger }),
-    ));
-  return {
-    run: async (request, signal) => (await load()).run(request, signal),
-    lock: async (request, signal) => (await load()).lock(request, signal),
-    lookUp: async (request, signal) => (await load()).lookUp(request, signal),
-    probe: async () => (await load()).probe(),
-  };
-}
-
-/** Only a folder that uses a subscriber pays for loading it. */
-function lazySubscriber(load: () => Promise<Subscriber>): Subscriber {
-  let loading: Promise<Subscriber> | undefined;
-  return async (envelope, signal) => (await (loading ??= load()))(envelope, signal);
-}
-
-/** The MCP SDK is loaded only when a server is first used. */
-function mcpHostOf({ mcp, runsMcpCommands }: Settings): McpHost {
-  const launch: McpHost['launch'] = async (...program) =>
-    (await import('./mcp-process.js')).launch(...program);
-  return runsMcpCommands ? { ...mcp, launch } : mcp;
-}
 
 /** A failed store makes every worker, queue and request fail. Its owner reports the one cause instead. */
 function quietAfterFailure(logger: Logger, store: LocalStore): Logger {
@@ -148,35 +109,20 @@ export function openDeployment({
     capacity,
   });
 
-  const tasks = new TaskStore(ports);
-  const agents = createAgentCatalog();
-  const checks = lazySandbox(settings, join(dataDir, 'cache'), logger);
-  const connecting = { ports, allowHosts: settings.allowHosts, ...settings.integrations };
-  const integrations = lazyHost({ ...connecting, web: () => Promise.resolve(settings.web) });
-  const desk = deskBehind(async (question) => answer((await integrations()).desk, question));
-  const worker = createWorker({
+  const cacheFolder = join(dataDir, 'cache');
+  const { services, worker, courier, subscribers } = createHandlers({
     ports,
+    settings,
     models,
-    checks,
-    agents,
-    allowHosts: settings.allowHosts,
-    web: settings.web,
-    mcp: mcpHostOf(settings),
-    integrations,
-    leasePollMs: LEASE_POLL_MS,
+    cacheFolder,
     watchLease,
   });
+  const { tasks } = services;
   const sweep = createSweeper(tasks, ports);
   const diagnoseHost = () => diagnoseLocal(dataDir, idle, maxRunning);
-  const courier = new LocalCourier(ports, tasks, settings);
   const api = createApi({
+    ...services,
     courier,
-    ports,
-    tasks,
-    models,
-    agents,
-    sandbox: checks,
-    desk,
     diagnoseHost,
     runsMcpCommands: settings.runsMcpCommands,
     adminKey,
@@ -195,26 +141,6 @@ export function openDeployment({
   const consumers = {
     reports: lull.noting(countingFailures(metrics, createOrchestrator(tasks, ports, rateLimit))),
     ...forEachRole((role) => countingFailures(metrics, timing(metrics, role, runAgents))),
-  };
-  const subscribers = {
-    courier: courier.subscriber,
-    learner: createLearner({ ports, tasks }),
-    scheduler: lazySubscriber(async () =>
-      (await import('../shared/triggers/scheduler.js')).createScheduler({
-        ports,
-        tasks,
-        models,
-        agents,
-        sandbox: checks,
-        desk,
-      }),
-    ),
-    progress: lazySubscriber(async () =>
-      (await import('../shared/integrations/notion/progress.js')).createProgressKeeper({
-        ...connecting,
-        tasks,
-      }),
-    ),
   };
   const logFailureOf = (what: string) => (error: unknown) =>
     logger.error(`The ${what} failed`, { error: messageOf(error) });

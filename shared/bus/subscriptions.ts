@@ -1,5 +1,6 @@
 /** Which projects want a subscriber that is `optIn`. The others' events never reach it. */
-import { decodeRecord, encodeRecord } from '../core/versions.js';
+import { updateRecord } from '../core/update-record.js';
+import { decodeRecord } from '../core/versions.js';
 import type { RecordKey, Records } from '../ports/storage.js';
 import type { SubscriberName } from '../topology.js';
 
@@ -25,12 +26,7 @@ export async function subscribeTo(
   name: SubscriberName,
   wanted: () => Promise<readonly string[]>,
 ): Promise<void> {
-  const key = keyOf(project, name);
-  for (;;) {
-    const version = ((await records.get(key))?.version ?? 0) + 1;
-    const body = encodeRecord({ types: [...new Set(await wanted())] });
-    if (await records.put({ ...key, version, body })) return;
-  }
+  await updateRecord(records, keyOf(project, name), async () => ({ types: [...new Set(await wanted())] }));
 }
 
 /** Which of a subscriber's types a project wants it to be sent. */
