@@ -19,7 +19,7 @@ export type {
   ProjectView as Project,
   RetentionRequest,
 } from '../../shared/api/schemas/access.js';
-export type { TaskRequest } from '../../shared/api/requests.js';
+export type { TaskRequest } from '../../shared/api/schemas/task-request.js';
 export type {
   ForkRequest,
   PlanEditRequest,

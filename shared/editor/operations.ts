@@ -1,4 +1,4 @@
-import type { TaskRequest } from '../api/requests.js';
+import type { TaskRequest } from '../api/schemas/task-request.js';
 import type { BudgetRequest } from '../api/schemas/budget.js';
 import type { Page } from '../api/schemas/common.js';
 import type { EscalationView } from '../api/schemas/escalation.js';

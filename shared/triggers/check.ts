@@ -3,7 +3,7 @@ import { placeholdersIn } from '../agents/placeholders.js';
 import { prepareTask } from '../api/new-task/create.js';
 import { taskIdFor } from '../api/new-task/once.js';
 import { parseInput } from '../api/parse.js';
-import { taskRequestSchema } from '../api/requests.js';
+import { taskRequestSchema } from '../api/schemas/task-request.js';
 import type { Caller } from '../api/route.js';
 import { CATALOGUE } from '../bus/catalogue/index.js';
 import { parseFields } from '../definitions/check-fields.js';

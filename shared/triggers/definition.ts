@@ -1,6 +1,6 @@
 /** A schedule as people write it: when to fire, and the fields of the task to start. */
 import { z } from 'zod';
-import { taskRequestSchema } from '../api/requests.js';
+import { taskRequestSchema } from '../api/schemas/task-request.js';
 
 export const SCHEDULE_LIMITS = {
   schedules: 100,

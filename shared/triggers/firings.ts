@@ -3,7 +3,7 @@ import { currentPrincipal, type Principal } from '../access/api-keys.js';
 import { audited } from '../api/audited.js';
 import { createTask } from '../api/new-task/create.js';
 import { parseInput } from '../api/parse.js';
-import { taskRequestSchema } from '../api/requests.js';
+import { taskRequestSchema } from '../api/schemas/task-request.js';
 import type { Caller, TaskServices } from '../api/route.js';
 import { announce } from '../bus/announce.js';
 import { envelopeOf } from '../bus/envelope.js';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { parseInput } from '../../../shared/api/parse.js';
-import { taskRequestSchema } from '../../../shared/api/requests.js';
+import { taskRequestSchema } from '../../../shared/api/schemas/task-request.js';
 import { MusterError } from '../../../shared/errors.js';
 import { MusterClientError, type Task, type TaskRequest } from '../../sdk/index.js';
 import { withConnection, type Connection } from '../connection.js';

@@ -1,6 +1,6 @@
 import { isNode, isScalar, LineCounter, parseDocument, type Document, type YAMLError } from 'yaml';
 import { parseInput } from '../../../shared/api/parse.js';
-import { taskRequestSchema } from '../../../shared/api/requests.js';
+import { taskRequestSchema } from '../../../shared/api/schemas/task-request.js';
 import { decodeText } from '../../../shared/decode-text.js';
 import { findSlip } from '../../../shared/definitions/slips.js';
 import { describeProblems, messageOf, MusterError } from '../../../shared/errors.js';

@@ -2,7 +2,7 @@
 import type { NewTask } from '../../domain/decide.js';
 import type { SubtaskSpec } from '../../domain/plan.js';
 import type { Task } from '../../domain/task.js';
-import type { ParsedTaskRequest } from '../requests.js';
+import type { ParsedTaskRequest } from '../schemas/task-request.js';
 import type { Caller } from '../route.js';
 import { learningTerms } from './learning-terms.js';
 import { createOnce, type Identity } from './once.js';

@@ -6,7 +6,7 @@ import { distinctTargets, type Target } from '../../domain/target.js';
 import { invalidInput, MusterError, under } from '../../errors.js';
 import type { StoredInput } from '../../integrations/desk.js';
 import { missingIntegration, readIntegration } from '../../integrations/store.js';
-import type { ParsedTaskRequest } from '../requests.js';
+import type { ParsedTaskRequest } from '../schemas/task-request.js';
 import type { Caller } from '../route.js';
 
 /** It is in every prompt of the task. */

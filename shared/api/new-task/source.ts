@@ -6,7 +6,7 @@ import { PathSet } from '../../domain/paths.js';
 import { describeProblems, invalidInput, messageOf, MusterError, problemsOf } from '../../errors.js';
 import { storeFile, type FileVersion } from '../../workspace/files.js';
 import { saveWorkspace, type RecordedChange } from '../../workspace/workspace.js';
-import type { ParsedTaskRequest } from '../requests.js';
+import type { ParsedTaskRequest } from '../schemas/task-request.js';
 import type { Caller } from '../route.js';
 import { indexSchema, type Source } from '../schemas/source.js';
 

@@ -6,7 +6,7 @@ import type { TaskSpec } from '../../domain/task.js';
 import { DEFAULT_TERMS, termsOf } from '../../domain/terms.js';
 import type { Cap } from '../../domain/usage.js';
 import type { StoredInput } from '../../integrations/desk.js';
-import type { ParsedTaskRequest } from '../requests.js';
+import type { ParsedTaskRequest } from '../schemas/task-request.js';
 import type { Caller } from '../route.js';
 import { cacheTerms } from './cache-terms.js';
 import type { Identity } from './once.js';

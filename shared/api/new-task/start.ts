@@ -6,7 +6,7 @@ import { invalidInput, under, type Problem } from '../../errors.js';
 import { preparePlan } from '../../learning/prepare-plan.js';
 import type { Setting } from '../../learning/staffing.js';
 import type { Workflow } from '../../workflows/schema.js';
-import type { ParsedTaskRequest } from '../requests.js';
+import type { ParsedTaskRequest } from '../schemas/task-request.js';
 import type { Caller } from '../route.js';
 
 /** How a task begins, whether from a workflow, a plan or only a goal. */

@@ -7,7 +7,7 @@ import { createTask } from '../new-task/create.js';
 import { reviseTask } from '../new-task/follow-ups.js';
 import { pageQueryOf, pageView } from '../paging.js';
 import { repeatableHeaders } from '../request-key.js';
-import { taskRequestSchema } from '../requests.js';
+import { taskRequestSchema } from '../schemas/task-request.js';
 import { route, type Route } from '../route.js';
 import { deletionSchema, pageSchema } from '../schemas/common.js';
 import { eventQuerySchema, eventSchema } from '../schemas/event.js';

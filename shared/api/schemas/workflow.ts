@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DEFINITION_LIMITS } from '../../definitions/entry.js';
 import { inputSpecSchema, inputValuesSchema, workflowSchema } from '../../workflows/schema.js';
-import { taskRequestSchema } from '../requests.js';
+import { taskRequestSchema } from './task-request.js';
 import { stampSchema, writtenSchema } from './definition.js';
 import { estimateSchema } from './history.js';
 import { subtaskSchema } from './subtask.js';

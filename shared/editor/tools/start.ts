@@ -1,6 +1,6 @@
 /** Nothing here can weaken the gate: waivers, unprotecting tests and releasing unchecked code are left to a person. */
 import { z } from 'zod';
-import { taskRequestSchema, type TaskRequest } from '../../api/requests.js';
+import { taskRequestSchema, type TaskRequest } from '../../api/schemas/task-request.js';
 import { reviseRequestSchema } from '../../api/schemas/steering.js';
 import { checkSchema } from '../../domain/checks.js';
 import { DEFAULTS, LIMITS } from '../../domain/limits.js';

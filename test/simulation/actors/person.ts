@@ -1,4 +1,4 @@
-import type { TaskRequest } from '../../../shared/api/requests.js';
+import type { TaskRequest } from '../../../shared/api/schemas/task-request.js';
 import type { ProjectBudgetRequest } from '../../../shared/api/schemas/budget.js';
 import type { WorkflowRequest } from '../../../shared/api/schemas/workflow.js';
 import { isFinished, openEscalations, type Task } from '../../../shared/domain/task.js';

@@ -1,4 +1,4 @@
-import type { TaskRequest } from '../../../shared/api/requests.js';
+import type { TaskRequest } from '../../../shared/api/schemas/task-request.js';
 import type { BudgetRequest } from '../../../shared/api/schemas/budget.js';
 import type { PlannedSubtask } from '../../../shared/domain/plan.js';
 import type { Limit } from '../../../shared/domain/usage.js';

@@ -1,16 +1,16 @@
 /** What `POST /tasks` takes. */
 import { z } from 'zod';
-import { checkSchema } from '../domain/checks.js';
-import { environmentSchema } from '../domain/environment.js';
-import { DEFAULTS, LIMITS } from '../domain/limits.js';
-import { boundedList, plannedSubtaskSchema, prioritySchema } from '../domain/plan.js';
-import { readingSchema, targetsSchema } from '../domain/target.js';
-import { repositorySchema, termsSchema } from '../domain/terms.js';
-import { inputValuesSchema, referenceSchema } from '../workflows/schema.js';
-import { budgetSchema } from './schemas/budget.js';
-import { taskLearningSchema } from './schemas/learning.js';
-import { sourceSchema } from './schemas/source.js';
-import { subtaskIds } from './schemas/steering.js';
+import { checkSchema } from '../../domain/checks.js';
+import { environmentSchema } from '../../domain/environment.js';
+import { DEFAULTS, LIMITS } from '../../domain/limits.js';
+import { boundedList, plannedSubtaskSchema, prioritySchema } from '../../domain/plan.js';
+import { readingSchema, targetsSchema } from '../../domain/target.js';
+import { repositorySchema, termsSchema } from '../../domain/terms.js';
+import { inputValuesSchema, referenceSchema } from '../../workflows/schema.js';
+import { budgetSchema } from './budget.js';
+import { taskLearningSchema } from './learning.js';
+import { sourceSchema } from './source.js';
+import { subtaskIds } from './steering.js';
 
 const patterns = z.array(z.string().min(1).max(500)).max(200);
 
