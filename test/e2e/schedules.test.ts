@@ -98,10 +98,12 @@ describe('a cron schedule', () => {
     muster.skip(3_600_000);
     await muster.delete('/schedules/recent');
 
+    const rival = new ScheduleStore(muster.ports, 'default');
+    const kept = await rival.require('kept');
     const racing: Records = {
       ...records,
       async delete(key) {
-        expect((await save(key.sort)).status).toBe(503);
+        await expect(rival.change(key.sort, () => kept)).rejects.toMatchObject({ retryable: true });
         return records.delete(key);
       },
     };
