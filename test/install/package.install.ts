@@ -72,7 +72,11 @@ describe.each(Object.entries(SOURCES))('installed from %s', (source, specOf) => 
 
   describe('globally', () => {
     const prefix = folderOf(`${name}-global`);
-    beforeAll(() => npm(scratch, 'install', '--global', '--prefix', prefix, specOf()).then(() => undefined));
+    // npm cannot build a git URL while it installs globally, so docs/install.md says to pack it first.
+    beforeAll(async () => {
+      await npm(prefix, 'pack', specOf());
+      await npm(prefix, 'install', '--global', '--prefix', prefix, `./${tarball.filename}`);
+    });
 
     itRunsTheCommand(`${name}-global`, join(prefix, 'bin/muster'));
   });
