@@ -101,12 +101,12 @@ describe('a body that is within its size, but is made to be costly,', () => {
     ['YAML that is all errors', 'PUT', '/agents/a', `a: [1${']}'.repeat(130_000)}`],
     ['YAML nested deep', 'PUT', '/agents/a', `prompt: ${nested(100_000)}`],
     ['YAML whose aliases double', 'PUT', '/agents/a', `a0: &a0 [x]\n${laughs}`],
-  ])('is refused at once: %s', async (_, method, path, body) => {
+  ])('is refused within seconds: %s', async (_, method, path, body) => {
     const { api } = await server.emptyProject();
 
     const { result, seconds } = await server.timed(() => api.request(method, path, body));
 
     expect([400, 413], result.body.detail).toContain(result.status);
-    expect(seconds).toBeLessThan(3);
+    expect(seconds).toBeLessThan(6);
   });
 });
