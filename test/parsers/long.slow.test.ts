@@ -39,12 +39,16 @@ async function isLinear(parser: Parser, pump: Pump): Promise<boolean> {
 const holds = async (parser: Parser, pump: Pump): Promise<boolean> =>
   (await isLinear(parser, pump)) || isLinear(parser, pump);
 
-it.each(Object.entries(PARSERS))('%s: time grows in line with the length', async (_, parser) => {
-  await fc.assert(
-    fc.asyncProperty(pumps(parser), (pump) => holds(parser, pump)),
-    { ...RUNS, endOnFailure: true },
-  );
-});
+it.each(Object.entries(PARSERS))(
+  '%s: time grows in line with the length',
+  { timeout: RUNS.numRuns * 5_000 },
+  async (_, parser) => {
+    await fc.assert(
+      fc.asyncProperty(pumps(parser), (pump) => holds(parser, pump)),
+      { ...RUNS, endOnFailure: true },
+    );
+  },
+);
 
 it('would notice a pattern that backtracks', async () => {
   const parser = { read: (text: string) => /^\d*\.?\d+$/.test(text.slice(text.length / 2)), samples: [] };
