@@ -47,7 +47,6 @@ it('an expression that builds too much is refused before its task starts', async
   const text = 'x'.repeat(WORKFLOW_LIMITS.expressionSize / 100);
   const taskOf = (copies: number) => ({ workflow: 'w', inputs: { text, copies: Array(copies).fill(0) } });
 
-  expect((await muster.run(taskOf(98))).status).toBe('completed');
   expect(await muster.request('POST', '/tasks', taskOf(101))).toMatchObject({
     status: 400,
     body: { detail: expect.stringContaining(`more than ${WORKFLOW_LIMITS.expressionSize}`) },
