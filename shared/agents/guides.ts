@@ -5,7 +5,7 @@ import type { Section } from './brief.js';
 import type { AgentContext } from './context.js';
 import { suppliedVersions } from './project-checks.js';
 import { cutMiddle } from './shrink.js';
-import { decodeFile } from './text-file.js';
+import { decodeFile } from '../text-file.js';
 
 export const ROOT_GUIDE = 'AGENTS.md';
 const MAX_GUIDE_CHARACTERS = 12_000;

@@ -2,7 +2,7 @@
 import type { Source } from '../analysis/source.js';
 import { visitFiles, type FileVersion } from '../workspace/files.js';
 import type { AgentContext } from './context.js';
-import { decodeFile } from './text-file.js';
+import { decodeFile } from '../text-file.js';
 
 export type Files = readonly (readonly [string, FileVersion])[];
 

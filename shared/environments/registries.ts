@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { plainTextOf } from '../agents/text-file.js';
+import { plainTextOf } from '../text-file.js';
 import { readIni } from '../checks/ini.js';
 import type { InstallSettings, RegistrySetting } from './settings.js';
 

@@ -2,7 +2,7 @@
 import { unzipSync } from 'fflate';
 import type { AgentContext } from '../agents/context.js';
 import { suppliedVersions } from '../agents/project-checks.js';
-import { decodeFile } from '../agents/text-file.js';
+import { decodeFile } from '../text-file.js';
 import { objectionTo } from '../domain/evidence.js';
 import { titleOf } from '../domain/gate.js';
 import { MusterError } from '../errors.js';

@@ -1,5 +1,5 @@
 /** A change to one file, for a person to read. The patch that git applies is in `packages/patch.ts`. */
-import { decodeFile } from '../agents/text-file.js';
+import { decodeFile } from '../text-file.js';
 import type { Contents } from '../core/contents.js';
 import { readBytes, type FileVersion } from './files.js';
 

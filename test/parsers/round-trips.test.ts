@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { printable } from '../../clients/cli/output/terminal.js';
 import { intoBlobs, intoIndexes } from '../../clients/sdk/source-layout.js';
-import { decodeFile, encodeFile } from '../../shared/agents/text-file.js';
+import { decodeFile, encodeFile } from '../../shared/text-file.js';
 import { requireModestJson } from '../../shared/api/json-bounds.js';
 import { pageQueryOf, pageView } from '../../shared/api/paging.js';
 import { quote, splitChain } from '../../shared/checks/shell.js';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { plainTextOf } from '../../../shared/agents/text-file.js';
+import { plainTextOf } from '../../../shared/text-file.js';
 import { LIMITS } from '../../../shared/domain/limits.js';
 import { MusterError } from '../../../shared/errors.js';
 import { Spool } from '../../../shared/packages/spool.js';

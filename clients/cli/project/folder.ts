@@ -1,7 +1,7 @@
 /** Lists a folder as it is on disk. Its calls are synchronous, which for many small files is several times quicker. */
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { plainTextOf } from '../../../shared/agents/text-file.js';
+import { plainTextOf } from '../../../shared/text-file.js';
 import { hasCode, MusterError } from '../../../shared/errors.js';
 import { commitOf, findRepository, gitList, parseListing, tryGit } from '../git.js';
 import { readInput, reasonOf } from '../input/files.js';

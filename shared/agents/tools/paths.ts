@@ -5,7 +5,7 @@ import { excerpt } from '../../domain/stored-text.js';
 import type { FileVersion } from '../../workspace/files.js';
 import type { WorkingCopy } from '../../workspace/working-copy.js';
 import type { AgentContext } from '../context.js';
-import { decodeFile, type TextFile } from '../text-file.js';
+import { decodeFile, type TextFile } from '../../text-file.js';
 import { filesWhere, type Files } from '../texts.js';
 import { ToolError, type Target } from './tool.js';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { outlineOf } from '../../analysis/outline.js';
 import { cutMiddle } from '../shrink.js';
-import { linesOf } from '../text-file.js';
+import { linesOf } from '../../text-file.js';
 import { knownPaths, pathArgument, reading, requireText } from './paths.js';
 import { defineTool, ToolError } from './tool.js';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { storeFile } from '../../workspace/files.js';
 import type { AgentContext } from '../context.js';
-import { encodeFile, PLAIN_UTF8, unencodable, withLineEndsOf, type TextStyle } from '../text-file.js';
+import { encodeFile, PLAIN_UTF8, unencodable, withLineEndsOf, type TextStyle } from '../../text-file.js';
 import { pathArgument, quoted, requireFile, requireText, writing } from './paths.js';
 import { defineTool, ToolError, type ToolResult } from './tool.js';
 import { WriteRules } from './write-rules.js';

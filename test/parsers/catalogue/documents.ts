@@ -1,7 +1,7 @@
 /** Definitions, and the small languages within them. */
 import { isCheapToParse } from '../../../clients/console/ui/markdown-limits.js';
 import { fill, includesOf } from '../../../shared/agents/placeholders.js';
-import { decodeFile } from '../../../shared/agents/text-file.js';
+import { decodeFile } from '../../../shared/text-file.js';
 import { attachmentDisposition } from '../../../shared/content-disposition.js';
 import { decodeText } from '../../../shared/decode-text.js';
 import { formatOf, readDocument } from '../../../shared/definitions/document.js';

@@ -1,6 +1,6 @@
 /** A project's text files, read and written back in the encoding that they came in. */
 import { isUtf8 } from 'node:buffer';
-import { cleanText } from '../decode-text.js';
+import { cleanText } from './decode-text.js';
 
 export interface TextStyle {
   /** Latin-1 stands for any 8-bit encoding, since it gives each byte back as it was. */
