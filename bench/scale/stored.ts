@@ -1,7 +1,10 @@
-/** `npm run bench:stored [-- TASKS]`: lists, reads and start-up in a project of many stored tasks. */
+/**
+ * `npm run bench:stored [-- TASKS [FOLDER]]`: lists, reads and start-up in a project of many stored tasks.
+ * A folder that is given is kept, and the next run adds only the tasks that it lacks.
+ */
 import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MusterClient, type Page } from '../../clients/sdk/index.js';
 import { DATA_FILE, openDataFile } from '../../local/adapters/data-file.js';
@@ -18,6 +21,7 @@ import { createSeeder, PATTERN, seededId, type Fate } from './seed.js';
 import { withServer, type Measured } from './server.js';
 
 const TASKS = Number(process.argv[2] ?? 100_000);
+const FOLDER = process.argv[3];
 const DAYS = 30;
 const DAY_MS = 86_400_000;
 const REQUESTS = 200;
@@ -50,6 +54,8 @@ async function fill(home: string): Promise<void> {
     const [endMs, aDay] = [Date.now(), Math.ceil(TASKS / DAYS)];
     for (let index = 0; index < TASKS; index++) {
       const atMs = endMs - Math.round(DAYS * DAY_MS * (1 - index / TASKS));
+      const [earlier] = await ports.ledger.read({ project: 'default', task_id: seededId(index) }, 0, 1);
+      if (earlier) continue;
       await seed(index, fateOf(index), atMs);
       if (index % 1_000 === 0) await ports.flush();
       if ((TASKS - 1 - index) % aDay > 0) continue;
@@ -168,7 +174,7 @@ async function compareStarts(full: string, empty: string): Promise<void> {
   );
 }
 
-await inScratchFolder(async (home) => {
+async function measure(home: string): Promise<void> {
   const seconds = (await timed(() => fill(home))) / 1_000;
   const megabytes = statSync(join(home, 'data', DATA_FILE)).size / 1e6;
   console.log(
@@ -182,4 +188,6 @@ await inScratchFolder(async (home) => {
     show('Memory at its peak', server.memoryMb().peak, 'MB', '');
     assert.deepEqual(server.log(), []);
   });
-});
+}
+
+await (FOLDER === undefined ? inScratchFolder(measure) : measure(resolve(FOLDER)));
