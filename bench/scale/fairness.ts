@@ -48,7 +48,7 @@ async function measure(
 ): Promise<void> {
   const { key } = await client.createProject({ name: 'other' });
   const other = new MusterClient({ url, apiKey: key.secret });
-  await forEachAtOnce(crowd, 8, async (request) => void (await client.createTask(request)));
+  await forEachAtOnce(crowd, 8, (request) => client.createTask(request));
   const tries = [];
   while (tries.length < TRIES) tries.push(await timeSmallTask(isOwnProject ? client : other));
   const times = tries.map(({ ms }) => ms);

@@ -76,7 +76,8 @@ async function runTask(client: MusterClient, name: string, isWatched: boolean): 
   totals.acknowledged += 1;
   const signal = AbortSignal.timeout(PATIENCE_MS);
   signal.addEventListener('abort', () => onLastReply());
-  const seen = isWatched ? await watch(client, id, signal) : await lastReply.then(() => undefined);
+  const seen = isWatched ? await watch(client, id, signal) : undefined;
+  await lastReply;
   await client.waitForTask(id, { signal });
   const { status, result, usage, event_count } = await client.getTask(id);
 

@@ -61,7 +61,7 @@ async function fill(home: string): Promise<void> {
       if ((TASKS - 1 - index) % aDay > 0) continue;
       await records.put({ ...keys.lastSweep, version: atMs, body: '{}' });
       await tendSeries({ records, log: new TaskStore(ports).log, project: 'default' }, atMs);
-      await sumPastDays(records, 'default', ports.flush);
+      await sumPastDays(records, 'default', () => ports.flush());
     }
   } finally {
     await server.stop();
@@ -143,7 +143,7 @@ async function readWhileTidying(server: Measured, fromMs: number): Promise<void>
   report('Tasks, during the janitor', times, `, of ${times.length}`);
 }
 
-async function readAll(server: Measured): Promise<void> {
+async function readAll(server: Measured, tidyMs: number): Promise<void> {
   const { client } = server;
   await client.setProjectBudget({ max_tokens: 1e12, period: 'month' });
   const { total } = await client.getSpend({ from: '2000-01-01' });
@@ -152,7 +152,8 @@ async function readAll(server: Measured): Promise<void> {
     const times: number[] = [];
     const usedMs = server.processorMs();
     for (let turn = 0; turn < REQUESTS; turn++) times.push(await timed(() => read(turn)));
-    report(name, times, `, processor ${((server.processorMs() - usedMs) / REQUESTS).toFixed(1)}`);
+    const shared = performance.now() > tidyMs ? ", with the janitor's" : '';
+    report(name, times, `, processor ${((server.processorMs() - usedMs) / REQUESTS).toFixed(1)}${shared}`);
   }
   const searchMs = await timed(() => client.iterateTasks({ search: 'zebra' }).next());
   show('All pages of a fruitless search', searchMs, 'ms', '');
@@ -183,7 +184,7 @@ async function measure(home: string): Promise<void> {
   await inScratchFolder((empty) => compareStarts(home, empty));
   await withServer(home, NO_MODEL, {}, async (server) => {
     const tidyMs = performance.now() + FIRST_TIDY_MS;
-    await readAll(server);
+    await readAll(server, tidyMs);
     await readWhileTidying(server, tidyMs);
     show('Memory at its peak', server.memoryMb().peak, 'MB', '');
     assert.deepEqual(server.log(), []);
