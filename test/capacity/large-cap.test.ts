@@ -17,18 +17,18 @@ async function aProject(maxTokens: number, before?: Parameters<typeof memoryReco
   let executions = 0;
   const setCap = (max_tokens: number) =>
     writeProjectBudget(records, 'acme', { max_tokens, max_usd: null, period: 'month' }, clock.now());
-  function reserve(count: number) {
+  function reserve(count: number, execution_id = `exec_${executions++}`) {
     const execution = {
       task: { project: 'acme', task_id: 'task_1' },
-      dispatch: { execution_id: `exec_${executions++}`, budget: { revision: 1 } },
+      dispatch: { execution_id, budget: { revision: 1 } },
       deferrals: 0,
       report: async (report: unknown) => void warnings.push(report),
     };
     return new ProjectAccount({ records, clock }, execution as unknown as Execution).reserve(tokens(count));
   }
   /** Says whether the call was allowed. */
-  async function call(reserved: number, spent = reserved) {
-    const booking = await reserve(reserved);
+  async function call(reserved: number, spent = reserved, executionId?: string) {
+    const booking = await reserve(reserved, executionId);
     if ('settle' in booking) await booking.settle(tokens(spent));
     return 'settle' in booking;
   }
@@ -86,6 +86,25 @@ describe("a project's large cap", () => {
 
     expect(refusal.outcome(tokens(5)).kind).toBe('deferred');
     expect([await project.call(6), await project.call(1)]).toEqual([true, false]);
+  });
+
+  it('gives no false warning when many calls buy a block together', async () => {
+    const project = await aProject(LARGE);
+
+    for (let wave = 0; wave < 400; wave++)
+      await Promise.all(Array.from({ length: 8 }, () => project.call(10, 10, 'exec_1')));
+
+    expect(project.warnings).toEqual([]);
+  });
+
+  it('counts what is spent once when many calls are refused together', async () => {
+    const project = await aProject(LARGE);
+    await project.calls(100, 10, 5);
+
+    const bookings = await Promise.all(Array.from({ length: 20 }, () => project.reserve(LARGE)));
+
+    const spent = bookings.map(({ refusal }: any) => refusal.outcome(tokens(2 * LARGE)).project.spent.tokens);
+    expect(Math.max(...spent)).toBe(500);
   });
 
   it('is never passed, whichever write fails', async () => {

@@ -6,11 +6,15 @@
 import type { ProjectBudget } from '../../core/project-budget.js';
 import { fitsWithin, remainder, type Spend } from '../../domain/usage.js';
 import { derivedId } from '../../hash.js';
-import type { RecordKey, Records } from '../../ports/storage.js';
+import type { Counters, RecordKey, Records } from '../../ports/storage.js';
 import { asCounters, fromCounters, minus, NOTHING, type Stake } from './account.js';
 
 /** Beside the counters of what is spent or reserved stand those of what is spent for certain. */
 export const SETTLED = 'settled/';
+
+/** How much of what a stripe has settled it has passed on to the counter. */
+const PASSED = 'passed/';
+const DEBT = /^debt\/\d+\//;
 
 const STRIPES = 32;
 const CALLS_A_BLOCK = 50;
@@ -49,18 +53,17 @@ export class Prepaid {
       return stake;
 
     const block = times(amount, CALLS_A_BLOCK);
-    const settled = fromCounters(SETTLED, await records.counters(stripe));
-    const purchase = { ...block, ...asCounters(SETTLED, settled), blocks: 1 };
-    if (!(await records.add(counter, purchase, remainder(cap, baseline)))) return undefined;
-    await records.add(stripe, {
-      ...asCounters(this.#debt, minus(amount, block)),
-      ...asCounters(SETTLED, minus(NOTHING, settled)),
-    });
+    const settled = await this.#takeSettled(stripe, await records.counters(stripe));
+    if (!(await records.add(counter, { ...block, ...settled, blocks: 1 }, remainder(cap, baseline)))) {
+      if (settled) await records.add(counter, settled);
+      return undefined;
+    }
+    await records.add(stripe, asCounters(this.#debt, minus(amount, block)));
     await onPurchase();
     return stake;
   }
 
-  /** Moves all that the stripes hold to the counter, and says whether they held anything. */
+  /** Moves all that the stripes hold to the counter, and says whether they held any credit. */
   async takeBack(): Promise<boolean> {
     if (!(await this.records.counters(this.budget.counter)).blocks) return false;
     const stripes = Array.from({ length: STRIPES }, (_, index) => this.#empty(this.#stripe(index)));
@@ -69,16 +72,27 @@ export class Prepaid {
 
   async #empty(stripe: RecordKey): Promise<boolean> {
     const { records } = this;
+    const counters = await records.counters(stripe);
     let hasMoved = false;
-    for (const [name, total] of Object.entries(await records.counters(stripe))) {
-      if (total === 0) continue;
-      const own = name.replace(/^debt\/\d+\//, '');
+    for (const [name, total] of Object.entries(counters)) {
+      if (total === 0 || !DEBT.test(name)) continue;
       // Credit that a call has drawn on meanwhile stays where it is.
-      if (!(await records.add(stripe, { [name]: -total }, own === name ? {} : { [name]: 0 }))) continue;
-      await records.add(this.budget.counter, { [own]: total });
+      if (!(await records.add(stripe, { [name]: -total }, { [name]: 0 }))) continue;
+      await records.add(this.budget.counter, { [name.replace(DEBT, '')]: total });
       hasMoved = true;
     }
+    const settled = await this.#takeSettled(stripe, counters);
+    if (settled) await records.add(this.budget.counter, settled);
     return hasMoved;
+  }
+
+  /** What the stripe has settled and not yet passed on. Of all who read the same `counters`, only the first gets it. */
+  async #takeSettled(stripe: RecordKey, counters: Counters): Promise<Counters | undefined> {
+    const settled = fromCounters(SETTLED, counters);
+    const due = minus(settled, fromCounters(PASSED, counters));
+    if (fitsWithin(due, NOTHING)) return undefined;
+    const isFirst = await this.records.add(stripe, asCounters(PASSED, due), asCounters(PASSED, settled));
+    return isFirst ? asCounters(SETTLED, due) : undefined;
   }
 
   /** Its partition ends as the counter's does, so that an agent may reach it. */
