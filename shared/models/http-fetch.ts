@@ -39,7 +39,8 @@ export function httpFetch(url: string, { method, headers, body, signal }: Reques
     const request = send(url, { method, headers: Object.fromEntries(headers as Headers) }, (message) => {
       // It offers to keep the connection, then closes it after a stream, which would fail the next call.
       if (message.headers.server === 'llama.cpp') request.shouldKeepAlive = false;
-      resolve((message.statusCode ?? 0) < 300 ? new Accepted(message) : refusalOf(message));
+      const { statusCode = 0 } = message;
+      resolve(statusCode >= 200 && statusCode < 300 ? new Accepted(message) : refusalOf(message));
     });
     // Once the answer is whole its connection serves other calls, and a late abort leaves it alone.
     signal?.addEventListener('abort', () => request.destroy(signal.reason as Error));

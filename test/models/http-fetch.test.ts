@@ -24,3 +24,12 @@ it.each([
 
   expect(connections).toBe(expected);
 });
+
+it.each(['101 Switching Protocols', '099 Odd', '700 Odd'])('rejects an answer of %s', async (status) => {
+  const server = createServer(({ socket }) => socket.end(`HTTP/1.1 ${status}\r\n\r\n`));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  await expect(httpFetch(url, { headers: new Headers() })).rejects.toThrow('status');
+});
