@@ -13,7 +13,7 @@ export interface ProjectPlace extends Position {
 }
 
 /** What one request may pass over. It then ends its page early, and the next goes on from there. */
-const MAX_ROWS = 2_000;
+const MAX_ROWS = 1_000;
 const MAX_FRUITLESS_SPANS = 100;
 const SPANS_AT_ONCE = 32;
 

@@ -47,11 +47,13 @@ export function createJanitor(tasks: TaskStore, ports: Ports): (signal?: AbortSi
   async function work(signal: AbortSignal | undefined): Promise<unknown[]> {
     const endMs = clock.now() + SHIFT_MS;
     const failures: unknown[] = [];
+    let lastPause = Promise.resolve();
     const pause = async (): Promise<void> => {
       if (signal?.aborted || clock.now() > endMs)
         throw new OutOfTime('Its time ran out. The next run goes on.');
       // The local store answers without leaving the event loop, which would hold up every request.
-      await clock.sleep(0);
+      // Pauses end one at a time, so that a request waits for one task's work and not for all that are in hand.
+      await (lastPause = lastPause.then(() => clock.sleep(0)));
     };
     /** Says whether there was time for the job. */
     const attempt = async (fields: object, job: () => Promise<void>): Promise<boolean> => {

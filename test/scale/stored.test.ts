@@ -121,7 +121,7 @@ describe('among many stored tasks', () => {
     const page = await muster.get(`/spend?by=task&from=${range.from}&to=${range.to}`);
     const { items, total } = await client.getSpend({ by: 'task', ...range });
 
-    expect(page.items).toHaveLength(500);
+    expect(page.items).toHaveLength(200);
     expect(total.calls).toBe(2_400);
     expect(items.map(({ key, usage: { calls } }) => [key, calls])).toEqual(
       Array.from({ length: 1_200 }, (_, index) => [seededId(index), callsOf(index)]).sort(),
