@@ -62,3 +62,8 @@ export function filtersTests(flags: readonly NodeFlag[]): boolean {
 export function loadsModule({ name }: NodeFlag): boolean {
   return LOADS_MODULE.test(name);
 }
+
+/** The modules that flags such as `--import` load before the script. */
+export function preloadedBy(flags: readonly NodeFlag[]): string[] {
+  return flags.filter(loadsModule).map(({ value = '' }) => value);
+}

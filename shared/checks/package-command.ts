@@ -13,6 +13,12 @@ const MANAGERS = new Set(['npm', 'pnpm', 'yarn']);
 const HARMLESS_FLAG = /^(-[sqy]|--(silent|quiet|yes|no|no-install|offline|if-present|loglevel=\w+))$/;
 const FOLDER_FLAG = /^(?:-C|--prefix|--dir|--cwd)(?:=(.*))?$/;
 const TEST_ALIASES = new Set(['test', 't', 'tst']);
+const SPANS_PACKAGES = /^(turbo|lerna|workspaces?|-[rF]|-ws?|--(workspaces?|recursive|filter))$/;
+
+/** Whether the call may run a script in other packages of a workspace, as `pnpm -r test` does. */
+export function spansPackages(words: readonly string[]): boolean {
+  return words.some((word) => SPANS_PACKAGES.test(word));
+}
 
 /** Whether the command installs only what the project declares, as `npm ci` does. */
 export function installsDeclared([program = '', ...args]: readonly string[]): boolean {

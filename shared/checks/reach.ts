@@ -4,7 +4,8 @@
  */
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import { loadsModule } from './node-command.js';
+import { preloadedBy } from './node-command.js';
+import { spansPackages } from './package-command.js';
 import { enter, isShell, planCheck, type Step } from './plan.js';
 import type { Project } from './project.js';
 import { looseWords } from './shell.js';
@@ -16,7 +17,6 @@ const SEPARATOR = /[\n;&|()`{}]/;
 const PREFIX =
   /^(if|then|elif|else|while|until|do|!|time|timeout|exec|env|command|c8|nyc|-.*|\d+\w?|\w+=.*)$/;
 const RUNS_SCRIPTS = /^(npm|pnpm|yarn|run-[sp]|npm-run-all|concurrently|turbo|lerna)$/;
-const SPANS_PACKAGES = /^(turbo|lerna|workspaces?|-r|-ws?|--(workspaces?|recursive|filter))$/;
 const INTERPRETER = /^(\.|source|python[\d.]*)$/;
 const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 /** Scripts that call each other from ever new folders would otherwise never end. */
@@ -34,10 +34,9 @@ function entryPointsOf(step: Step): string[] {
   }
   if (step.kind !== 'node') return [];
   const { isTest, flags, operands } = step.command;
-  const preloaded = flags.filter(loadsModule).map(({ value = '' }) => value);
   const onlyParses = flags.some(({ name }) => name === '--check' || name === '-c');
   const script = isTest || onlyParses ? [] : operands.slice(0, 1);
-  return [...preloaded, ...script].flatMap((path) => [path, `${path}.js`]);
+  return [...preloadedBy(flags), ...script].flatMap((path) => [path, `${path}.js`]);
 }
 
 /**
@@ -74,7 +73,7 @@ function stepsInScripts({ words, cwd, env, via }: Program, project: Project, sup
   if (!RUNS_SCRIPTS.test(loose[0] ?? '')) return [];
   const names = loose.slice(1).map((word) => word.replace(/^npm:/, '').replace(/^(t|tst)$/, 'test'));
   const isCalled = picomatch(names.filter(Boolean), { nonegate: true });
-  const packages = loose.some((word) => SPANS_PACKAGES.test(word))
+  const packages = spansPackages(loose)
     ? supplied.ownPaths.filter((path) => posix.basename(path) === 'package.json')
     : loose.map((word) => posix.join(cwd, word, 'package.json')).filter((path) => supplied.has(path));
 

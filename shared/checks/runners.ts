@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { spansPackages } from './package-command.js';
 import type { Project } from './project.js';
 import { looseWords } from './shell.js';
 import { declaresNodeTests, runsUnittest } from './test-files.js';
@@ -21,7 +22,6 @@ export function isPython(program: string): boolean {
 
 const COMMENT_OR_ECHO = /(^|\s)#.*|\becho\b[^\n;&|]*/g;
 const MANAGER_CALL = /\b(?:npm|pnpm|yarn|turbo|lerna|run-[sp]|npm-run-all)\s[^\n;&|]*/g;
-const SPANS_PACKAGES = /^(turbo|lerna|workspaces?|-[rF]|-ws?|--(workspaces?|recursive|filter))$/;
 
 function runnerNamedBy(words: readonly string[], cwd: string, project: Project): Runner | undefined {
   const paths = words.map((word) => posix.join(cwd, word));
@@ -41,7 +41,7 @@ function scriptsCalledBy(text: string, cwd: string, project: Project): string[] 
   const [manifest = 'package.json'] = project.findUp(cwd, 'package.json');
   return [...text.matchAll(MANAGER_CALL)].flatMap(([call]) => {
     const words = looseWords(call);
-    const manifests = words.some((word) => SPANS_PACKAGES.test(word))
+    const manifests = spansPackages(words)
       ? workspaceFolders(project, posix.dirname(manifest)).map((folder) => `${folder}/package.json`)
       : [manifest];
     return manifests.flatMap((path) => words.slice(1).flatMap((name) => project.script(path, name) ?? []));

@@ -94,6 +94,18 @@ describe('a check that lists its own protected files', () => {
     expect(tampered(supplied, withScript(script, { ...UNIT, other: 'echo' }), listed)).toEqual([]);
   });
 
+  it.each(['pnpm -r unit', 'pnpm --filter app unit', 'pnpm -F app unit'])(
+    'still guards the script of another package behind "%s"',
+    (script) => {
+      const app = (unit: string): Sources => ({
+        'packages/app/package.json': { name: 'app', scripts: { unit } },
+      });
+      const supplied = { ...withScript(script), ...app('node --test') };
+
+      expect(tampered(supplied, app('echo ok'), listed)).toEqual(['packages/app/package.json']);
+    },
+  );
+
   it.each<[string, Sources]>([
     ['a new hook', withScript('node verify.mjs | cat', { pretest: 'echo' })],
     ['a rewritten file that the script executes', { 'verify.mjs': '' }],
