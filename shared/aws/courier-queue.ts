@@ -4,23 +4,21 @@ import { encodeRecord } from '../core/versions.js';
 import type { Clock } from '../ports/clock.js';
 import { clientConfig } from './clients.js';
 import { requiredVariable, VARIABLES } from './environment.js';
+import { delaySecondsUntil } from './sqs-delay.js';
 
 export interface WakeUp {
   readonly wake_ms: number;
 }
 
-const MAX_DELAY_SECONDS = 900;
-
 let sqs: SQSClient | undefined;
 
 /** A time further off than SQS can wait arrives early, and is sent again. */
 export async function wakeCourierAt(atMs: number, clock: Clock): Promise<void> {
-  const seconds = Math.ceil((atMs - clock.now()) / 1_000);
   await (sqs ??= new SQSClient(clientConfig())).send(
     new SendMessageCommand({
       QueueUrl: requiredVariable(VARIABLES.courierQueueUrl),
       MessageBody: encodeRecord({ wake_ms: atMs } satisfies WakeUp),
-      DelaySeconds: Math.min(Math.max(seconds, 0), MAX_DELAY_SECONDS),
+      DelaySeconds: delaySecondsUntil(atMs, clock),
     }),
   );
 }

@@ -5,9 +5,8 @@ import type { Clock } from '../ports/clock.js';
 import type { Ports } from '../ports/index.js';
 import { assertMessageFits } from '../ports/limits.js';
 import type { Timers } from '../ports/messaging.js';
+import { delaySecondsUntil } from './sqs-delay.js';
 import { escapeForSqs } from './sqs-queues.js';
-
-const MAX_DELAY_SECONDS = 900;
 
 const timerSchema = z.object({
   at_ms: z.number(),
@@ -27,12 +26,11 @@ export function createSqsTimers(sqs: SQSClient, delayQueueUrl: string, clock: Cl
         deduplication_id: deduplicationId,
         body,
       };
-      const remainingSeconds = Math.ceil((atMs - clock.now()) / 1000);
       await sqs.send(
         new SendMessageCommand({
           QueueUrl: delayQueueUrl,
           MessageBody: escapeForSqs(JSON.stringify(timer)),
-          DelaySeconds: Math.min(Math.max(remainingSeconds, 0), MAX_DELAY_SECONDS),
+          DelaySeconds: delaySecondsUntil(atMs, clock),
         }),
       );
     },

@@ -40,7 +40,7 @@ function namedFiles({ command }: Check, supplied: Project): string[] {
 }
 
 /** As in .gitignore, a pattern with no slash matches at any depth, and a folder covers its files. */
-function matcherOf(globs: readonly string[]): (path: string) => boolean {
+function userGlobMatcher(globs: readonly string[]): (path: string) => boolean {
   const matchers = globs
     .map((glob) => glob.replace(/\/$/, ''))
     .map((glob) => (glob.includes('/') ? glob : `**/${glob}`))
@@ -77,8 +77,8 @@ class Rules {
     const spelt = new Set(checks.flatMap(({ command }) => wordsOf(command)));
     this.#executed = new Set(this.steps.flatMap(filesExecutedBy).filter((path) => !spelt.has(path)));
     this.#named = new Set(defaulted.flatMap((check) => namedFiles(check, this.supplied)));
-    this.#isListed = matcherOf(checks.flatMap((check) => check.protected ?? []));
-    this.isFreed = matcherOf(allowEdit);
+    this.#isListed = userGlobMatcher(checks.flatMap((check) => check.protected ?? []));
+    this.isFreed = userGlobMatcher(allowEdit);
   }
 
   protectsWhole(path: string): boolean {

@@ -53,3 +53,8 @@ export function selectTests(paths: readonly string[], cwd: string, argument: str
   const matches = matcherOf([target]);
   return paths.filter((path) => SOURCE.test(path) && !isDependency(path) && matches(path));
 }
+
+/** The files that `node --test` runs, given all of its arguments. With none, it searches its folder. */
+export function selectAllTests(paths: readonly string[], cwd: string, operands: readonly string[]): string[] {
+  return (operands.length > 0 ? operands : ['.']).flatMap((operand) => selectTests(paths, cwd, operand));
+}

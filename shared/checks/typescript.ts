@@ -9,10 +9,10 @@ import { messageOf } from '../errors.js';
 import type { FileContent } from '../ports/checks.js';
 import { isTypeScript, runnablePath, withSourceNames } from './compiled-names.js';
 import { importsOf } from './imports.js';
-import { loadsModule } from './node-command.js';
+import { preloadedBy } from './node-command.js';
 import type { Step } from './plan.js';
 import { isDependency, type FileProblem, type Project } from './project.js';
-import { selectTests } from './test-files.js';
+import { selectAllTests } from './test-files.js';
 
 const JAVASCRIPT = /\.[cm]?js$/;
 const PARSE_TIMEOUT_MS = 2000;
@@ -88,10 +88,8 @@ export function entryPointsOf(steps: readonly Step[], project: Project): string[
   return steps.flatMap((step) => {
     if (step.kind !== 'node') return [];
     const { isTest, flags, operands } = step.command;
-    const preloaded = flags.filter(loadsModule).map(({ value = '' }) => value);
     // A script may load any file that it is given, as a test runner does.
-    const named = [...preloaded, ...operands].map((word) => posix.join(step.cwd, word));
-    const patterns = isTest && operands.length === 0 ? ['.'] : isTest ? operands : [];
-    return [...named, ...patterns.flatMap((pattern) => selectTests(project.ownPaths, step.cwd, pattern))];
+    const named = [...preloadedBy(flags), ...operands].map((word) => posix.join(step.cwd, word));
+    return isTest ? [...named, ...selectAllTests(project.ownPaths, step.cwd, operands)] : named;
   });
 }

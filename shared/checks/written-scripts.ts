@@ -5,7 +5,9 @@ import { planCheck, runnerOf, type Step } from './plan.js';
 import type { FileProblem, Project } from './project.js';
 import { reachedSteps } from './reach.js';
 import { requiredTests, scriptRunBy, testFilesAmong } from './required-tests.js';
-import { selectTests } from './test-files.js';
+import { selectAllTests } from './test-files.js';
+
+type ScriptCall = Step['via'][number];
 
 /** Nobody who asks for these expects tests to run. */
 const OTHER_JOB = /^(pre|post)?(build|compile|bundle|lint|format|fmt|type-?check|types|docs)\b/;
@@ -16,8 +18,7 @@ function testsRunBy(step: Step, tests: readonly string[]): readonly string[] {
   if (step.kind === 'framework') return step.args.every((arg) => /^(--)?run$/.test(arg)) ? tests : [];
   if (step.kind !== 'node') return [];
   const { isTest, operands } = step.command;
-  if (!isTest) return scriptRunBy(step);
-  return (operands.length > 0 ? operands : ['.']).flatMap((operand) => selectTests(tests, step.cwd, operand));
+  return isTest ? selectAllTests(tests, step.cwd, operands) : scriptRunBy(step);
 }
 
 /** Scripts of the agents' that stand for the user's check, and leave supplied tests out. */
@@ -26,14 +27,15 @@ export function findWeakScripts(
   supplied: Project,
   current: Project,
 ): FileProblem[] {
-  const writtenOn = ({ via }: Step): Step['via'][number] | undefined =>
-    via.find(({ manifest, script }) => supplied.script(manifest, script) === undefined);
+  const isWrittenByAgent = ({ manifest, script }: ScriptCall): boolean =>
+    supplied.script(manifest, script) === undefined;
+  const firstWrittenCall = ({ via }: Step): ScriptCall | undefined => via.find(isWrittenByAgent);
   const reached = checks.flatMap(({ command }) => reachedSteps(command, current, supplied));
   const userRunsTests = reached.some(
-    (step) => step.kind !== 'program' && !writtenOn(step) && runnerOf(step, current),
+    (step) => step.kind !== 'program' && !firstWrittenCall(step) && runnerOf(step, current),
   );
   const calls = new Map(
-    reached.flatMap((step) => writtenOn(step) ?? []).map((call) => [JSON.stringify(call), call]),
+    reached.flatMap((step) => firstWrittenCall(step) ?? []).map((call) => [JSON.stringify(call), call]),
   );
   const owing = [...calls.values()].filter(
     ({ script }) => script === 'test' || (!userRunsTests && !OTHER_JOB.test(script)),
@@ -53,7 +55,7 @@ export function findWeakScripts(
   ]);
   const isFiltered = reached
     .flatMap(({ via }) => via)
-    .filter(({ manifest, script }) => supplied.script(manifest, script) === undefined)
+    .filter(isWrittenByAgent)
     .some(({ manifest, script }) => FILTER.test(current.script(manifest, script) ?? ''));
   const missed = tests.find((path) => isFiltered || !covered.has(path));
   if (missed === undefined) return [];

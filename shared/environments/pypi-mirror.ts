@@ -47,18 +47,15 @@ export class PypiMirror implements Mirror {
     const known = new Map(
       [...original.matchAll(/url = "([^"]+)/g)].map(([, url = '']) => [fileOf(url), url]),
     );
-    const publicly = (url: string): string => {
+    const publicUrlOf = (url: string): string => {
       const real = this.#files.get(url.slice(ORIGIN.length).replace(/%2B/gi, '+'));
-      const [path] = PUBLIC_FILE.exec(real?.pathname ?? '') ?? [];
-      return path
-        ? `https://files.pythonhosted.org/packages${path}`
-        : real
-          ? real.origin + real.pathname
-          : url;
+      if (!real) return url;
+      const [path] = PUBLIC_FILE.exec(real.pathname) ?? [];
+      return path ? `https://files.pythonhosted.org/packages${path}` : real.origin + real.pathname;
     };
     return lockfile
       .replace(LOCKED_INDEX, original.match(LOCKED_INDEX)?.[0] ?? PUBLIC_PYPI)
-      .replace(/(?<=url = ")[^"]+/g, (url) => known.get(fileOf(url)) ?? publicly(url));
+      .replace(/(?<=url = ")[^"]+/g, (url) => known.get(fileOf(url)) ?? publicUrlOf(url));
   }
 
   async #list(name: string, asking: Asking): Promise<Answer | undefined> {

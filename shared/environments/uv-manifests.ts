@@ -7,7 +7,8 @@ import { pythonPackagesOf, valueAt } from '../checks/python-project.js';
 import { stringsIn, tableOf, type JsonObject } from '../json.js';
 import type { FileContent } from '../ports/checks.js';
 import { textFile, unsupported, type Install } from './install.js';
-import { normalName, parseRequirement, pyprojectGroups } from './python-requirements.js';
+import { pyprojectGroups } from './python-manifests.js';
+import { normalName, parseRequirement } from './python-requirements.js';
 
 /** Stands in for a version that only a build could tell. */
 export const UNKNOWN_VERSION = '0.0.0.dev0';

@@ -10,7 +10,7 @@ import { storeInput } from './store-input.js';
 /** Somebody is waiting for the answer. */
 const IMPATIENT = { attempts: 2, maxWaitMs: 2_000, isFresh: true } as const;
 
-const isPassing = (fault: AdapterError | Pause): boolean => 'untilMs' in fault || fault.retryable;
+const isTransient = (fault: AdapterError | Pause): boolean => 'untilMs' in fault || fault.retryable;
 
 function faultOf(error: unknown): AdapterError | Pause {
   const fault = faultIn(error);
@@ -72,7 +72,7 @@ export function createDesk(
     // A service that is down now may be up when the work is done, and a failed publish can be retried.
     admit: ({ publishing, ...named }) =>
       use(named, (session) => admit(session, publishing)).catch((error: unknown) =>
-        isPassing(faultOf(error)) ? [] : refusal(error),
+        isTransient(faultOf(error)) ? [] : refusal(error),
       ),
 
     read: (question) =>
@@ -83,7 +83,7 @@ export function createDesk(
         const read = await input.read(connection, data, { wantsFiles: question.wantsFiles });
         return storeInput(contentsOf(question.project), read, redact);
       }).catch((error: unknown) =>
-        isPassing(faultOf(error)) ? { unavailable: faultOf(error).message } : refusal(error),
+        isTransient(faultOf(error)) ? { unavailable: faultOf(error).message } : refusal(error),
       ),
   };
 }

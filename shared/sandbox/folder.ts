@@ -43,12 +43,12 @@ export async function removeAbandonedFolders(): Promise<void> {
   );
 }
 
-let passing: string | undefined;
+let processTemp: string | undefined;
 
 /** Names a folder, not yet made, that is removed when the process ends. */
-export function passingFolder(): string {
-  if (passing !== undefined) return passing;
-  const folder = (passing = join(tmpdir(), PREFIX + randomUUID()));
+export function processTempFolder(): string {
+  if (processTemp !== undefined) return processTemp;
+  const folder = (processTemp = join(tmpdir(), PREFIX + randomUUID()));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }

@@ -3,7 +3,7 @@ import { derivedId } from '../hash.js';
 import type { CheckRequest, LockRequest, Sandbox } from '../ports/checks.js';
 import type { Logger } from '../ports/index.js';
 import { containerFor } from './container.js';
-import { passingFolder, removeAbandonedFolders } from './folder.js';
+import { processTempFolder, removeAbandonedFolders } from './folder.js';
 import { detectIsolation, type Isolation } from './isolation.js';
 import type { Host } from './job.js';
 import { limitsOf } from './limits.js';
@@ -46,7 +46,7 @@ export function createCheckRunner(
   settings: SandboxSettings,
   {
     installs = installSettingsSchema.parse({}),
-    cacheFolder = passingFolder(),
+    cacheFolder = processTempFolder(),
     logger,
     adapt,
   }: RunnerOptions = {},

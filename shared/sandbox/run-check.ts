@@ -6,20 +6,21 @@ import { readableOutput } from '../checks/output.js';
 import { planCheck, runnerOf, type Step } from '../checks/plan.js';
 import { Project } from '../checks/project.js';
 import { requiredTests } from '../checks/required-tests.js';
-import { compileTypeScript, entryPointsOf } from '../checks/typescript.js';
+import { compileTypeScript, entryPointsOf, type Compilation } from '../checks/typescript.js';
 import { reasonToFail } from '../checks/verdict.js';
 import { declaresPackage } from '../checks/workspaces.js';
 import { MusterError } from '../errors.js';
-import type { CheckRun } from '../ports/checks.js';
+import type { CheckRun, FileContent } from '../ports/checks.js';
 import { NOT_THE_WORK, producedBy, watchFiles } from './changes.js';
 import { faultOfContainer } from './container.js';
+import type { CheckFolder } from './folder.js';
 import { describeDisturbance, Inputs } from './inputs.js';
 import type { Isolation } from './isolation.js';
 import type { CheckJob, Host } from './job.js';
 import { limitsOf } from './limits.js';
 import { beyondPermissionModel } from './permission.js';
 import { isWritten, withSession } from './session.js';
-import { runStep, type Sandbox } from './steps.js';
+import { runStep, type CheckSession } from './steps.js';
 import { Supervisor } from './supervisor.js';
 import { TreeWriter } from './tree.js';
 
@@ -52,7 +53,7 @@ function stepsOf(words: readonly string[] | undefined, project: Project, { isIma
   return isImage ? [{ kind: 'program', words, cwd: '.', env: {}, via: [] }] : planCheck(words, project);
 }
 
-async function runSteps(sandbox: Sandbox, steps: readonly Step[]): Promise<Ending> {
+async function runSteps(sandbox: CheckSession, steps: readonly Step[]): Promise<Ending> {
   const reports: Report[] = [];
   for (const step of steps) {
     if (sandbox.supervisor.stopped !== undefined) return { exitCode: null, reports };
@@ -64,7 +65,7 @@ async function runSteps(sandbox: Sandbox, steps: readonly Step[]): Promise<Endin
 }
 
 /** Stops the check, and gives false, if the set-up fails or leaves the files other than they were. */
-async function setUp(sandbox: Sandbox, steps: readonly Step[]): Promise<boolean> {
+async function setUp(sandbox: CheckSession, steps: readonly Step[]): Promise<boolean> {
   const { supervisor, inputs } = sandbox;
   if (steps.length === 0) return true;
   const { exitCode } = await runSteps({ ...sandbox, inputs: undefined }, steps);
@@ -74,6 +75,29 @@ async function setUp(sandbox: Sandbox, steps: readonly Step[]): Promise<boolean>
   if (disturbance?.kind === 'changed')
     supervisor.stop(`In the setup command: ${describeDisturbance(disturbance)}`);
   return supervisor.stopped === undefined;
+}
+
+/** A file that has the compiled name of a source which did not parse is left out, or it would run in its place. */
+function filesToWrite(given: readonly FileContent[], compiled: Compilation): FileContent[] {
+  const unparsed = new Set(compiled.errors.map(({ path }) => path));
+  const sources = given.filter(({ path }) => unparsed.has(path) || !unparsed.has(withSourceNames(path)));
+  return [...sources, ...compiled.files].filter(isWritten);
+}
+
+/** A process cannot know which of two tests of one name it has run, so it is told the names alone. */
+function writeWaived(folder: CheckFolder, waived: readonly string[]): void {
+  const names = waived.flatMap((id) => [id, id.replace(/ #\d+$/, '')]);
+  new TreeWriter(folder.root).file('waived.json', JSON.stringify(names));
+}
+
+/** Only its engine can measure a container. The install's figures are added by whoever prepared the layers. */
+function usageOf({ usage }: Supervisor, { isImage }: Isolation): CheckRun['result']['usage'] {
+  return {
+    cpu_ms: isImage ? null : usage.cpuMs,
+    peak_memory_mb: isImage || usage.peakBytes === 0 ? null : Math.ceil(usage.peakBytes / 2 ** 20),
+    install_ms: null,
+    install_cached: null,
+  };
 }
 
 /** Runs one check or command on a copy of its files, and judges it. */
@@ -92,17 +116,11 @@ export async function runCheck(job: CheckJob, host: Host, signal: AbortSignal): 
     unconfined && !settings.allowUnconfined ? refusalOf(unconfined, project, isolation) : undefined;
 
   const compiled = compileTypeScript(project, entryPointsOf([...setup, ...steps], project));
-  const impostors = new Set(compiled.errors.map(({ path }) => path));
-  const sources = job.files.filter(
-    ({ path }) => impostors.has(path) || !impostors.has(withSourceNames(path)),
-  );
-  const files = [...sources, ...compiled.files].filter(isWritten);
+  const files = filesToWrite(job.files, compiled);
 
   return withSession({ ...job, files }, project, host, signal, async (session) => {
     const { folder, mishaps } = session;
-    // A process cannot know which of two tests of one name it has run, so it is told the names alone.
-    const names = waived.flatMap((id) => [id, id.replace(/ #\d+$/, '')]);
-    new TreeWriter(folder.root).file('waived.json', JSON.stringify(names));
+    writeWaived(folder, waived);
     const inputs = isCommand ? undefined : await Inputs.record(folder, files);
     const supervisor = await Supervisor.over(folder, limits, signal);
     if (refusal !== undefined) supervisor.stop(refusal);
@@ -134,7 +152,6 @@ export async function runCheck(job: CheckJob, host: Host, signal: AbortSignal): 
     const mishap = mishaps.find(({ failsChecks }) => failure !== null || (failsChecks && !isCommand));
     const reason = mishap ? `${failure ?? ''} ${mishap.reason}`.trim() : failure;
     const tests = testsOf(reports).map((test) => ({ ...test, name: folder.withProjectPaths(test.name) }));
-    const { cpuMs, peakBytes } = supervisor.usage;
 
     return {
       result: {
@@ -151,12 +168,7 @@ export async function runCheck(job: CheckJob, host: Host, signal: AbortSignal): 
             ? isolation.level.replace('node-permission', 'unconfined')
             : isolation.level,
         duration_ms: Math.round(performance.now() - startedAt),
-        usage: {
-          cpu_ms: isolation.isImage ? null : cpuMs,
-          peak_memory_mb: isolation.isImage || peakBytes === 0 ? null : Math.ceil(peakBytes / 2 ** 20),
-          install_ms: null,
-          install_cached: null,
-        },
+        usage: usageOf(supervisor, isolation),
       },
       // A file that was cut short by a limit might well have loaded.
       outcomes: { ...outcomesOf(tests), ...(supervisor.stopped === undefined && loadFailuresOf(reports)) },

@@ -6,7 +6,7 @@ import { readFrameworkReports } from '../checks/framework-report.js';
 import { filtersTests, formatFlag, loadsModule, type NodeFlag } from '../checks/node-command.js';
 import { readNodeReport } from '../checks/node-report.js';
 import { isShell, runnerOf, type Step } from '../checks/plan.js';
-import { selectTests } from '../checks/test-files.js';
+import { selectAllTests, selectTests } from '../checks/test-files.js';
 import { isObject } from '../json.js';
 import { describeDisturbance, type Inputs } from './inputs.js';
 import { launch, notAFolder, type Supervised } from './launch.js';
@@ -14,7 +14,7 @@ import { beyondPermissionModel, permissionFlags } from './permission.js';
 import { runtimeFile } from './runtime-files.js';
 import type { Variables } from './session.js';
 
-export interface Sandbox extends Supervised {
+export interface CheckSession extends Supervised {
   /** Undefined for a command, which may change the files. */
   readonly inputs: Inputs | undefined;
   /** Whether some step of the check must bring a report from a test runner. */
@@ -28,7 +28,7 @@ export interface StepResult {
 
 type StepOf<Kind> = Extract<Step, { kind: Kind }>;
 
-function refuse({ supervisor }: Sandbox, reason: string): StepResult {
+function refuse({ supervisor }: CheckSession, reason: string): StepResult {
   supervisor.stop(reason);
   return { exitCode: null, reports: [] };
 }
@@ -37,7 +37,7 @@ function refuse({ supervisor }: Sandbox, reason: string): StepResult {
  * Follows every process, since a later one could put the files back. The same bytes written again are
  * excused only in a lone program that ran no tests, where another step runs them on the real files.
  */
-async function auditInputs(sandbox: Sandbox, step: Step, ranTests: boolean): Promise<void> {
+async function auditInputs(sandbox: CheckSession, step: Step, ranTests: boolean): Promise<void> {
   const { inputs, supervisor, reachesRunner } = sandbox;
   if (supervisor.stopped !== undefined) return;
   const disturbance = await inputs?.findDisturbance();
@@ -48,7 +48,7 @@ async function auditInputs(sandbox: Sandbox, step: Step, ranTests: boolean): Pro
 }
 
 /** Makes every Node and Python process of the step record what it does, however deep in scripts it is started. */
-function recording({ folder }: Sandbox, step: Step): Variables {
+function recording({ folder }: CheckSession, step: Step): Variables {
   const options = [
     `--require=${JSON.stringify(runtimeFile('probe.cjs'))}`,
     `--test-reporter=${pathToFileURL(runtimeFile('reporter.cjs')).href}`,
@@ -65,7 +65,7 @@ function recording({ folder }: Sandbox, step: Step): Variables {
 }
 
 /** Gathers what a process left behind: its reports, and any mark on the files. */
-async function collect(sandbox: Sandbox, step: Step, isFiltered = false): Promise<Report[]> {
+async function collect(sandbox: CheckSession, step: Step, isFiltered = false): Promise<Report[]> {
   const { project, folder } = sandbox;
   const context = {
     project,
@@ -81,7 +81,7 @@ async function collect(sandbox: Sandbox, step: Step, isFiltered = false): Promis
 }
 
 function launchNode(
-  sandbox: Sandbox,
+  sandbox: CheckSession,
   step: StepOf<'node'>,
   operands: readonly string[],
 ): Promise<number | null> {
@@ -104,7 +104,7 @@ function launchNode(
 }
 
 /** Does the work of `node --test`, which needs child processes, so that it is the same at every level. */
-async function runTestFiles(sandbox: Sandbox, step: StepOf<'node'>): Promise<StepResult> {
+async function runTestFiles(sandbox: CheckSession, step: StepOf<'node'>): Promise<StepResult> {
   const { folder, supervisor } = sandbox;
   const { operands, flags } = step.command;
   if (!(await folder.canEnter(step.cwd))) return refuse(sandbox, notAFolder(step));
@@ -112,12 +112,9 @@ async function runTestFiles(sandbox: Sandbox, step: StepOf<'node'>): Promise<Ste
   const unmatched = operands.find((operand) => selectTests(paths, step.cwd, operand).length === 0);
   if (unmatched !== undefined) return refuse(sandbox, `No tests ran: no test file matches ${unmatched}.`);
 
-  const selected = (operands.length > 0 ? operands : ['.']).flatMap((operand) =>
-    selectTests(paths, step.cwd, operand),
-  );
   const files: FileReport[] = [];
   let exitCode: number | null = 0;
-  for (const path of new Set(selected)) {
+  for (const path of new Set(selectAllTests(paths, step.cwd, operands))) {
     if (supervisor.stopped !== undefined) break;
     supervisor.print(`# ${path}\n`);
     const code = await launchNode(sandbox, step, [`./${posix.relative(step.cwd, path)}`]);
@@ -129,7 +126,10 @@ async function runTestFiles(sandbox: Sandbox, step: StepOf<'node'>): Promise<Ste
 }
 
 /** Supplied files hold no links, so a supplied node_modules has no `.bin` to find the framework in. */
-function frameworkCommand({ project, folder }: Sandbox, { framework, cwd }: StepOf<'framework'>): string[] {
+function frameworkCommand(
+  { project, folder }: CheckSession,
+  { framework, cwd }: StepOf<'framework'>,
+): string[] {
   const [manifest = ''] = project.findUp(cwd, `node_modules/${framework}/package.json`);
   const bin = project.json(manifest)?.bin;
   const entry = isObject(bin) ? bin[framework] : bin;
@@ -138,12 +138,12 @@ function frameworkCommand({ project, folder }: Sandbox, { framework, cwd }: Step
     : [framework];
 }
 
-async function runProgram(sandbox: Sandbox, step: Step, words: readonly string[]): Promise<StepResult> {
+async function runProgram(sandbox: CheckSession, step: Step, words: readonly string[]): Promise<StepResult> {
   const exitCode = await launch(sandbox, step, words, recording(sandbox, step));
   return { exitCode, reports: await collect(sandbox, step) };
 }
 
-export async function runStep(sandbox: Sandbox, step: Step): Promise<StepResult> {
+export async function runStep(sandbox: CheckSession, step: Step): Promise<StepResult> {
   switch (step.kind) {
     case 'broken':
       return refuse(sandbox, step.reason);

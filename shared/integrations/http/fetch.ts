@@ -11,7 +11,7 @@ const IDEMPOTENT = new Set(['GET', 'HEAD', 'OPTIONS', 'PUT', 'DELETE']);
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
 /** A proxy may have statuses of its own, such as 524, for a request that it passed on and gave up on. */
-const isPassing = ({ status }: Response): boolean => status === 408 || status >= 500;
+const isTransient = ({ status }: Response): boolean => status === 408 || status >= 500;
 
 export interface Authenticator {
   /** Requests to any other origin go without. */
@@ -88,7 +88,7 @@ async function withRetries(call: Call, options: FetchOptions): Promise<Response>
     const isAnswer = result instanceof Response;
     const throttleMs = isAnswer && attempts > 1 ? await throttleOf(result, backoffMs, options) : undefined;
     if (throttleMs === undefined) {
-      if (isAnswer && !isPassing(result)) return result;
+      if (isAnswer && !isTransient(result)) return result;
       const isInDoubt = !isRepeatable && (isAnswer || result.mayHaveArrived);
       if (isInDoubt) options.onDoubt?.();
       if (isInDoubt || made >= attempts) return isAnswer ? result : Promise.reject(result);
