@@ -13,15 +13,15 @@ const WAIT_SECONDS = 20;
 export class ChatMethods extends Methods {
   /** Sends a message, and resolves once it is answered and the actions that need no confirming have been taken. */
   async chat(taskId: string, text: string, options?: CreateOptions): Promise<ChatTurn> {
-    const signal = options?.signal;
+    const { idempotencyKey, ...call } = options ?? {};
     let turn = await this.sendChat(taskId, { text }, options);
     while (turn.status !== 'answered') {
       try {
-        turn = await this.getChatTurn(taskId, turn.number, { wait: WAIT_SECONDS }, { signal });
+        turn = await this.getChatTurn(taskId, turn.number, { wait: WAIT_SECONDS }, call);
       } catch (error) {
         // A small deployment lets few requests wait at once. The turn goes on all the same.
         if (!(error instanceof MusterClientError) || error.status !== 429) throw error;
-        await backOff(0, error, signal);
+        await backOff(0, error, call.signal);
       }
     }
     return turn;

@@ -12,11 +12,11 @@ export class SourceMethods extends Methods {
 
   /** Stores the files, sending only what the project lacks. It is safe to repeat, and takes up where it stopped. */
   uploadSource(files: Iterable<SourceFile>, options: UploadOptions = {}): Promise<UploadedSource> {
-    const { signal } = options;
+    const { onProgress, ...call } = options;
     return upload(
       {
-        findMissing: async (body) => (await this.createUploads(body, { signal })).items,
-        put: ({ url, headers }, body) => this.transport.upload(url, { headers, body, signal }),
+        findMissing: async (body) => (await this.createUploads(body, call)).items,
+        put: ({ url, headers }, body) => this.transport.upload(url, { headers, body, ...call }),
       },
       files,
       options,

@@ -129,11 +129,12 @@ export class Transport {
   /** Sends bytes to a signed URL, likewise with no key. */
   async upload(
     url: string,
-    put: Pick<Call, 'headers' | 'signal'> & { body: Uint8Array<ArrayBuffer> },
+    put: RequestOptions & Pick<Call, 'headers'> & { body: Uint8Array<ArrayBuffer> },
   ): Promise<void> {
-    const limitMs = this.#options.timeoutMs + put.body.length / SLOWEST_UPLOAD_BYTES_PER_MS;
-    const init: RequestInit = { ...put, method: 'PUT', redirect: 'error' };
-    await this.#retrying(() => this.#send(new URL(url), init, limitMs), { signal: put.signal });
+    const { headers, body, signal, maxRetries, timeoutMs = this.#options.timeoutMs } = put;
+    const limitMs = timeoutMs + body.length / SLOWEST_UPLOAD_BYTES_PER_MS;
+    const init: RequestInit = { method: 'PUT', headers, body, redirect: 'error', signal };
+    await this.#retrying(() => this.#send(new URL(url), init, limitMs), { signal, maxRetries });
   }
 
   async #retrying<Result>(
@@ -180,9 +181,8 @@ export class Transport {
 
 /** A browser has no environment, and an empty variable counts as unset. */
 function variable(name: string): string | undefined {
-  const value = (globalThis as { process?: { env?: Record<string, string | undefined> } }).process?.env?.[
-    name
-  ];
+  const { process: host } = globalThis as { process?: { env?: Record<string, string | undefined> } };
+  const value = host?.env?.[name];
   return value === '' ? undefined : value;
 }
 

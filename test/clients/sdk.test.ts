@@ -159,6 +159,56 @@ describe('the SDK', () => {
     await expect(client.listTasks()).rejects.toThrow(ConnectionTimeoutError);
   });
 
+  it("keeps to an upload's own limits while it sends the bytes", async () => {
+    const sent: string[] = [];
+    const client = new MusterClient({
+      url: 'http://127.0.0.1:1',
+      apiKey: 'key',
+      // A POST succeeds, and the request that follows from it is never answered.
+      fetch: async (url, { method = '', body, signal }) => {
+        sent.push(method);
+        if (method !== 'POST') return new Promise((_, reject) => signal?.addEventListener('abort', reject));
+        const upload = { ...JSON.parse(String(body)).blobs?.[0], url, headers: {} };
+        return Response.json({ items: [upload], upload });
+      },
+    });
+    const limits = { maxRetries: 0, timeoutMs: 20 };
+    const bytes = new Uint8Array(1);
+
+    const source = client.uploadSource([{ path: 'a', bytes: 1, read: () => bytes }], limits);
+    await expect(source).rejects.toThrow(ConnectionTimeoutError);
+    await expect(client.uploadResult('run', 'token', bytes, limits)).rejects.toThrow(ConnectionTimeoutError);
+
+    expect(sent).toEqual(['POST', 'PUT', 'POST', 'PUT']);
+  });
+
+  it("keeps to a chat's own limits while it waits for the answer", async () => {
+    const sent: string[] = [];
+    const client = new MusterClient({
+      url: 'http://127.0.0.1:1',
+      apiKey: 'key',
+      fetch: async (_, { method = '' }) => {
+        sent.push(method);
+        return method === 'POST' ? Response.json({ number: 1 }) : new Response(null, { status: 503 });
+      },
+    });
+
+    await expect(client.chat('task', 'Hello', { maxRetries: 0 })).rejects.toThrow(ServerError);
+
+    expect(sent).toEqual(['POST', 'GET']);
+  });
+
+  it('walks past a page that is empty but not the last', async () => {
+    const pages = [
+      { items: [], next_cursor: 'a' },
+      { items: [{ id: 'task' }], next_cursor: null },
+    ];
+    const fetch = async () => Response.json(pages.shift());
+    const client = new MusterClient({ url: 'http://127.0.0.1:1', apiKey: 'key', fetch });
+
+    expect(await all(client.iterateTasks({ search: 'rare' }))).toEqual([{ id: 'task' }]);
+  });
+
   it('walks every page', async () => {
     const { client } = await connect(() => '');
     const ids: string[] = [];
