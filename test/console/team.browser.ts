@@ -117,6 +117,10 @@ it('turns learning on, and rates, edits, pins, exports and deletes what is learn
 it('shares a value, caps the project, and makes and revokes a key, all of which is audited', async () => {
   const muster = await startMuster(() => 'ok');
   const page = await open(muster, 'context');
+  await page.getByRole('button', { name: 'Add a value' }).click();
+  await page.getByRole('dialog').waitFor();
+  expect(await page.locator(':focus').getAttribute('name')).toBe('key');
+  await page.keyboard.press('Escape');
   await act(page, 'Add a value', { Key: 'style', Value: 'Plain words.' });
   await follow(page, 'Overview');
   await act(page, 'Change the cap', { 'Most tokens': '5000000' });

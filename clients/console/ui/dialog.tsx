@@ -16,7 +16,7 @@ export function Dialog({ title, onClose, children }: Props): ReactNode {
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
-    element?.querySelector<HTMLElement>('input, textarea, select')?.focus();
+    element?.querySelector<HTMLElement>('input:not([type=hidden]), textarea, select')?.focus();
     return () => element?.close();
   }, []);
 
