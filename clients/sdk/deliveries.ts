@@ -103,10 +103,9 @@ export interface DeliveryMethods
     Named<Shared<Channel, ChannelChange>, 'Channel'> {}
 
 for (const [noun, base] of Object.entries({ Webhook: 'webhooks', Channel: 'notifications' })) {
-  for (const name of Object.keys(sharedOf(base, {} as Pick<Transport, 'json'>)) as (keyof Shared<
-    unknown,
-    object
-  >)[]) {
+  // Only the names are wanted here, so nothing is sent through this transport.
+  const names = Object.keys(sharedOf(base, {} as Pick<Transport, 'json'>));
+  for (const name of names as (keyof Shared<unknown, object>)[]) {
     Reflect.set(
       DeliveryMethods.prototype,
       name.replace('$', noun),

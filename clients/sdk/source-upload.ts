@@ -60,7 +60,7 @@ async function readBlob(files: readonly SourceFile[]): Promise<HashedBlob & { en
   const content = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
   let end = 0;
   const placed = files.map(({ path, executable = false }, index) => {
-    const { [index]: part = new Uint8Array() } = parts;
+    const part = parts[index] ?? new Uint8Array();
     content.set(part, end);
     end += part.length;
     return { path, executable, bytes: part.length, offset: end - part.length };

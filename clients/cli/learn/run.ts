@@ -80,9 +80,9 @@ async function compare(run: Run, problem: Problem, name: string, candidate: numb
       experience,
     })),
   );
-  const before = (await rollOutAll(run, problem, draws)).map(({ task_id, passed }) => ({ task_id, passed }));
-  const after = before.splice(run.options.samples);
-  return { problem: problem.assignment.id, before, after };
+  const scores = (await rollOutAll(run, problem, draws)).map(({ task_id, passed }) => ({ task_id, passed }));
+  const { samples } = run.options;
+  return { problem: problem.assignment.id, before: scores.slice(0, samples), after: scores.slice(samples) };
 }
 
 async function measure(run: Run, candidate: number): Promise<Result[]> {

@@ -7,10 +7,14 @@ export function describeDuration(seconds: number | null): string {
   return seconds < 5_400 ? `${Math.round(seconds / 60)} min` : `${Number((seconds / 3_600).toFixed(1))} h`;
 }
 
-export const describeRoughCost = (usd: number | null): string =>
-  usd === null
-    ? ''
-    : `$${usd.toLocaleString('en-US', usd > 0 && usd < 0.1 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 })}`;
+export function describeRoughCost(usd: number | null): string {
+  if (usd === null) return '';
+  const digits =
+    usd > 0 && usd < 0.1
+      ? { maximumSignificantDigits: 2 }
+      : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+  return `$${usd.toLocaleString('en-US', digits)}`;
+}
 
 /** Empty unless there is a prediction. */
 export const describeTimeLeft = ({ seconds_to_finish }: Task): string =>

@@ -21,7 +21,13 @@ function describePlace({ ran_on }: { readonly ran_on?: { readonly runner: string
 
 function describeReview(review: Manifest['review']): string {
   if (!review) return 'none';
-  return `${review.verdict === 'approve' ? 'approved' : 'NOT approved'} by ${review.reviewer} on ${review.model}${review.ran_on ? `, isolated by ${review.ran_on.isolation}` : ''}${describePlace(review)}${review.reused ? ', in an earlier task with the same files' : ''}`;
+  const { verdict, reviewer, model, ran_on, reused } = review;
+  return [
+    `${verdict === 'approve' ? 'approved' : 'NOT approved'} by ${reviewer} on ${model}`,
+    ran_on ? `, isolated by ${ran_on.isolation}` : '',
+    describePlace(review),
+    reused ? ', in an earlier task with the same files' : '',
+  ].join('');
 }
 
 /** What a verified package holds, and why it was released. */

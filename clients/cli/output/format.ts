@@ -12,8 +12,8 @@ export function describeDollars(amount: number): string {
 
 /** A model with no known price is not shown as free. */
 export function describeCost({ cost_usd, unpriced_calls }: Usage): string {
-  const dollars = describeDollars(cost_usd);
-  return unpriced_calls === 0 ? dollars : cost_usd >= 0.0001 ? `at least ${dollars}` : 'price unknown';
+  if (unpriced_calls === 0) return describeDollars(cost_usd);
+  return cost_usd >= 0.0001 ? `at least ${describeDollars(cost_usd)}` : 'price unknown';
 }
 
 export function describeUsage(usage: Usage): string {

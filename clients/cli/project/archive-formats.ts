@@ -31,7 +31,7 @@ export interface Reader {
 
 export async function readMembers(file: string, reader: Reader): Promise<void> {
   const handle = await open(file);
-  const { buffer: head } = await handle.read(Buffer.alloc(512)).finally(() => handle.close());
+  const { buffer: head } = await handle.read(Buffer.alloc(TAR_BLOCK_BYTES)).finally(() => handle.close());
   if (head.toString('latin1', 257, 262) === 'ustar') return readTar(file, false, reader);
   if (head[0] === 0x1f && head[1] === 0x8b) return readTar(file, true, reader);
   if (head.toString('latin1', 0, 2) === 'PK') return readZip(file, reader);

@@ -32,14 +32,17 @@ export interface Listing {
   readonly commit?: string | undefined;
 }
 
+/** On POSIX or on Windows. */
+const ABSOLUTE = /^([/\\]|[A-Za-z]:)/;
+
 export const omit = (path: string, reason: string): Omission => ({ kind: 'omission', path, reason });
 
 export function leavesRoot(path: string): boolean {
-  return /^([/\\]|[A-Za-z]:)/.test(path) || /^\.\.(\/|$)/.test(posix.normalize(path.replaceAll('\\', '/')));
+  return ABSOLUTE.test(path) || /^\.\.(\/|$)/.test(posix.normalize(path.replaceAll('\\', '/')));
 }
 
 /** The path in the project that a link names, or undefined if it leads out. */
 export function destinationOf({ path, target }: LinkEntry): string | undefined {
   const destination = posix.join(posix.dirname(path), target);
-  return /^([/\\]|[A-Za-z]:)/.test(target) || leavesRoot(destination) ? undefined : destination;
+  return ABSOLUTE.test(target) || leavesRoot(destination) ? undefined : destination;
 }

@@ -17,9 +17,8 @@ export async function listRevision(folder: string, revision: string): Promise<Li
 
   const entries: Entry[] = [];
   const blobs: { path: string; mode: string; id: string; bytes: number }[] = [];
-  for (const { path, words } of (await gitList(folder, ['ls-tree', '-rz', '--long', commit])).map(
-    parseListing,
-  )) {
+  const tree = await gitList(folder, ['ls-tree', '-rz', '--long', commit]);
+  for (const { path, words } of tree.map(parseListing)) {
     const [mode = '', type, id = '', size] = words;
     const bytes = Number(size);
     if (type === 'commit') entries.push(omit(`${path}/`, 'a submodule, which --rev does not enter'));

@@ -32,7 +32,11 @@ export async function select(
   const isAllowed = picomatch([...allowedSecrets], { dot: true });
   const note = (notice: string, path: string): void =>
     void notices.set(notice, (notices.get(notice) ?? new Set<string>()).add(path));
-  const leaveOut = (reason: string, path: string): false => (note(`Left out, as ${reason}`, path), false);
+
+  function leaveOut(reason: string, path: string): false {
+    note(`Left out, as ${reason}`, path);
+    return false;
+  }
 
   async function admit(file: FileEntry): Promise<boolean> {
     const { path } = file;

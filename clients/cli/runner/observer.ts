@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { excerpt } from '../../../shared/domain/stored-text.js';
 import { describeProblems, problemsOf } from '../../../shared/errors.js';
+import { parseJson } from '../../../shared/json.js';
 import {
   RUNNER_LIMITS,
   type ProgramOrder,
@@ -26,14 +27,6 @@ export const NOTHING_SPENT: Spent = {
 };
 
 export const shortLine = (text: string): string => excerpt(text, RUNNER_LIMITS.lineCharacters);
-
-function parseEvent(line: string): { type: string } | undefined {
-  try {
-    return eventSchema.parse(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
-}
 
 export class Observer {
   readonly tools: ToolEvent[] = [];
@@ -69,7 +62,7 @@ export class Observer {
   }
 
   #takeLine(line: string): void {
-    const event = parseEvent(line);
+    const event = eventSchema.safeParse(parseJson(line)).data;
     if (!event) return this.#takeStray(line);
     this.events += 1;
     try {
@@ -98,11 +91,11 @@ export class Observer {
 
     const { max_tokens, max_usd } = this.order;
     const { input_tokens, output_tokens, cost_usd } = this.spent;
-    const passed =
+    const exceededLimit =
       (input_tokens + output_tokens > max_tokens && `${max_tokens} tokens`) ||
       ((cost_usd ?? 0) > max_usd && `$${max_usd}`);
     // What is finished is paid for, and worth keeping.
-    if (passed && !this.ending)
-      this.fault ??= { code: 'over_budget', message: `It passed its limit of ${passed}.` };
+    if (exceededLimit && !this.ending)
+      this.fault ??= { code: 'over_budget', message: `It passed its limit of ${exceededLimit}.` };
   }
 }

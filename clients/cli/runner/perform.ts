@@ -15,6 +15,7 @@ import {
 } from '../../../shared/runners/protocol.js';
 import { TreeWriter } from '../../../shared/sandbox/tree.js';
 import type { MusterClient } from '../../sdk/index.js';
+import { byPath } from '../../sdk/source-layout.js';
 import { fetchFiles, findChanges, type FetchedFile } from './files.js';
 import { NOTHING_SPENT, shortLine } from './observer.js';
 import type { ProgramProfile } from './profiles.js';
@@ -106,6 +107,7 @@ async function prepareProgram(job: Job, order: ProgramOrder): Promise<() => Prom
       onTool,
     });
     const bill = { spent: { ...spent, model: spent.model && shortLine(spent.model) }, isolation };
+    // A good run is noted as interrupted until its result is saved, so that a kill meanwhile keeps its bill.
     await saveError(folder, bill, 'error' in ending ? ending.error : INTERRUPTED);
     if ('error' in ending) return;
     const changes = order.access === 'write' ? await findChanges(folder.files, order.files) : [];
@@ -119,7 +121,7 @@ async function prepareCheck(job: Job, order: CheckOrder): Promise<() => Promise<
   const checker = profileFor(job, job.checkers);
   const files: FetchedFile[] = [];
   await fetchFiles(client, folder.claim, order.files, signal, (file) => files.push(file));
-  files.sort((a, b) => (a.path < b.path ? -1 : 1));
+  files.sort(byPath);
 
   return async () => {
     onTool({ name: 'check', detail: order.check.command.join(' ') });

@@ -6,22 +6,8 @@ import { withExamples, type Definer } from './define.js';
 const skill = (name: 'list' | 'show' | 'pin' | 'unpin' | 'reset') => async () =>
   (await import('../commands/skills.js'))[name];
 
-const history =
-  (
-    name:
-      | 'estimate'
-      | 'list'
-      | 'show'
-      | 'edit'
-      | 'pin'
-      | 'unpin'
-      | 'remove'
-      | 'clear'
-      | 'suggestions'
-      | 'dismiss',
-  ) =>
-  async () =>
-    (await import('../commands/history.js'))[name];
+const history = (name: keyof typeof import('../commands/history.js')) => async () =>
+  (await import('../commands/history.js'))[name];
 
 export function defineSkills({ group }: Definer): void {
   const { defineClient: define } = group(

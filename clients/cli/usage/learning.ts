@@ -1,7 +1,7 @@
 /** The commands for what a project learns. */
 import { Argument, Option, type Command } from 'commander';
 import { dollars, integer, text } from '../input/flags.js';
-import { withExamples, type Definer } from './define.js';
+import { limitFlag, withExamples, type Definer } from './define.js';
 
 const ON_OFF = ['on', 'off'];
 
@@ -25,7 +25,7 @@ function defineLessons({ group }: Definer): void {
     .option('--pinned', 'only those that are pinned')
     .option('--task <task>', 'only what this task taught', text)
     .option('--key <id>', 'only those for this key', text)
-    .option('--limit <n>', 'at most this many', integer(1), 50);
+    .option(...limitFlag(50));
   define('show <lesson>', 'show a lesson, and the tasks that taught it and used it', 'show', 'show LESSON');
   define('add <text>', 'write a lesson', 'add', 'add "Give times in UTC." --agent research --pin')
     .option('--agent <name>', 'for this agent, in place of every author', text)

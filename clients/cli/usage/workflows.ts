@@ -5,7 +5,7 @@ import { withExamples, type Definer } from './define.js';
 import { defineManagement } from './definitions.js';
 
 const load = () => import('../commands/workflows.js');
-const loadShared = () => import('../commands/push.js');
+const loadPush = () => import('../commands/push.js');
 
 export function withInputFlags(command: Command): Command {
   return command
@@ -23,7 +23,7 @@ export function defineWorkflows({ group }: Definer): void {
     defineClient(
       'push <folder|file>',
       'store workflows: all of them, or none',
-      async () => (await loadShared()).pushWorkflows,
+      async () => (await loadPush()).pushWorkflows,
     ).option('--prune', "also remove the project's own that no file defines"),
     'muster workflows push release-notes.yaml',
     'muster workflows push ./workflows --prune',
@@ -32,7 +32,7 @@ export function defineWorkflows({ group }: Definer): void {
     defineClient(
       'validate <folder|file>',
       'check workflows as a push would, and store nothing',
-      async () => (await loadShared()).validateWorkflows,
+      async () => (await loadPush()).validateWorkflows,
     ),
     'muster workflows validate ./workflows',
   );

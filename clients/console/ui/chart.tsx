@@ -20,7 +20,7 @@ interface Props<Point> {
   readonly isStacked?: boolean;
 }
 
-/** The next of 1, 2, 4, 6, 8, 10, 20 and so on, so that the scale's middle is round too. */
+/** The next of 2, 4, 6, 8, 10, 20 and so on, so that the scale's middle is round too. */
 function roundUp(value: number): number {
   const unit = 10 ** Math.floor(Math.log10(value || 1));
   return unit * ([2, 4, 6, 8].find((step) => step * unit >= value) ?? 10);

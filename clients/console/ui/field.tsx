@@ -56,3 +56,17 @@ export function numberIn(form: FormData, name: string): number | undefined {
   const text = optionalTextIn(form, name);
   return text === undefined ? undefined : Number(text);
 }
+
+/** Lines of NAME=VALUE. */
+export function pairsIn(form: FormData, field: string): Record<string, string> {
+  const lines = textIn(form, field)
+    .split('\n')
+    .filter((line) => line.trim());
+  return Object.fromEntries(
+    lines.map((line) => {
+      const [, name, value = ''] = /^([^=]+)=(.*)/.exec(line) ?? [];
+      if (!name) throw new Error(`"${line.trim()}" has no name and value. Write it as name=value.`);
+      return [name.trim(), value.trim()];
+    }),
+  );
+}

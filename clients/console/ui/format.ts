@@ -39,6 +39,8 @@ export function duration(ms: number): string {
   return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+export const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+
 export function firstLine(text: string): string {
   return revealed(text.trim().split('\n', 1)[0] ?? '');
 }

@@ -43,7 +43,7 @@ export const listTasks = tool({
   name: 'list_tasks',
   title: 'List tasks',
   description:
-    "The project's tasks, newest first. A search may give an empty page that has a next_cursor. A status of completed does not mean proven: get_task says which it is.",
+    "The project's tasks, newest first. A filter may give an empty page that has a next_cursor. A status of completed does not mean proven: get_task says which it is.",
   effect: 'reads',
   input: pagingInput.extend({
     status: z.enum(TASK_STATUSES).optional(),

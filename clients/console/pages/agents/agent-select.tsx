@@ -1,6 +1,7 @@
 import type { ComponentProps, ReactNode } from 'react';
 import { collect, useRead } from '../../api/queries.js';
 import { Options } from '../../ui/field.js';
+import { useParam } from '../../ui/filters.js';
 
 interface Props extends ComponentProps<'select'> {
   readonly initial: string;
@@ -20,5 +21,18 @@ export function AgentSelect({ initial, taskId, otherwise, ...rest }: Props): Rea
       {otherwise && <option value="">{otherwise}</option>}
       <Options of={[...names].sort()} />
     </select>
+  );
+}
+
+/** Keeps its choice in the address, as `agent`. */
+export function AgentFilter(): ReactNode {
+  const [agent = '', setAgent] = useParam('agent');
+  return (
+    <AgentSelect
+      aria-label="Agent"
+      otherwise="Any agent"
+      initial={agent}
+      onChange={({ target }) => setAgent(target.value)}
+    />
   );
 }

@@ -12,6 +12,7 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
+import { isObject, parseJson } from '../../../../shared/json.js';
 import type { Execution } from '../../../sdk/index.js';
 import { Badge } from '../../ui/badge.js';
 import { Code, Fold } from '../../ui/code.js';
@@ -69,14 +70,8 @@ function Frame({
 
 /** Undefined unless the text is a JSON object. */
 function fieldsOf(text: string): [string, unknown][] | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === 'object' && value !== null && !Array.isArray(value)
-      ? Object.entries(value)
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(text);
+  return isObject(value) ? Object.entries(value) : undefined;
 }
 
 const textOf = (value: unknown): string =>

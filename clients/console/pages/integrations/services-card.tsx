@@ -3,29 +3,15 @@ import type { ReactNode } from 'react';
 import type { Integration, MusterClient } from '../../../sdk/index.js';
 import { usePages } from '../../api/queries.js';
 import { Action, DialogAction } from '../../ui/action.js';
-import { Field, optionalTextIn, textIn } from '../../ui/field.js';
+import { Field, optionalTextIn, pairsIn, textIn } from '../../ui/field.js';
+import { asText } from '../../ui/format.js';
 import { Paged } from '../../ui/loaded.js';
 import { Card, Empty } from '../../ui/page.js';
 import { actionsColumn, Table, type Column } from '../../ui/table.js';
 import { toast } from '../../ui/toasts.js';
-import { asText } from '../workflows/input-fields.js';
 
 export const SECRET_HINT =
   'The name of a secret, never its value. Set it in .env, or in AWS with muster secrets set.';
-
-/** Lines of NAME=VALUE. */
-export function pairsIn(form: FormData, field: string): Record<string, string> {
-  const lines = textIn(form, field)
-    .split('\n')
-    .filter((line) => line.trim());
-  return Object.fromEntries(
-    lines.map((line) => {
-      const [, name, value = ''] = /^([^=]+)=(.*)/.exec(line) ?? [];
-      if (!name) throw new Error(`"${line.trim()}" has no name and value. Write it as name=value.`);
-      return [name.trim(), value.trim()];
-    }),
-  );
-}
 
 async function check(muster: MusterClient, name: string): Promise<void> {
   const { status, detail, remedy } = await muster.checkIntegration(name);

@@ -10,7 +10,7 @@ import { pathOf } from '../../ui/links.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Notice } from '../../ui/notice.js';
 import { Card, Page, Tabs } from '../../ui/page.js';
-import { PeriodFields, periodIn, PeriodMeters } from '../overview/spend-card.js';
+import { PeriodFields, periodIn, PeriodMeters } from '../overview/budget-card.js';
 import { ExperienceTab } from './experience-tab.js';
 import { HistoryTab } from './history-tab.js';
 import { LessonsTab } from './lessons-tab.js';

@@ -10,7 +10,7 @@ import { revealed, sentence } from '../../ui/format.js';
 import { Paged } from '../../ui/loaded.js';
 import { Card, Empty } from '../../ui/page.js';
 import { Ago } from '../../ui/time.js';
-import { AgentSelect } from '../agents/agent-select.js';
+import { AgentFilter, AgentSelect } from '../agents/agent-select.js';
 import { Entry, LessonActions, TaughtBy, TextField } from './lesson-parts.js';
 
 const STATUSES = ['proposed', 'active'] as const;
@@ -100,7 +100,7 @@ async function saveMemory(muster: MusterClient, agent: string): Promise<void> {
 }
 
 export function LessonsTab({ kind }: Pick<Lesson, 'kind'>): ReactNode {
-  const [agent, setAgent] = useParam('agent');
+  const [agent] = useParam('agent');
   const filter = {
     kind,
     agent,
@@ -118,12 +118,7 @@ export function LessonsTab({ kind }: Pick<Lesson, 'kind'>): ReactNode {
     <>
       <div className="row wrap">
         <SearchFilter label={`Search ${noun}s`} />
-        <AgentSelect
-          aria-label="Agent"
-          otherwise="Any agent"
-          initial={agent ?? ''}
-          onChange={({ target }) => setAgent(target.value)}
-        />
+        <AgentFilter />
         <ChoiceFilter name="status" label="Status" otherwise="Any status" choices={STATUSES} />
         <span className="grow" />
         {kind === 'memory' && agent && (

@@ -28,7 +28,7 @@ const TRIAL_COLUMNS: readonly Column<SkillDetail['taught_by'][number]>[] = [
   { title: 'When', looks: ['number', 'extra'], cell: ({ at }) => <Ago at={at} /> },
 ];
 
-function Record({ name }: { name: string }): ReactNode {
+function SkillRecord({ name }: { name: string }): ReactNode {
   const query = useRead(['skills', name], (muster, options) => muster.getSkill(name, options), {
     everyMs: REFRESH_MS.calm,
   });
@@ -137,7 +137,7 @@ export function SkillsTab(): ReactNode {
           )}
         </Paged>
       </Card>
-      {shown && <Record key={shown} name={shown} />}
+      {shown && <SkillRecord key={shown} name={shown} />}
     </div>
   );
 }

@@ -8,7 +8,7 @@ import { Paged } from '../../ui/loaded.js';
 import { Card, Empty, Page } from '../../ui/page.js';
 import { Table, type Column } from '../../ui/table.js';
 import { Ago } from '../../ui/time.js';
-import { AgentSelect } from '../agents/agent-select.js';
+import { AgentFilter } from '../agents/agent-select.js';
 import { subtaskOf } from '../task/event-text.js';
 import { EVENT_COLUMNS } from '../task/events-tab.js';
 
@@ -25,7 +25,7 @@ const COLUMNS: readonly Column<Activity>[] = [
 
 export function ActivityPage(): ReactNode {
   const type = useChoice('type', FAMILIES);
-  const [agent, setAgent] = useParam('agent');
+  const [agent] = useParam('agent');
   const feed = usePages(
     ['activity', type, agent],
     (muster, cursor, options) => muster.listActivity({ type, agent, cursor }, options),
@@ -37,12 +37,7 @@ export function ActivityPage(): ReactNode {
     <Page title="Activity" about="The work, mail and questions of every task, newest first.">
       <div className="row">
         <ChoiceFilter name="type" label="Kind of event" otherwise="Any event" choices={FAMILIES} />
-        <AgentSelect
-          aria-label="Agent"
-          otherwise="Any agent"
-          initial={agent ?? ''}
-          onChange={({ target }) => setAgent(target.value)}
-        />
+        <AgentFilter />
       </div>
       <Card flush>
         <Paged query={feed} empty={<Empty icon={ActivityIcon} title="Nothing has happened" />}>

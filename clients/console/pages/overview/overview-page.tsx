@@ -3,10 +3,11 @@ import { REFRESH_MS, useRead } from '../../api/queries.js';
 import { ChoiceFilter, useChoice } from '../../ui/filters.js';
 import { Loaded } from '../../ui/loaded.js';
 import { Page } from '../../ui/page.js';
+import { BudgetCard } from './budget-card.js';
 import { CacheCard } from './cache-card.js';
 import { Charts } from './charts.js';
 import { Health } from './health.js';
-import { BudgetCard, SpendCard } from './spend-card.js';
+import { SpendCard } from './spend-card.js';
 
 const PERIODS: Readonly<Record<string, string>> = { 1: 'Last hour', 168: 'Last 7 days', 720: 'Last 30 days' };
 

@@ -4,9 +4,8 @@ import { isFinished, type Task } from '../../../sdk/index.js';
 import { useRead } from '../../api/queries.js';
 import { Action, DialogAction } from '../../ui/action.js';
 import { StatusBadge } from '../../ui/badge.js';
-import { Field, Options, textIn } from '../../ui/field.js';
+import { Field, Options, pairsIn, textIn } from '../../ui/field.js';
 import { Card } from '../../ui/page.js';
-import { pairsIn } from '../integrations/services-card.js';
 
 /** Shown only where there is something to publish, or a publication. */
 export function Publications({ task }: { task: Task }): ReactNode {

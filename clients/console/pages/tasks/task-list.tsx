@@ -28,7 +28,7 @@ const COLUMNS: readonly Column<TaskSummary>[] = [
   { title: 'Started', looks: ['number', 'extra'], cell: ({ created_at }) => <Ago at={created_at} /> },
 ];
 
-const LESSON = [
+const INTRODUCTION = [
   ['You give a goal', 'Add files to work on, checks that must pass, and a budget.'],
   [
     'Agents do the work',
@@ -40,8 +40,8 @@ const LESSON = [
 function FirstTask(): ReactNode {
   return (
     <Empty icon={ListChecks} title="No tasks yet">
-      <ol className="lesson">
-        {LESSON.map(([title, text]) => (
+      <ol className="introduction">
+        {INTRODUCTION.map(([title, text]) => (
           <li key={title}>
             <strong>{title}</strong>
             <span className="muted">{text}</span>
@@ -67,7 +67,7 @@ export function TaskList(): ReactNode {
   const tasks = usePages(
     ['tasks', status, search, practice],
     async (muster, from, options) => {
-      // A search looks at only so many tasks in each request.
+      // A filter looks at only so many tasks in each request, so a page may be empty and not the last.
       for (let cursor = from; ;) {
         const page = await muster.listTasks({ status, search, practice, cursor }, options);
         if (page.items.length > 0 || page.next_cursor === null) return page;

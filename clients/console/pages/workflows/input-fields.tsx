@@ -1,14 +1,12 @@
 import type { ReactNode } from 'react';
 import type { Workflow } from '../../../sdk/index.js';
 import { Field, Options, textIn } from '../../ui/field.js';
-import { sentence } from '../../ui/format.js';
+import { asText, sentence } from '../../ui/format.js';
 
 type Input = Workflow['inputs'][number];
 
 /** Apart from the form's other fields, whatever an input is called. */
 const fieldOf = ({ name }: Input): string => `inputs.${name}`;
-
-export const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
 function InputField({ input }: { input: Input }): ReactNode {
   const { name, type, description = '', required } = input;
