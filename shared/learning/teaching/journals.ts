@@ -34,7 +34,7 @@ const INSIDE_TOOLS = [
   'send_message',
   'wait_for_mail',
 ];
-const INSIDE_STEPS = ['prompt', 'cache', 'answer', 'permission', 'wait', 'mail'];
+const INSIDE_STEPS = ['prompt', 'cache', 'answer', 'permission', 'wait', 'mail', 'compaction'];
 
 /** Outputs, mail and questions carry text anywhere in a task, so what one of its agents saw counts for them all. */
 function exposureOf(task: Task): string | null {
