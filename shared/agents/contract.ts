@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import type { Dispatch } from '../domain/dispatch.js';
 import type { SubtaskSpec } from '../domain/plan.js';
 import { describeProblems, MusterError, problemsOf, type Problem } from '../errors.js';
+import { parseJson } from '../json.js';
 import { strictFormOf } from '../models/strict-schema.js';
 import { parseStructured, type Parsed } from '../models/structured.js';
 import type { JsonSchema, ModelRequest } from '../ports/models.js';
@@ -31,12 +32,8 @@ export async function inputProblem(
 ): Promise<string | undefined> {
   if (!input_schema) return undefined;
   const wanted = `must be one JSON object that fits the input_schema of "${name}"`;
-  let input: unknown;
-  try {
-    input = JSON.parse(instructions);
-  } catch {
-    return wanted;
-  }
+  const input = parseJson(instructions);
+  if (input === undefined) return wanted;
   const { error } = (await parserOf(input_schema)).safeParse(input);
   return error && `${wanted} (${describeProblems(problemsOf(error))})`;
 }
@@ -49,8 +46,8 @@ export async function inputProblems(
   const problems: Problem[] = [];
   for (const [index, { agent, instructions }] of subtasks.entries()) {
     const message = await inputProblem(await agents.get(agent), instructions);
-    if (message && problems.push({ field: `subtasks[${index}].instructions`, message }) === MAX_PROBLEMS)
-      break;
+    if (message) problems.push({ field: `subtasks[${index}].instructions`, message });
+    if (problems.length === MAX_PROBLEMS) break;
   }
   return problems;
 }

@@ -5,7 +5,7 @@ import { idOfLoading } from '../checks/stand-ins.js';
 import { hasCode } from '../errors.js';
 import type { CheckRun } from '../ports/checks.js';
 import type { AgentContext } from './context.js';
-import { baselineOf, describeCheck, runProjectChecks } from './project-checks.js';
+import { baselineOf, describeRuns, runProjectChecks } from './project-checks.js';
 import { filesWhere, readTexts } from './texts.js';
 import { listed } from './tools/commands.js';
 import { recordResult } from './tools/record.js';
@@ -20,14 +20,10 @@ function runChecks(context: AgentContext): ReturnType<typeof runProjectChecks> {
   });
 }
 
-function reportOf(context: AgentContext, runs: readonly CheckRun[]): string {
-  return runs.map(({ result }) => describeCheck(context, result)).join('\n\n');
-}
-
 async function checksPass(context: AgentContext): Promise<ToolResult> {
   if (context.copy.changes.length === 0) return { text: '' };
   const { runs, changes } = await runChecks(context);
-  const report = reportOf(context, runs);
+  const report = describeRuns(context, runs);
   if (runs.some(({ result }) => !result.passed))
     throw new ToolError(context.phrase('checks_must_pass', { report: markUntrusted(report) }));
   return { text: report, changes };
@@ -55,7 +51,7 @@ async function itsTestsFail(context: AgentContext): Promise<ToolResult> {
     .flatMap(({ path }) => runs.flatMap((run) => failuresIn(path, run)))
     .filter((id) => !old.some(({ outcomes }) => outcomes[id] === 'failed'));
   if (failures.length === 0)
-    throw new ToolError(phrase('tests_did_not_fail', { report: markUntrusted(reportOf(context, runs)) }));
+    throw new ToolError(phrase('tests_did_not_fail', { report: markUntrusted(describeRuns(context, runs)) }));
 
   const unloaded = filesWhere(
     context,

@@ -1,5 +1,6 @@
 import { MusterError } from '../errors.js';
 import { sha256 } from '../hash.js';
+import type { Parsed } from '../models/structured.js';
 import type { Message, ModelRequest, ToolCall } from '../ports/models.js';
 import { runOutside } from '../runners/agent.js';
 import { choiceFor } from '../runners/choice.js';
@@ -8,9 +9,6 @@ import { openingMessages, type Section } from './brief.js';
 import type { AgentContext } from './context.js';
 import { describeMail } from './team/briefing.js';
 import { Toolbox } from './tools/index.js';
-
-export type Reading<Answer> =
-  { readonly ok: true; readonly value: Answer } | { readonly ok: false; readonly problem: string };
 
 export interface Assignment<Answer> {
   readonly brief: () => Promise<readonly Section[]> | readonly Section[];
@@ -23,7 +21,7 @@ export interface Assignment<Answer> {
   /** The shape of the answer, for providers that can enforce one. */
   readonly format?: ModelRequest['format'];
   /** Reads the final text, or says what the model must mend in it. */
-  readonly read: (text: string) => Promise<Reading<Answer>> | Reading<Answer>;
+  readonly read: (text: string) => Promise<Parsed<Answer>> | Parsed<Answer>;
 }
 
 const MAX_CORRECTIONS = 2;
@@ -35,7 +33,7 @@ export async function runAgent<Answer>(
   context: AgentContext,
   assignment: Assignment<Answer>,
 ): Promise<Answer> {
-  const { execution, agent, phrase, copy } = context;
+  const { execution, agent, phrase } = context;
   const outside = choiceFor(agent, execution.dispatch.kind);
   if (outside) return runOutside(context, outside, assignment);
   const messages: Message[] = await openingMessages(context, assignment.brief);
@@ -47,9 +45,7 @@ export async function runAgent<Answer>(
 
   const tell = (content: string): void => void messages.push({ role: 'user', content });
   const askPerson = async (reason: 'refusal' | 'stalled', question: string): Promise<void> => {
-    const answer = await execution.step('answer', () =>
-      Promise.resolve(execution.answerTo({ reason, question }) ?? ''),
-    );
+    const answer = await execution.askPerson({ reason, question });
     tell(phrase('person_answered', { answer }));
   };
 
@@ -87,13 +83,7 @@ export async function runAgent<Answer>(
     const activity = describeCalls(message.tool_calls);
     await execution.reportProgress(activity);
 
-    const move = sha256(
-      JSON.stringify([
-        message.tool_calls.map((call) => [call.name, call.arguments]),
-        copy.changes,
-        context.inbox.readCount,
-      ]),
-    );
+    const move = hashOfMove(context, message.tool_calls);
     const count = (repeats.get(move) ?? 0) + 1;
     repeats.set(move, count);
     if (count === REPEATS.warn) tell(phrase('repeating'));
@@ -115,6 +105,13 @@ async function readMail(context: AgentContext, messages: Message[], isStart: boo
   const earlier = messages.at(-1)?.role === 'user' ? messages.splice(-1) : [];
   const content = [...earlier.map((message) => message.content), describeMail(context, mail)].join('\n\n');
   messages.push({ role: 'user', content });
+}
+
+/** The same for the same calls, if no file has changed and no mail has been read between them. */
+function hashOfMove({ copy, inbox }: AgentContext, calls: readonly ToolCall[]): string {
+  return sha256(
+    JSON.stringify([calls.map((call) => [call.name, call.arguments]), copy.changes, inbox.readCount]),
+  );
 }
 
 function describeCalls(calls: readonly ToolCall[]): string {

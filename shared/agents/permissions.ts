@@ -102,7 +102,7 @@ export class Permissions {
     return this.#ruling(({ tools }) => tools.some((pattern) => matchesTool(pattern, name)));
   }
 
-  /** An edit gives away what a file holds, so to write a path takes leave to read it too. */
+  /** An edit gives away what a file holds, so writing a path needs permission to read it too. */
   ofPath(path: string, access: Access): Ruling {
     const reading = this.byRulesOf('read', path);
     return access === 'read' ? reading : stricter(this.byRulesOf('write', path), reading);

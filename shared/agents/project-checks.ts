@@ -166,3 +166,7 @@ export function describeCheck(
   const values = { command: command.join(' '), reason: reason ?? '', output, count: tests?.passed ?? 0 };
   return phrase(!passed ? 'check_failed' : tests ? 'tests_passed' : 'check_passed', values);
 }
+
+export function describeRuns(context: AgentContext, runs: readonly CheckRun[]): string {
+  return runs.map(({ result }) => describeCheck(context, result)).join('\n\n');
+}

@@ -130,6 +130,11 @@ export class Execution {
     return answer?.request_id === this.#position ? answer.text : this.haltToAsk(asked);
   }
 
+  /** `answerTo` as a step of its own, so not from inside one. The answer is empty if none will come. */
+  askPerson(asked: Asked): Promise<string> {
+    return this.step('answer', () => Promise.resolve(this.answerTo(asked) ?? ''));
+  }
+
   /** Asks whatever was answered before, for a caller that looks at the world again rather than at the answer. */
   haltToAsk(asked: Asked): never {
     throw new Halt({

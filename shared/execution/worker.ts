@@ -1,4 +1,4 @@
-import type { AgentCatalog, BuiltIns } from '../agents/catalog.js';
+import type { Agent, AgentCatalog, BuiltIns } from '../agents/catalog.js';
 import type { AgentContext } from '../agents/context.js';
 import { Permissions } from '../agents/permissions.js';
 import { Inbox } from '../agents/team/inbox.js';
@@ -172,17 +172,10 @@ class Delivery {
   }
 
   async #work(dispatch: AgentDispatch, journal: Journal, supervision: Supervision): Promise<Outcome> {
-    const { ports, models, agents, checks, allowHosts, web = {} } = this.dependencies;
+    const { ports, models, agents } = this.dependencies;
     const { task } = this;
     const agent = await agents.get(dispatch.agent);
-    const outside = choiceFor(agent, dispatch.kind);
-    // These call no model, so they must not fail for want of one.
-    const modelName =
-      isRelease(dispatch) || dispatch.kind === 'baseline'
-        ? ''
-        : outside
-          ? runnerModel(outside.program, outside.model)
-          : models.resolve({ role: agent.role, model: dispatch.model ?? agent.model });
+    const modelName = modelNameOf(agent, dispatch, models);
     await this.#report({
       type: 'started',
       ...addressOf(this.dispatch),
@@ -208,6 +201,16 @@ class Delivery {
       flush: () => ports.flush(),
       report: (report) => this.#report(report),
     });
+    const context = await this.#contextFor(execution, agent, modelName);
+    const job = runThroughCaches(JOBS[dispatch.kind], context, journal);
+    const { output, ...products } = await job.finally(() => context.mcp.close());
+    const saved = await saveCopy(context, output);
+    return { kind: 'completed', output: await contents.putText(output), ...saved, ...products };
+  }
+
+  async #contextFor(execution: Execution, agent: Agent, modelName: string): Promise<AgentContext> {
+    const { ports, models, agents, checks, allowHosts, web = {} } = this.dependencies;
+    const { task, dispatch, contents, signal } = execution;
     const principals = await Promise.all(dispatch.team.principals.map((name) => agents.get(name)));
     const permissions = new Permissions([agent, ...principals]);
     const copy = await openCopy(contents, agent, permissions, dispatch);
@@ -221,9 +224,9 @@ class Delivery {
       project: task.project,
       allowHosts,
       host: this.dependencies.mcp,
-      signal: supervision.signal,
+      signal,
     });
-    const context: AgentContext = {
+    return {
       execution,
       agent,
       principals,
@@ -244,10 +247,6 @@ class Delivery {
       storage: ports,
       history: [],
     };
-    const job = runThroughCaches(JOBS[dispatch.kind], context, journal);
-    const { output, ...products } = await job.finally(() => mcp.close());
-    const saved = await saveCopy(context, output);
-    return { kind: 'completed', output: await contents.putText(output), ...saved, ...products };
   }
 
   async #report(report: Report): Promise<void> {
@@ -255,6 +254,15 @@ class Delivery {
       await reportMessage(this.store, this.task, report),
     ]);
   }
+}
+
+/** Empty for the jobs that call no model, so that they do not fail for want of one. */
+function modelNameOf(agent: Agent, dispatch: AgentDispatch, models: Models): string {
+  if (isRelease(dispatch) || dispatch.kind === 'baseline') return '';
+  const outside = choiceFor(agent, dispatch.kind);
+  return outside
+    ? runnerModel(outside.program, outside.model)
+    : models.resolve({ role: agent.role, model: dispatch.model ?? agent.model });
 }
 
 /** Faults of the work end the dispatch. Faults of the platform are thrown on, for the queue to redeliver. */

@@ -4,6 +4,7 @@ import { approves, type FlowBrief } from '../domain/flow.js';
 import type { Outcome } from '../domain/report.js';
 import { excerpt } from '../domain/stored-text.js';
 import { saveWorkspace } from '../workspace/workspace.js';
+import { Drafter } from './drafter.js';
 import { place, placeRound } from './expand.js';
 import { holds } from './expression.js';
 import {
@@ -19,7 +20,7 @@ import {
 import { readResults } from './results.js';
 import type { StepContext } from './run-step.js';
 import { parseReference, type Workflow } from './schema.js';
-import { Drafter, specsFor, storeRules } from './specs.js';
+import { specsFor, storeRules } from './specs.js';
 
 interface Situation extends StepContext {
   readonly flow: FlowBrief;

@@ -15,6 +15,8 @@ export interface Scope {
 }
 
 const MAX_PLACEHOLDERS = 200;
+const CEL_TYPE_NAMES = ['bool', 'int', 'double', 'string', 'list', 'map', 'cel'];
+/** The field that a step needs for each local name to be known in it. */
 const HOMES: Readonly<Partial<Record<string, string>>> = {
   item: 'for_each',
   index: 'for_each',
@@ -44,7 +46,7 @@ export class NameCheck {
       const problem =
         names.length === 0
           ? `${quoted(at)} is not a plain name; write it as in {{ inputs.x }}`
-          : this.#problemWith({ path: names }, scope, ['output']);
+          : this.#problemWith({ path: names }, scope, 'text');
       if (!problem) return stepsIn([{ path: names }]);
       return this.#refuse({ path, at, message: `${problem} (for the text itself, write \\{{)` });
     });
@@ -56,7 +58,7 @@ export class NameCheck {
     const found = usesOf(source);
     if ('problem' in found) return this.#refuse({ path, message: found.problem });
     for (const use of found.uses) {
-      const message = this.#problemWith(use, scope, ['output', 'status']);
+      const message = this.#problemWith(use, scope, 'expression');
       const at = use.path.slice(0, 2).join('.');
       if (message) return this.#refuse({ path, message, ...(source.includes(at) && { at }) });
     }
@@ -69,7 +71,11 @@ export class NameCheck {
     return [];
   }
 
-  #problemWith({ path, isTested = false }: Use, scope: Scope, fields: readonly string[]): string | undefined {
+  #problemWith(
+    { path, isTested = false }: Use,
+    scope: Scope,
+    within: 'text' | 'expression',
+  ): string | undefined {
     const [root = '', name, field = ''] = path;
     if (root === 'inputs') {
       if (name === undefined) return 'names no input; write inputs.NAME';
@@ -82,17 +88,17 @@ export class NameCheck {
       if (name === undefined) return 'names no subtask; write subtasks.ID.output';
       if (!scope.steps.has(name))
         return `${quoted(name)} is not a subtask that can be read here; ${suggest(name, [...scope.steps])}`;
+      const fields = within === 'text' ? ['output'] : ['output', 'status'];
       if (fields.includes(field) && path.length === 3) return undefined;
       return `${quoted(path.join('.'))} is unknown; write subtasks.${name}.${fields.join(' or .')}`;
     }
-    if (scope.locals.includes(root) || (CEL_TYPE_NAMES.includes(root) && fields.length > 1)) return undefined;
+    if (scope.locals.includes(root) || (CEL_TYPE_NAMES.includes(root) && within === 'expression'))
+      return undefined;
     if (Object.hasOwn(HOMES, root))
       return `${quoted(root)} is known only within a step that has ${HOMES[root] ?? ''}; remove it`;
     return `${quoted(root)} is an unknown name; write inputs.${root} for an input, or subtasks.ID.output`;
   }
 }
-
-const CEL_TYPE_NAMES = ['bool', 'int', 'double', 'string', 'list', 'map', 'cel'];
 
 function stepsIn(uses: readonly Use[]): string[] {
   return uses.flatMap(({ path: [root, name] }) => (root === 'subtasks' && name !== undefined ? [name] : []));

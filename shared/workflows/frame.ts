@@ -82,7 +82,7 @@ function valueOf({ path, text }: Placeholder, { values, is_vague }: Frame, subta
   return value;
 }
 
-/** With `idOf`, outputs are left for the subtask's own worker to fill in. */
+/** If `outputs` is a function from a step's name to its id, they are left for the subtask's own worker to fill in. */
 export function filler(
   frame: Frame,
   outputs: Outputs | ((name: string) => string),

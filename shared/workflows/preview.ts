@@ -1,11 +1,11 @@
 /** Lays out all of a workflow that can be known before it runs, by the rules that will run it. */
 import { LIMITS } from '../domain/limits.js';
 import { hasCode } from '../errors.js';
+import { Drafter, type Draft } from './drafter.js';
 import { place, placeBody, placeRound } from './expand.js';
 import { holds, usesOf } from './expression.js';
 import { refusal, type Frame, type Placed, type Program } from './frame.js';
 import { DEFAULT_MAX_ITEMS, isGroup } from './schema.js';
-import { Drafter, type Draft } from './specs.js';
 import { placeholdersIn, textOf } from './text.js';
 
 export interface Foreseen extends Draft {

@@ -147,9 +147,7 @@ export async function writeByDrafts(context: AgentContext, brief: () => Promise<
   if (failure !== undefined && drafter.usesExamples) {
     // The example may be what is wrong, which only a person can say.
     const question = `None of ${model.drafts} drafts passed the examples in the docstrings. Say how to go on. The last failed with: ${failure}`;
-    const answer = await execution.step('answer', () =>
-      Promise.resolve(execution.answerTo({ reason: 'stalled', question }) ?? ''),
-    );
+    const answer = await execution.askPerson({ reason: 'stalled', question });
     failure = await drafter.draftUntilGreen(phrase('person_answered', { answer }));
   }
   if (drafter.written.length === 0 && execution.dispatch.kind !== 'mend')

@@ -64,8 +64,8 @@ export async function settleRequests<Key>(
     return execution.responsesTo(requests);
   });
 
-  for (const [key, request] of asked) {
-    const response = responses[results.size] ?? { status: 'timed_out', text: '' };
+  for (const [index, [key, request]] of [...asked].entries()) {
+    const response = responses[index] ?? { status: 'timed_out', text: '' };
     results.set(key, await takeResponse(context, request, response));
   }
   return results;

@@ -7,6 +7,7 @@ import { skillKey } from '../../domain/staffing.js';
 import { isWorker } from '../../domain/subtask.js';
 import { MusterError } from '../../errors.js';
 import { Halt } from '../../execution/execution.js';
+import { parseJson } from '../../json.js';
 import { routeAmong } from '../../learning/skills/in-execution.js';
 import { skillIn, withSkillAsAgent } from '../../learning/skills/notation.js';
 import { agentsBySkill, unknownSkill } from '../../learning/skills/router.js';
@@ -83,19 +84,11 @@ export const delegate = defineTool({
 async function checkedSchema(text: string): Promise<string> {
   if (text.length > MAX_SCHEMA_CHARACTERS)
     throw new ToolError(`The schema is over ${MAX_SCHEMA_CHARACTERS} characters.`);
-  const { data } = z.record(z.string(), z.unknown()).safeParse(parseOrNull(text));
+  const { data } = z.record(z.string(), z.unknown()).safeParse(parseJson(text));
   if (!data) throw new ToolError('The schema must be a JSON object, such as {"type": "object"}.');
   const compiled = await compileSchema(data);
   if ('flaws' in compiled) throw new ToolError(`The schema cannot be used: ${describeFlaws(compiled.flaws)}`);
   return text;
-}
-
-function parseOrNull(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
 }
 
 export const ask = defineTool({
@@ -112,7 +105,7 @@ export const ask = defineTool({
   async run({ to, question, schema, timeout_seconds = DEFAULT_ASK_SECONDS }, context) {
     requireSighted(context);
     const found = (await delegatesOf(context, [context.agent])).find(({ name }) => name === to);
-    const agent = found ? { name: to, role: found.role } : null;
+    const agent = choiceOf(found) ?? null;
     const request = {
       to,
       agent,

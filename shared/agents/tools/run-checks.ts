@@ -3,14 +3,13 @@ import { kindOfFile } from '../../domain/paths.js';
 import { hasCode } from '../../errors.js';
 import { changedPaths } from '../../workspace/workspace.js';
 import type { AgentContext } from '../context.js';
-import { describeCheck, runProjectChecks, suppliedVersions } from '../project-checks.js';
+import { describeRuns, runProjectChecks, suppliedVersions } from '../project-checks.js';
 import { defineTool, ToolError, type ToolResult } from './tool.js';
 
 async function run(context: AgentContext): Promise<ToolResult> {
   const { copy, phrase } = context;
   const { runs, changes } = await runProjectChecks(context);
-  if (runs.length > 0)
-    return { text: runs.map(({ result }) => describeCheck(context, result)).join('\n\n'), changes };
+  if (runs.length > 0) return { text: describeRuns(context, runs), changes };
 
   const changed = changedPaths(await suppliedVersions(context), copy.files);
   const isDocuments = changed.length > 0 && changed.every((path) => kindOfFile(path) !== 'code');

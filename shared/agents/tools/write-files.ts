@@ -6,7 +6,7 @@ import { pathArgument, quoted, requireFile, requireText, writing } from './paths
 import { defineTool, ToolError, type ToolResult } from './tool.js';
 import { WriteRules } from './write-rules.js';
 
-async function requireLeave(context: AgentContext, path: string, bytes?: number): Promise<void> {
+async function requireWritable(context: AgentContext, path: string, bytes?: number): Promise<void> {
   const objection = await new WriteRules(context, path).objectionTo(path, bytes);
   if (objection) throw new ToolError(objection);
 }
@@ -23,7 +23,7 @@ async function write(
       `${path} is in an 8-bit encoding, which cannot hold ${quoted(foreign)}. Use an escape.`,
     );
   const bytes = encodeFile(text, style);
-  await requireLeave(context, path, bytes.length);
+  await requireWritable(context, path, bytes.length);
   const file = await storeFile(context.execution.contents, bytes, context.copy.files.get(path)?.executable);
   return { text: `Wrote ${path} (${bytes.length} bytes).`, changes: [{ path, file }], touched: [path] };
 }
@@ -86,7 +86,7 @@ export const deleteFile = defineTool({
   targets: writing,
   async run({ path }, context) {
     requireFile(context.copy, path);
-    await requireLeave(context, path);
+    await requireWritable(context, path);
     return { text: `Deleted ${path}.`, changes: [{ path, file: null }], touched: [path] };
   },
 });

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Section } from '../../agents/brief.js';
 import type { AgentContext } from '../../agents/context.js';
-import { runAgent, type Reading } from '../../agents/loop.js';
+import { runAgent } from '../../agents/loop.js';
 import { chatCommandSchema, type ChatCommand } from '../../domain/chat-actions.js';
 import type { ChatBrief } from '../../domain/chat-brief.js';
 import { CHAT_LIMITS } from '../../domain/chat.js';
@@ -10,7 +10,7 @@ import { excerpt } from '../../domain/stored-text.js';
 import { describeProblems, problemsOf } from '../../errors.js';
 import { withoutReasoning } from '../../models/reasoning.js';
 import { strictJsonSchema } from '../../models/strict-schema.js';
-import { parseStructured } from '../../models/structured.js';
+import { parseStructured, type Parsed } from '../../models/structured.js';
 import type { JobResult } from './job.js';
 
 const MAX_OUTPUT_CHARACTERS = 1_500;
@@ -61,7 +61,7 @@ function commandOf({ action, id, value = '' }: z.infer<typeof wishSchema>, taskI
   }
 }
 
-function read(raw: string, taskId: string): Reading<{ answer: string; commands: ChatCommand[] }> {
+function read(raw: string, taskId: string): Parsed<{ answer: string; commands: ChatCommand[] }> {
   const parsed = parseStructured(raw, replySchema);
   if (!parsed.ok) {
     // A reply in plain words does nothing, so nothing is risked by taking it.

@@ -1,8 +1,9 @@
-import { goalSection, historySections, inputSections, projectSections } from '../../agents/brief.js';
+import { goalSection, historySections, inputSections } from '../../agents/brief.js';
 import { runAgent } from '../../agents/loop.js';
 import { readAnswer } from '../../agents/team/answer-schema.js';
 import type { Job } from './job.js';
-import { READING_TOOLS, smallProjectSections } from './work.js';
+import { readableProjectSections } from './work-brief.js';
+import { READING_TOOLS } from './work.js';
 
 /** An answer changes nothing, and waits for nobody. */
 const CONSULTING_TOOLS = [...READING_TOOLS, 'search_web', 'fetch_url'];
@@ -15,9 +16,7 @@ export const consult: Job = async (context) => {
   const output = await runAgent(context, {
     brief: async () => [
       goalSection(context),
-      ...(agent.tools.includes('read_file')
-        ? [...projectSections(context), ...(await smallProjectSections(context))]
-        : []),
+      ...(await readableProjectSections(context)),
       ...inputSections(context, []),
       ...historySections(context),
       { title: phrase('title_asked', { subtask_id: team.origin?.parent ?? '' }), text: instructions },

@@ -7,7 +7,7 @@ import { strictJsonSchema } from '../../models/strict-schema.js';
 import { parseStructured } from '../../models/structured.js';
 import { chat } from './chat.js';
 import type { Job } from './job.js';
-import { smallProjectSections } from './work.js';
+import { smallProjectSections } from './work-brief.js';
 
 const MAX_REASON_CHARACTERS = 250;
 

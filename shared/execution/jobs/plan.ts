@@ -7,7 +7,7 @@ import {
   type Section,
 } from '../../agents/brief.js';
 import type { AgentContext } from '../../agents/context.js';
-import { runAgent, type Reading } from '../../agents/loop.js';
+import { runAgent } from '../../agents/loop.js';
 import { describeAgent, offeredFor } from '../../agents/offer.js';
 import type { Dispatch } from '../../domain/dispatch.js';
 import { LIMITS } from '../../domain/limits.js';
@@ -27,7 +27,7 @@ import { preparePlan } from '../../learning/prepare-plan.js';
 import { skillsToOffer, withSkillApart } from '../../learning/skills/notation.js';
 import { settingOf } from '../../learning/staffing.js';
 import { strictJsonSchema } from '../../models/strict-schema.js';
-import { parseStructured } from '../../models/structured.js';
+import { parseStructured, type Parsed } from '../../models/structured.js';
 import type { JsonSchema } from '../../ports/models.js';
 import { runnerRemarks } from '../../runners/planning.js';
 import type { Job } from './job.js';
@@ -74,7 +74,7 @@ function checkRevision(
   return problems.length > 0 ? { problems } : checked;
 }
 
-async function readPlan(text: string, context: AgentContext): Promise<Reading<SubtaskSpec[]>> {
+async function readPlan(text: string, context: AgentContext): Promise<Parsed<SubtaskSpec[]>> {
   const { execution, copy, model } = context;
   const parsed = parseStructured(text, replySchema);
   if (!parsed.ok) return parsed;

@@ -91,10 +91,9 @@ export const probe: Job = async (context) => {
   const { role, instructions } = context.execution.dispatch;
   const key = await tryKey(context);
   const diagnoses: Diagnosis[] = [{ name: `${role}: key`, ...key }];
-  for (const [ability, attempt] of key.status === 'ok' && instructions === PROBE_INSTRUCTIONS.thorough
-    ? Object.entries(ABILITIES)
-    : []) {
-    diagnoses.push({ name: `${context.model.name}: ${ability}`, ...(await attempt(context)) });
+  if (key.status === 'ok' && instructions === PROBE_INSTRUCTIONS.thorough) {
+    for (const [ability, attempt] of Object.entries(ABILITIES))
+      diagnoses.push({ name: `${context.model.name}: ${ability}`, ...(await attempt(context)) });
   }
   return { output: JSON.stringify(diagnoses) };
 };

@@ -20,7 +20,7 @@ import { Trial } from '../../gate/trial.js';
 import { storeFile } from '../../workspace/files.js';
 import { hashOfFiles } from '../../workspace/workspace.js';
 import type { Job } from './job.js';
-import { smallProjectSections } from './work.js';
+import { smallProjectSections } from './work-brief.js';
 
 const OUTPUT_FILE = 'output.md';
 const MAX_FINDINGS = 50;

@@ -86,7 +86,7 @@ export function requireRoom(agent: string, lessons: Lesson[], field: string): Le
   throw invalidInput([{ field, message }]);
 }
 
-const wordsOf = (text: string): string =>
+const normalised = (text: string): string =>
   text
     .toLowerCase()
     .replace(/[\s.]+/g, ' ')
@@ -109,7 +109,8 @@ export function teach(
     });
     lessons = lessons.filter((lesson) => !replaced.includes(lesson));
     if (change.action === 'drop') continue;
-    if (lessons.some((one) => one.agent === agent && wordsOf(one.text) === wordsOf(change.text))) continue;
+    if (lessons.some((one) => one.agent === agent && normalised(one.text) === normalised(change.text)))
+      continue;
     lessons.unshift({
       id: replaced[0]?.id ?? lessonId(version, index),
       agent,

@@ -33,6 +33,9 @@ interface Reading extends History {
 
 const readings = new WeakMap<Records, LRUCache<string, Promise<Reading | undefined>>>();
 
+/** The readings that have yet to begin. */
+const waiting = new WeakMap<Promise<Reading | undefined>, Promise<Reading>>();
+
 const byFinish = (a: Run, b: Run): number =>
   Date.parse(a.finished_at) - Date.parse(b.finished_at) || (a.task_id < b.task_id ? -1 : 1);
 const trialsIn = (runs: readonly Run[]): number => runs.reduce((sum, { trials }) => sum + trials.length, 0);
@@ -107,9 +110,6 @@ export function readHistory(storage: Storage, project: string): Promise<History>
   kept.set(project, settled);
   return next;
 }
-
-/** The readings that have yet to begin. */
-const waiting = new WeakMap<Promise<Reading | undefined>, Promise<Reading>>();
 
 /** All that counts while learning is off: people's pins, if these are wanted. */
 export function noHistory(controls = NO_CONTROLS): History {

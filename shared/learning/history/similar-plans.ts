@@ -42,7 +42,8 @@ export function similarRuns(
   const byShape = new Map<string, Run>();
   for (const { run } of ranked) {
     const shape = describeSteps(run, false);
-    if (!byShape.has(shape) && byShape.set(shape, run).size === MAX_PLANS) break;
+    if (!byShape.has(shape)) byShape.set(shape, run);
+    if (byShape.size === MAX_PLANS) break;
   }
   return [...byShape.values()];
 }

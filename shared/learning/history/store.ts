@@ -151,9 +151,9 @@ export class RunRecord {
       const before = decode(record);
       const row = { ...before, edits: change(before.edits, before.run) };
       const isPinned = row.edits.pinned ?? false;
-      if (isPinned) await this.#list(record.sort, true);
+      if (isPinned) await this.#setPinned(record.sort, true);
       if (!(await records.put({ ...record, version: record.version + 1, body: encode(row) }))) continue;
-      await (isPinned ? changeControls(records, task.project) : this.#list(record.sort, false));
+      await (isPinned ? changeControls(records, task.project) : this.#setPinned(record.sort, false));
       await this.#removeIfForgotten();
       return withEdits(row);
     }
@@ -164,7 +164,7 @@ export class RunRecord {
     const place = await this.#place();
     if (!place) return;
     await removeRow(this.records, this.task, place.key);
-    await this.#list(place.key.sort, false);
+    await this.#setPinned(place.key.sort, false);
   }
 
   /** A write may have crossed with `forget`, and put the row back. */
@@ -172,7 +172,7 @@ export class RunRecord {
     if ((await this.#place())?.isForgotten) await this.forget();
   }
 
-  #list(sort: string, isPinned: boolean): Promise<void> {
+  #setPinned(sort: string, isPinned: boolean): Promise<void> {
     return changeControls(this.records, this.task.project, ({ pinned_runs }) => {
       const others = pinned_runs.filter((other) => other !== sort);
       if (isPinned && others.length >= MAX_PINNED_RUNS)

@@ -45,16 +45,14 @@ const managedWithout = (pair: Pair): boolean =>
   beganEarly(pair) && hasSucceeded(pair.own) && !hasAsked(pair) && pair.own.setbacks_ms.length === 0;
 
 function keptFailing(pairs: readonly Pair[]): Finding | undefined {
-  const tally = (isEarly: boolean): number =>
-    pairs.reduce(
-      (sum, pair) => sum + pair.own.setbacks_ms.filter((ms) => ms < doneMs(pair) === isEarly).length,
-      0,
-    );
-  const early = tally(true);
+  const setbacks = pairs.flatMap((pair) =>
+    pair.own.setbacks_ms.map((ms) => ({ isEarly: ms < doneMs(pair) })),
+  );
+  const early = setbacks.filter(({ isEarly }) => isEarly).length;
   if (early < LEAST.setbacks) return undefined;
   const delivered = pairs.filter(({ own }) => own.delivered);
   const later = delivered.filter((pair) => !beganEarly(pair));
-  const exceptions = tally(false) + delivered.length - later.length;
+  const exceptions = setbacks.length - early + delivered.length - later.length;
   if (later.length === 0 || exceptions * 4 > early) return undefined;
   const evidence = `It failed ${early} times before the other had finished, and succeeded in ${later.length} of ${pairs.length} runs once it had.`;
   return { evidence, pairs: pairs.filter((pair) => pair.own.setbacks_ms.length > 0 || later.includes(pair)) };
@@ -118,40 +116,30 @@ function ancestryOf(plan: readonly Job[]): (id: string) => ReadonlySet<string> {
   };
 }
 
-export function suggest(
-  plan: readonly Job[],
-  slots: number,
-  series: string,
-  { runs, controls }: History,
-): Suggestion[] {
-  const past = runs
-    .filter((run) => run.series === series)
-    .slice(-MAX_RUNS)
-    .map((run) => ({ task_id: run.task_id, trials: new Map(planOf(run).map((trial) => [trial.id, trial])) }));
-  if (past.length === 0 || plan.length > MAX_SUBTASKS) return [];
-  const pairsOf = (id: string, otherId: string): Pair[] =>
-    past.flatMap(({ task_id, trials }) => {
-      const [own, other] = [trials.get(id), trials.get(otherId)];
-      return own && other && own.outcome !== 'ignored' ? [{ task_id, own, other }] : [];
-    });
+/** The same plan in one earlier run, by subtask. */
+interface PastRun {
+  readonly task_id: string;
+  readonly trials: ReadonlyMap<string, Trial>;
+}
 
-  const suggestions: Suggestion[] = [];
-  /** Says whether it did. */
-  const offer = (
-    kind: Suggestion['kind'],
-    subtask_id: string,
-    dependency: string,
-    { evidence, pairs }: Finding,
-    saves_seconds: number | null,
-  ): boolean => {
-    const id = `sug_${derivedId(series, kind, subtask_id, dependency)}`;
-    if (controls.dismissed.includes(id)) return false;
-    const task_ids = pairs.map(({ task_id }) => task_id).reverse();
-    suggestions.push({ id, kind, subtask_id, dependency, evidence, saves_seconds, task_ids });
-    return true;
-  };
+/** Makes a suggestion unless a person has dismissed it, and says whether it did. */
+type Offer = (
+  kind: Suggestion['kind'],
+  subtask_id: string,
+  dependency: string,
+  finding: Finding,
+  saves_seconds: number | null,
+) => boolean;
 
-  // Each suggestion is weighed as if those before it were taken, so that together they make no cycle.
+function pairsOf(past: readonly PastRun[], id: string, otherId: string): Pair[] {
+  return past.flatMap(({ task_id, trials }) => {
+    const [own, other] = [trials.get(id), trials.get(otherId)];
+    return own && other && own.outcome !== 'ignored' ? [{ task_id, own, other }] : [];
+  });
+}
+
+/** Each suggestion is weighed as if those before it were taken, so that together they make no cycle. */
+function offerMissing(plan: readonly Job[], past: readonly PastRun[], offer: Offer): void {
   const amended = plan.map((job) => ({ ...job, depends_on: [...job.depends_on] }));
   let ancestry = ancestryOf(amended);
   for (const [position, job] of amended.entries()) {
@@ -162,7 +150,7 @@ export function suggest(
     if (!mayNeed) continue;
     const findings = amended.flatMap(({ id }, otherPosition) => {
       if (ancestry(job.id).has(id) || ancestry(id).has(job.id)) return [];
-      const pairs = pairsOf(job.id, id);
+      const pairs = pairsOf(past, job.id, id);
       const finding =
         keptAsking(pairs) ??
         keptFailing(pairs) ??
@@ -176,16 +164,42 @@ export function suggest(
       if (offer('missing_dependency', job.id, id, finding, null)) job.depends_on.push(id);
     if (latest.length > 0) ancestry = ancestryOf(amended);
   }
+}
 
+function offerNeedless(plan: readonly Job[], slots: number, past: readonly PastRun[], offer: Offer): void {
   const { seconds, criticalPath } = timelineOf(plan, slots);
   for (const [index, id] of criticalPath.entries()) {
     const dependency = criticalPath[index - 1];
-    const finding = dependency !== undefined && neverNeeded(pairsOf(id, dependency));
+    const finding = dependency !== undefined && neverNeeded(pairsOf(past, id, dependency));
     if (!finding) continue;
     const saved = seconds - timelineOf(bypass(plan, id, dependency), slots).seconds;
     if (saved >= seconds * LEAST_SAVING)
       offer('needless_dependency', id, dependency, finding, Number(saved.toPrecision(3)));
   }
+}
+
+export function suggest(
+  plan: readonly Job[],
+  slots: number,
+  series: string,
+  { runs, controls }: History,
+): Suggestion[] {
+  const past = runs
+    .filter((run) => run.series === series)
+    .slice(-MAX_RUNS)
+    .map((run) => ({ task_id: run.task_id, trials: new Map(planOf(run).map((trial) => [trial.id, trial])) }));
+  if (past.length === 0 || plan.length > MAX_SUBTASKS) return [];
+
+  const suggestions: Suggestion[] = [];
+  const offer: Offer = (kind, subtask_id, dependency, { evidence, pairs }, saves_seconds) => {
+    const id = `sug_${derivedId(series, kind, subtask_id, dependency)}`;
+    if (controls.dismissed.includes(id)) return false;
+    const task_ids = pairs.map(({ task_id }) => task_id).reverse();
+    suggestions.push({ id, kind, subtask_id, dependency, evidence, saves_seconds, task_ids });
+    return true;
+  };
+  offerMissing(plan, past, offer);
+  offerNeedless(plan, slots, past, offer);
   return suggestions.slice(0, MAX_SUGGESTIONS);
 }
 

@@ -15,7 +15,7 @@ import { timelineOf, type Job } from './timeline.js';
 /** Work that has overrun is not about to end: this share of what it has taken so far is taken to be left. */
 const OVERRUN_SHARE = 0.1;
 
-function left(predicted: number, since: string | null | undefined, nowMs: number): number {
+function secondsLeft(predicted: number, since: string | null | undefined, nowMs: number): number {
   const taken = since ? Math.max(0, nowMs - Date.parse(since)) / 1_000 : 0;
   return Math.max(predicted - taken, taken * OVERRUN_SHARE);
 }
@@ -36,7 +36,7 @@ function secondsLeftOf(graph: Graph, subtask: Subtask, nowMs: number): number | 
   const { kind, status, flow, predicted } = subtask;
   if (kind === 'flow')
     return flow?.is_approval || membersOf(graph, subtask).length > 0 ? 0 : predicted?.seconds;
-  return left(
+  return secondsLeft(
     predicted?.seconds ?? 0,
     status === 'running' ? openExecution(subtask)?.started_at : null,
     nowMs,
@@ -59,6 +59,6 @@ export function secondsToFinish(
   }));
   const gate = subtasks.reduce((most, { predicted }) => Math.max(most, predicted?.gate_seconds ?? 0), 0);
   const seconds =
-    timelineOf(jobs, max_parallel).seconds + left(gate, subtasks.find(isGateStep)?.created_at, nowMs);
+    timelineOf(jobs, max_parallel).seconds + secondsLeft(gate, subtasks.find(isGateStep)?.created_at, nowMs);
   return Math.round(seconds * 100) / 100;
 }

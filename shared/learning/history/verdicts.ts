@@ -16,7 +16,7 @@ interface Rejection {
 }
 
 const POOR_SCORE = 2;
-const GOOD_SCORE = 4;
+export const GOOD_SCORE = 4;
 
 /** The mean of each key's latest rating, or null for a task that nobody rated or that did not complete. */
 function scoreOf({ ratings, status }: Task): number | null {

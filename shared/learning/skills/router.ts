@@ -26,7 +26,11 @@ export function agentsBySkill(agents: readonly AgentSummary[]): Map<string, Agen
         (a.agent.name < b.agent.name ? -1 : 1),
     );
   const bySkill = new Map<string, AgentSummary[]>();
-  for (const { skill, agent } of claims) if (!bySkill.get(skill)?.push(agent)) bySkill.set(skill, [agent]);
+  for (const { skill, agent } of claims) {
+    const able = bySkill.get(skill) ?? [];
+    able.push(agent);
+    bySkill.set(skill, able);
+  }
   return bySkill;
 }
 

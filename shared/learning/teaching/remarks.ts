@@ -7,6 +7,7 @@ import type { Rating } from '../../domain/rating.js';
 import { approves } from '../../domain/flow.js';
 import { isPlanned, isWorker } from '../../domain/subtask.js';
 import type { Task } from '../../domain/task.js';
+import { GOOD_SCORE } from '../history/verdicts.js';
 import type { LessonSource, Teaching } from '../lessons/lesson.js';
 import type { Reading } from './journals.js';
 
@@ -21,7 +22,6 @@ export interface Remark extends Omit<Teaching, 'teacher'> {
 
 const FINDINGS_PER_REVIEW = 5;
 const MAX_AGENTS_NAMED = 10;
-const GOOD_SCORE = 4;
 
 export const workersOf = ({ graph }: Task): string[] => [
   ...new Set(graph.subtasks.filter(isWorker).map(({ agent }) => agent)),
