@@ -5,7 +5,12 @@ import { messageOf } from '../../shared/errors.js';
 import { nextTurn } from '../../shared/next-turn.js';
 import type { Ports } from '../../shared/ports/index.js';
 import { assertMessageFits } from '../../shared/ports/limits.js';
-import type { QueueMessage, Queues, Timers } from '../../shared/ports/messaging.js';
+import {
+  DEDUPLICATION_MS,
+  type QueueMessage,
+  type Queues,
+  type Timers,
+} from '../../shared/ports/messaging.js';
 import { idsIn } from '../../shared/telemetry/ids.js';
 import { QUEUES, type QueueName } from '../../shared/topology.js';
 import { backOff } from './backoff.js';
@@ -13,7 +18,6 @@ import { Holds } from './holds.js';
 import { promised } from './promised.js';
 import { createTimers } from './timers.js';
 
-const DEDUPLICATION_MS = 5 * 60_000;
 /** Forgetting an id early only lets a duplicate through, which consumers must bear anyway. */
 const MAX_REMEMBERED_IDS = 50_000;
 

@@ -1,5 +1,8 @@
 import type { QueueName, SubscriberName } from '../topology.js';
 
+/** How long a queue remembers a message's `deduplicationId`. */
+export const DEDUPLICATION_MS = 5 * 60_000;
+
 export interface QueueMessage {
   /** Messages of one group arrive in order, one batch at a time. At most 128 ASCII characters. */
   readonly group: string;

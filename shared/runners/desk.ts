@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { beginAudit } from '../access/audit.js';
 import type { Caller } from '../api/route.js';
 import { blobKey } from '../core/contents.js';
-import { closeRevoked } from '../core/sweeper.js';
+import { closeRevoked } from '../core/recovery.js';
 import { findSubtask } from '../domain/graph.js';
 import { openExecution } from '../domain/subtask.js';
 import { openEscalations, type Task } from '../domain/task.js';
