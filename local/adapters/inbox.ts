@@ -2,6 +2,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { decodeEnvelope } from '../../shared/bus/envelope.js';
 import type { Subscriber } from '../../shared/bus/subscriber.js';
+import { eachRecord } from '../../shared/core/pages.js';
 import { messageOf } from '../../shared/errors.js';
 import { derivedId } from '../../shared/hash.js';
 import type { Ports } from '../../shared/ports/index.js';
@@ -12,7 +13,6 @@ import { DELIVERY, FUNCTIONS, type SubscriberName } from '../../shared/topology.
 const FIRST_RETRY_MS = 250;
 const MAX_RETRY_MS = 60_000;
 const DAY_MS = 86_400_000;
-const PAGE_SIZE = 500;
 
 export type InboxPorts = Pick<Ports, 'records' | 'clock' | 'logger' | 'metrics'>;
 
@@ -49,13 +49,9 @@ export class Inbox {
   /** Begins with what the last process left, which includes what it gave up on. */
   async start(subscriber: Subscriber): Promise<void> {
     const { records, clock } = this.ports;
-    for (let after: string | undefined, isFull = true; isFull;) {
-      const page = await records.query(this.#partition, { after, limit: PAGE_SIZE });
-      for (const { partition, sort, version } of page) {
-        if (clock.now() - version > DELIVERY.keptDays * DAY_MS) await records.delete({ partition, sort });
-        else this.#offer({ partition, sort, failures: 0 });
-      }
-      [after, isFull] = [page.at(-1)?.sort, page.length === PAGE_SIZE];
+    for await (const { partition, sort, version: addedMs } of eachRecord(records, this.#partition)) {
+      if (clock.now() - addedMs > DELIVERY.keptDays * DAY_MS) await records.delete({ partition, sort });
+      else this.#offer({ partition, sort, failures: 0 });
     }
     this.#subscriber = subscriber;
     this.#pump();
