@@ -72,8 +72,8 @@ export class LockTable {
       }));
       const version = (record?.version ?? 0) + 1;
       const body = encodeRecord({ entries });
-      const isSound = isRepair && body === record?.body;
-      if (!isSound && !(await records.put({ ...key, version, body }))) continue;
+      const isUnchanged = isRepair && body === record?.body;
+      if (!isUnchanged && !(await records.put({ ...key, version, body }))) continue;
 
       // A task that has yet to hear of its grant is told again, since the news may have been lost.
       const isNews = (entry: LockEntry, index: number): boolean =>

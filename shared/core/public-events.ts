@@ -1,5 +1,5 @@
 import { describeCommand } from '../domain/chat-actions.js';
-import type { TaskEvent } from '../domain/events.js';
+import { isAbout, type GateEvent, type SubtaskEvent, type TaskEvent } from '../domain/events.js';
 import { isVerified } from '../domain/evidence.js';
 import { describeWait } from '../domain/requests.js';
 import { excerpt } from '../domain/stored-text.js';
@@ -30,14 +30,12 @@ export function publicEvents(taskId: string, { at, first_event, events, agents }
   }));
 }
 
-export function publicUsage({
-  cost_nano_usd,
-  ...usage
-}: Usage): Required<Omit<Usage, 'cost_nano_usd'>> & { cost_usd: number } {
+export function publicUsage(usage: Usage): Required<Omit<Usage, 'cost_nano_usd'>> & { cost_usd: number } {
   const {
     input_tokens,
     cached_input_tokens = 0,
     output_tokens,
+    cost_nano_usd,
     calls,
     estimated_calls = 0,
     unpriced_calls = 0,
@@ -65,43 +63,26 @@ const someFindings = (findings: readonly { path: string | null; message: string 
     .slice(0, MAX_FINDINGS)
     .map(({ path, message }) => ({ path: path && short(path), message: short(message) }));
 
+/** The event as it is stored, except that a long list of ids is cut short. */
+function fieldsOf(event: TaskEvent): object {
+  const { type, ...data } = event;
+  return 'subtask_ids' in data ? { ...data, ...someOf(data.subtask_ids) } : data;
+}
+
 function dataOf(event: TaskEvent): object {
+  if (isAbout(event, 'subtask')) return subtaskDataOf(event);
+  if (isAbout(event, 'gate')) return gateDataOf(event);
   switch (event.type) {
     case 'task.created':
       return { goal: short(event.spec.goal), budget: event.cap };
     case 'subtasks.added':
       return someOf(event.subtasks.map(({ id }) => id));
-    case 'subtask.completed':
-      return {
-        subtask_id: event.subtask_id,
-        wrote_files: event.wrote_files,
-        ...(event.cache?.status === 'hit' && { cached: true }),
-      };
-    case 'subtask.expanded':
-      return { subtask_id: event.subtask_id, ...someOf(event.subtasks.map(({ id }) => id)) };
-    case 'subtask.delegated': {
-      const { id, kind, agent, instructions } = event.child;
-      return { subtask_id: event.subtask_id, child: { id, kind, agent, instructions: short(instructions) } };
-    }
-    case 'subtask.waiting':
-      return { subtask_id: event.subtask_id, reason: describeWait(event.wait) };
-    case 'subtask.declined':
-      return {
-        subtask_id: event.subtask_id,
-        agent: event.agent,
-        reason: short(event.reason),
-        to: event.to.name,
-      };
     case 'message.sent': {
       const { key, asks, body, ...message } = event.message;
       return { subtask_id: message.from, ...message, body: short(body), awaits_reply: asks !== null };
     }
     case 'lock.requested':
       return { subtask_id: event.subtask_id, number: event.number, patterns: event.patterns };
-    case 'subtask.wait_changed':
-    case 'subtask.unblocked':
-    case 'subtask.retried':
-      return { subtask_id: event.subtask_id };
     case 'execution.charged':
       return {
         subtask_id: event.subtask_id,
@@ -130,6 +111,57 @@ function dataOf(event: TaskEvent): object {
       }));
       return { turn: event.turn, text: short(event.text), error: event.error, actions };
     }
+    case 'plan.edited':
+      return { by: event.by, ...someOf([...event.subtasks.map(({ id }) => id), ...event.removed]) };
+    case 'task.targets_set':
+      return { to: event.targets.map(({ to }) => to) };
+    case 'task.rolled_back':
+      return { subtask_id: event.subtask_id, ...someOf(event.reset) };
+    case 'escalation.opened': {
+      const { escalation_id, kind, subtask_id, question, priority, options, deadline, assignee } = event;
+      return { escalation_id, kind, subtask_id, question, priority, options, deadline, assignee };
+    }
+    case 'escalation.resolved':
+      return { escalation_id: event.escalation_id, by: event.by, answer: short(event.note ?? '') };
+    default:
+      return fieldsOf(event);
+  }
+}
+
+function subtaskDataOf(event: SubtaskEvent): object {
+  switch (event.type) {
+    case 'subtask.completed':
+      return {
+        subtask_id: event.subtask_id,
+        wrote_files: event.wrote_files,
+        ...(event.cache?.status === 'hit' && { cached: true }),
+      };
+    case 'subtask.expanded':
+      return { subtask_id: event.subtask_id, ...someOf(event.subtasks.map(({ id }) => id)) };
+    case 'subtask.delegated': {
+      const { id, kind, agent, instructions } = event.child;
+      return { subtask_id: event.subtask_id, child: { id, kind, agent, instructions: short(instructions) } };
+    }
+    case 'subtask.waiting':
+      return { subtask_id: event.subtask_id, reason: describeWait(event.wait) };
+    case 'subtask.declined':
+      return {
+        subtask_id: event.subtask_id,
+        agent: event.agent,
+        reason: short(event.reason),
+        to: event.to.name,
+      };
+    case 'subtask.wait_changed':
+    case 'subtask.unblocked':
+    case 'subtask.retried':
+      return { subtask_id: event.subtask_id };
+    default:
+      return fieldsOf(event);
+  }
+}
+
+function gateDataOf(event: GateEvent): object {
+  switch (event.type) {
     case 'gate.baselined':
       return {};
     case 'gate.validated': {
@@ -160,21 +192,7 @@ function dataOf(event: TaskEvent): object {
       return { last_round: event.last_round };
     case 'gate.overridden':
       return { reason: short(event.override.reason) };
-    case 'plan.edited':
-      return { by: event.by, ...someOf([...event.subtasks.map(({ id }) => id), ...event.removed]) };
-    case 'task.targets_set':
-      return { to: event.targets.map(({ to }) => to) };
-    case 'task.rolled_back':
-      return { subtask_id: event.subtask_id, ...someOf(event.reset) };
-    case 'escalation.opened': {
-      const { escalation_id, kind, subtask_id, question, priority, options, deadline, assignee } = event;
-      return { escalation_id, kind, subtask_id, question, priority, options, deadline, assignee };
-    }
-    case 'escalation.resolved':
-      return { escalation_id: event.escalation_id, by: event.by, answer: short(event.note ?? '') };
-    default: {
-      const { type, ...data } = event;
-      return 'subtask_ids' in data ? { ...data, ...someOf(data.subtask_ids) } : data;
-    }
+    default:
+      return fieldsOf(event);
   }
 }

@@ -79,8 +79,8 @@ export class TaskStore {
       const within = (maxStarts: number): Decided => decide(task, input, nowMs, maxStarts);
       const wanted = within(Infinity);
       if (wanted.task.life > task.life) await this.#markLive(ref, wanted.task.life);
-      const isLevel = wanted.starts === 0 && wanted.task.graph.activeCount === task.graph.activeCount;
-      const admission = isLevel && isRoutine(input) ? undefined : this.admission;
+      const movesNoPlace = wanted.starts === 0 && wanted.task.graph.activeCount === task.graph.activeCount;
+      const admission = movesNoPlace && isRoutine(input) ? undefined : this.admission;
       const admitted = (await admission?.admit(task, wanted, within)) ?? uncapped(wanted);
       const next = await this.#commit(head, admitted, nowMs, receipt);
       if (next) return next.task;

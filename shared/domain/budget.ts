@@ -28,7 +28,7 @@ const RUNNER_WAIT_MS = 10_000;
 const MAX_PASSED_OVER = 20;
 
 /** The task's own budget where `agent` is null, or else that agent's share of it. */
-function accountOf({ budget, spend }: Task, agent: string | null): { cap: Limit; spent: Spend } {
+export function accountOf({ budget, spend }: Task, agent: string | null): { cap: Limit; spent: Spend } {
   return { cap: agent === null ? budget.cap : capOfAgent(budget.cap, agent), spent: spentIn(spend, agent) };
 }
 

@@ -1,5 +1,6 @@
 /** When a task's work may come from the caches, and when what it left there may be used or must go. */
 import { z } from 'zod';
+import { says } from './answers.js';
 import { addSaving, NO_SAVING, type CacheRef, type CacheUse, type Saving } from './cache-use.js';
 import { lineageOf } from './children.js';
 import type { Escalation } from './escalation.js';
@@ -86,7 +87,7 @@ const POOR_RATING = 2;
 /** An approval that was dismissed, or never given, rejects nothing. */
 function wasRefused({ escalations }: Task, approval: Escalation['kind']): boolean {
   return escalations.some(
-    ({ kind, answer }) => kind === approval && answer !== null && !/^\s*approve[.!]?\s*$/i.test(answer),
+    ({ kind, answer }) => kind === approval && answer !== null && !says(answer, 'approve'),
   );
 }
 
@@ -97,10 +98,10 @@ export function rejectedInSteps({ graph, escalations }: Task): Set<string> {
       ? (findSubtask(graph, subtask_id ?? '') ?? [])
       : [],
   );
-  const baffled = graph.subtasks.filter(
+  const failedRules = graph.subtasks.filter(
     ({ status, flow, executions }) => status === 'failed' && flow && executions.at(-1)?.started_at === null,
   );
-  const given = [...steps, ...baffled].flatMap(({ depends_on, flow }) => [
+  const given = [...steps, ...failedRules].flatMap(({ depends_on, flow }) => [
     ...depends_on,
     ...(flow?.reads ?? []),
   ]);

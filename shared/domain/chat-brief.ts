@@ -66,29 +66,26 @@ function summaryOf(task: Task, subtasks: readonly Subtask[]): object {
   };
 }
 
+function outlineOf(subtask: Subtask): object {
+  const { id, agent, status, priority, retry_count } = subtask;
+  return {
+    id,
+    agent,
+    status,
+    instructions: short(subtask.instructions, 200),
+    depends_on: subtask.depends_on.slice(0, 10),
+    priority,
+    retry_count,
+    last_error: short(subtask.last_error),
+    waiting_for: short(subtask.waiting_for),
+  };
+}
+
 export function chatBriefOf(task: Task, { number, text }: Turn): ChatBrief {
   const subtasks = byInterest(task, text);
   return {
     task: lines([summaryOf(task, subtasks)]),
-    subtasks: lines(
-      subtasks
-        .slice(0, MOST.subtasks)
-        .map(({ id, agent, status, instructions, depends_on, priority, retry_count, ...rest }) => ({
-          ...{
-            id,
-            agent,
-            status,
-            instructions: short(instructions, 200),
-            depends_on: depends_on.slice(0, 10),
-          },
-          ...{
-            priority,
-            retry_count,
-            last_error: short(rest.last_error),
-            waiting_for: short(rest.waiting_for),
-          },
-        })),
-    ),
+    subtasks: lines(subtasks.slice(0, MOST.subtasks).map(outlineOf)),
     escalations: lines(
       openEscalations(task)
         .slice(0, MOST.escalations)

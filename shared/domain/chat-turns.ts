@@ -1,12 +1,12 @@
 /** How a turn of the chat gets its reply. It always gets one: Muster's own, if the coordinator can give none. */
-import { describeShortfall, hasOpenReservations } from './budget.js';
+import { accountOf, describeShortfall, hasOpenReservations } from './budget.js';
 import { classify } from './chat-actions.js';
 import { asSubtask, CHAT_LIMITS, COORDINATOR, openTurn, type ChatError, type Turn } from './chat.js';
 import type { Decision } from './decision.js';
 import { revoke } from './endings.js';
 import type { Outcome, Report } from './report.js';
 import { excerpt } from './stored-text.js';
-import { capOfAgent, fitsWithin, remainder, spentIn } from './usage.js';
+import { fitsWithin, remainder } from './usage.js';
 
 const MAX_CRASHES = 3;
 /** A person is waiting, so a turn is not put off for longer, as other work is during an outage. */
@@ -80,8 +80,7 @@ function decideStarved(decision: Decision, turn: Turn, starved: Extract<Outcome,
   if (project) return spentOut(describeShortfall("The project's budget", project.cap, project.spent, needed));
 
   const agent = starved.scope === 'agent' ? COORDINATOR : null;
-  const cap = agent === null ? task.budget.cap : capOfAgent(task.budget.cap, agent);
-  const spent = spentIn(task.spend, agent);
+  const { cap, spent } = accountOf(task, agent);
   if (!fitsWithin(needed, remainder(cap, spent)))
     return spentOut(
       describeShortfall(agent ? 'Its share of the budget' : "The task's budget", cap, spent, needed),

@@ -63,7 +63,6 @@ export function effectsOf(task: Task, events: readonly TaskEvent[]): Effects {
     mail: events.flatMap((event) => (event.type === 'message.sent' ? [event.message] : [])),
     locksChanged: events.some(({ type }) => type === 'lock.requested' || type === 'lock.released'),
     listingChanged: cameToRest || events.some((event) => isAbout(event, 'task')),
-
     capChanged: events.some(({ type }) => type === 'budget.changed'),
     cameToRest,
   };

@@ -85,15 +85,8 @@ export function passGate(decision: Decision, last: Subtask): void {
     if (isDeadlocked(task, last))
       return askPerson(decision, last, 'The reviewer has rejected the same files twice.');
     if (hasFiles && objectionTo(validation.files_sha256, evidence)) return sendBack(decision, last);
-    if (hasFiles && task.approvals.includes('package') && task.gate.approved !== validation.files_sha256) {
-      const question = `The files of "${last.id}" passed the gate (${validation.assurance}). Answer "approve" to release them, "reject" to end the task, or say what to change.`;
-      return decision.escalate({
-        kind: 'package_approval',
-        subtask_id: last.id,
-        question,
-        options: ['approve', 'reject'],
-      });
-    }
+    if (hasFiles && task.approvals.includes('package') && task.gate.approved !== validation.files_sha256)
+      return askForApproval(decision, last, validation);
     recordStage(decision, 'approved');
   }
   if (!hasFiles || task.package === false) return decision.record({ type: 'task.completed' });
@@ -141,6 +134,16 @@ function isDeadlocked({ graph }: Task, judge: Subtask): boolean {
   const rejects = ({ review }: Subtask): boolean =>
     review?.verdict === 'request_changes' && review.files_sha256 === judge.review?.files_sha256;
   return rejects(judge) && graph.subtasks.filter(rejects).length > 1;
+}
+
+function askForApproval(decision: Decision, judge: Subtask, { assurance }: Validation): void {
+  const question = `The files of "${judge.id}" passed the gate (${assurance}). Answer "approve" to release them, "reject" to end the task, or say what to change.`;
+  decision.escalate({
+    kind: 'package_approval',
+    subtask_id: judge.id,
+    question,
+    options: ['approve', 'reject'],
+  });
 }
 
 function askPerson(decision: Decision, judge: Subtask, why: string): void {

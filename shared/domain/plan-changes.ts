@@ -86,8 +86,8 @@ export function editPlan(decision: Decision, edit: PlanEdit, by: 'person' | 'pla
 }
 
 export function mayRevise({ revise_plan, plan, graph }: Task): boolean {
-  const isPlanners = openingStep(graph, 'plan') !== undefined && !plan.edited_by_person;
-  return (revise_plan ?? isPlanners) && plan.revised_for.length < DEFAULTS.planRevisions;
+  const isWrittenByPlanner = openingStep(graph, 'plan') !== undefined && !plan.edited_by_person;
+  return (revise_plan ?? isWrittenByPlanner) && plan.revised_for.length < DEFAULTS.planRevisions;
 }
 
 /** `cause` is the failed execution, or null when a person asks. */

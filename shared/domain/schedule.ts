@@ -22,8 +22,8 @@ export function awaitsPlanApproval({ approvals, plan }: Task): boolean {
 
 /** The ready subtasks, most urgent first, but for those that wait for the baseline, a lock, or a person to approve or to pay. */
 function* releasable(task: Task): Generator<Subtask> {
-  const broke = agentsOutOfBudget(task);
-  if (broke.includes(null)) return;
+  const outOfBudget = agentsOutOfBudget(task);
+  if (outOfBudget.includes(null)) return;
   const baseline = openingStep(task.graph, 'baseline');
   if (baseline && baseline.status !== 'completed') {
     if (baseline.status === 'pending') yield baseline;
@@ -39,7 +39,7 @@ function* releasable(task: Task): Generator<Subtask> {
   for (const subtask of readySubtasks(task.graph)) {
     if (
       !isLockedOut(subtask) &&
-      !broke.includes(subtask.agent) &&
+      !outOfBudget.includes(subtask.agent) &&
       ((subtask.role === 'planner' && subtask.kind !== 'work') || !awaitsPlanApproval(task))
     )
       yield subtask;

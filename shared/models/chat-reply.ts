@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { AssistantMessage, TokenCount } from '../ports/models.js';
 import { BadReply, Rejection } from './faults.js';
 import { cacheUseSchema, withCacheUse } from './prompt-cache.js';
-import { FILTERED, parseEvent, type Answer, type ReplyBuilder } from './protocol.js';
+import { parseEvent, refusedAnswer, type Answer, type ReplyBuilder } from './protocol.js';
 import { splitReasoning } from './reasoning.js';
 
 const fieldsSchema = z.record(z.string(), z.unknown());
@@ -146,10 +146,8 @@ export class ChatReplyBuilder implements ReplyBuilder {
   build(): Answer {
     const reason = this.#finishReason;
     const tokens = this.#tokens;
-    if (this.#refusal || /^(content_filter|refusal)/.test(reason)) {
-      const content = this.#refusal || FILTERED;
-      return { message: { role: 'assistant', content, tool_calls: [] }, finish: 'refusal', tokens };
-    }
+    if (this.#refusal || /^(content_filter|refusal)/.test(reason))
+      return refusedAnswer(this.#refusal, tokens);
     if (/^(error|abort|insufficient_system_resource)$/.test(reason)) {
       throw new BadReply(`broke off its reply (${reason})`);
     }

@@ -1,17 +1,9 @@
+import { isObject, parseJson } from '../json.js';
 import type { AssistantMessage, Message, ModelRequest } from '../ports/models.js';
 import { chatDataSchema, ChatReplyBuilder } from './chat-reply.js';
 import type { Dialect } from './dialect.js';
 import { cacheFields } from './prompt-cache.js';
 import { capOf, formatOf, messagesOf, type Protocol } from './protocol.js';
-
-function isJsonObject(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return text.trimStart().startsWith('{');
-  } catch {
-    return false;
-  }
-}
 
 /** Puts the message back together as the provider sent it. */
 function assistantMessage(
@@ -30,7 +22,10 @@ function assistantMessage(
       ...data?.call_fields[position],
       id,
       type: 'function',
-      function: { name, arguments: dialect.noBrokenArguments && !isJsonObject(written) ? '{}' : written },
+      function: {
+        name,
+        arguments: dialect.noBrokenArguments && !isObject(parseJson(written)) ? '{}' : written,
+      },
     })),
   };
 }

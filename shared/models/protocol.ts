@@ -27,7 +27,16 @@ export interface Protocol {
   replyBuilder(): ReplyBuilder;
 }
 
-export const FILTERED = "The provider's content filter stopped the reply.";
+const FILTERED = "The provider's content filter stopped the reply.";
+
+/** An empty `reason` means that a filter stopped the reply, and not the model. */
+export function refusedAnswer(reason: string, tokens: TokenCount | undefined): Answer {
+  return {
+    message: { role: 'assistant', content: reason || FILTERED, tool_calls: [] },
+    finish: 'refusal',
+    tokens,
+  };
+}
 
 export function capOf({ maxOutputTokens }: ModelRequest, { maxCap = Infinity }: Dialect): number {
   return Math.min(maxOutputTokens, maxCap);

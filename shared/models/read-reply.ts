@@ -70,7 +70,7 @@ function jsonReader(add: (event: unknown) => void): BodyReader {
 }
 
 /** Takes a reply's text as it comes. Each method gives the answer once it is whole, and throws for a bad one. */
-export interface ReplyReader {
+interface ReplyReader {
   feed(text: string): Answer | undefined;
   end(): Answer;
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { AssistantMessage, ToolCall } from '../ports/models.js';
 import { BadReply, Rejection } from './faults.js';
 import { cacheUseSchema, withCacheUse } from './prompt-cache.js';
-import { FILTERED, parseEvent, type Answer, type ReplyBuilder } from './protocol.js';
+import { parseEvent, refusedAnswer, type Answer, type ReplyBuilder } from './protocol.js';
 
 /**
  * A reply's output items, in order. Text and arguments are left out, because the message holds them:
@@ -92,10 +92,7 @@ export class ResponsesReplyBuilder implements ReplyBuilder {
 
     const tokens = usage ? withCacheUse(usage, usage.input_tokens_details) : undefined;
     const [message, refusal] = readOutput(output);
-    if (refusal || incomplete_details?.reason === 'content_filter') {
-      const content = refusal || FILTERED;
-      return { message: { role: 'assistant', content, tool_calls: [] }, finish: 'refusal', tokens };
-    }
+    if (refusal || incomplete_details?.reason === 'content_filter') return refusedAnswer(refusal, tokens);
     return { message, finish: status === 'completed' ? 'complete' : 'length', tokens };
   }
 }
