@@ -11,10 +11,10 @@ export function watchingLeases(records: Records): { records: Records; watchLease
     records: {
       ...records,
       put(record) {
-        const listeners = record.sort === LEASE_SORT ? watchers.get(record.partition) : undefined;
-        const written = records.put(record);
-        if (listeners) setImmediate(() => listeners.forEach((listener) => listener()));
-        return written;
+        // Watchers are looked up later, for a worker that has claimed its lease and not yet begun to watch it.
+        if (record.sort === LEASE_SORT && record.version > 1)
+          setImmediate(() => watchers.get(record.partition)?.forEach((listener) => listener()));
+        return records.put(record);
       },
     },
     watchLease({ partition }, listener) {

@@ -49,7 +49,6 @@ export class Database {
   #nextFlush: Deferred<undefined> | undefined;
   #refusal: MusterError | undefined;
   #failure: MusterError | undefined;
-  #hasErased = false;
 
   /** Resolves if a write is ever lost or refused by the disk. The folder's lock has been released by then. */
   readonly failed: Promise<MusterError> = this.#failed.promise;
@@ -86,7 +85,8 @@ export class Database {
 
   /** A write that deletes what no copy may be left of, once `scrub` has run. */
   erase(sql: string, ...values: Value[]): void {
-    if (this.write(sql, ...values)) this.#hasErased = true;
+    // The note is stored, since the rebuild may wait for longer than this process lives.
+    if (this.write(sql, ...values)) this.write("INSERT OR IGNORE INTO meta VALUES ('has_erased', 1)");
   }
 
   /** Rides along with the next commit and never causes one. Replaces an earlier use of the same statement. */
@@ -124,7 +124,7 @@ export class Database {
   scrub(): void {
     const failure = this.#commit();
     if (failure) throw failure;
-    if (this.#hasErased) this.#rebuild();
+    if (this.read("SELECT 1 FROM meta WHERE name = 'has_erased'").length > 0) this.#rebuild();
     this.#guard(() => this.#connection.exec('PRAGMA wal_checkpoint(TRUNCATE)'));
   }
 
@@ -149,7 +149,7 @@ export class Database {
     );
     try {
       if (file && file.bytes <= MAX_REBUILT_BYTES) this.#connection.exec('VACUUM');
-      this.#hasErased = false;
+      this.#connection.exec("DELETE FROM meta WHERE name = 'has_erased'");
     } catch {
       // With no room for a second copy, the file is as it was. The next scrub tries again.
     }

@@ -34,7 +34,7 @@ describe('the data folder', () => {
     expect((await store.blobs.get('default/large'))?.length).toBe(500_000);
   });
 
-  it('keeps no copy of erased entries in the pages that they once shared with others', async () => {
+  it('keeps no copy of erased entries in the pages that they once shared with others, though it restarts first', async () => {
     const dataDir = aDataDir();
     const store = aStore(dataDir);
     const tasks = range(8).map((number) => ({ ...TASK, task_id: `task_${number}` }));
@@ -46,7 +46,8 @@ describe('the data folder', () => {
     }
 
     for (const task of tasks.slice(1)) await store.ledger.trim(task, 100);
-    store.scrub();
+    await store.close();
+    aStore(dataDir).scrub();
 
     const file = readFileSync(join(dataDir, DATA_FILE));
     expect([file.includes('kept'), file.includes('erased')]).toEqual([true, false]);
