@@ -43,7 +43,9 @@ const answering = (answer: (url: URL, method?: string) => object): any =>
 describe('the SDK', () => {
   it('has a method for every operation that needs a key, which calls that operation', async () => {
     let sent = '';
-    const client = answering(({ pathname }, method) => ((sent = `${method} ${pathname}`), {}));
+    const client = answering(
+      ({ pathname }, method) => ((sent = `${method} ${pathname}`), { next_cursor: null }),
+    );
 
     expect.hasAssertions();
     for (const { name, line, ids } of await operations()) {
@@ -62,6 +64,11 @@ describe('the SDK', () => {
 
     expect.hasAssertions();
     for (const { name, ids } of (await operations()).filter(({ isPaged }) => isPaged)) {
+      // A report is one answer, so its method gathers the pages.
+      if (name === 'getSpend') {
+        expect((await client.getSpend()).items).toEqual([1, 2]);
+        continue;
+      }
       const iterate = name.replace(/^list/, 'iterate');
       expect(client[iterate], iterate).toBeTypeOf('function');
       const items = [];

@@ -36,9 +36,11 @@ describe('at sizes that no item or message holds,', () => {
   });
 
   it("a transcript is read whole, though it is over Lambda's 6 MB", async () => {
+    // Counted here, since turns of this size are compacted out of the prompt.
+    let turns = 0;
     const muster = await startJourney((request) => {
       if (request.agent === 'reviewer') return APPROVE;
-      const turn = turnOf(request);
+      const turn = turns++;
       return turn < 8 ? write({ [`${turn}.md`]: `Line of part ${turn}.\n`.repeat(55_000) }) : 'Done.';
     });
     const task = await muster.run(

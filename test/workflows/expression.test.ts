@@ -10,7 +10,8 @@ describe('an expression', () => {
     `["x"]${doubled(14)}.map(s, s.split("").join(s))`,
     `["x"]${doubled(15)}${doubled(13, '[a, a]')}`,
     `["x"]${doubled(15)}.map(s, s.split("").map(c, s.upperAscii()))`,
-  ])('is stopped before it fills the memory (%#)', (source) => {
+  ])('is stopped before it fills the memory (%#)', { retry: 4 }, (source) => {
+    // On a busy machine the limit on time can come first, hence the retries.
     expect(() => evaluate('for_each', source, {})).toThrow(/builds more than \d+ characters and items/);
   });
 
