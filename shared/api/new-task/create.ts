@@ -36,8 +36,8 @@ export async function prepareTask(
   const isPublished = publish.length > 0;
   const parameters = { ...start.parameters, ...sent.parameters, ...(isPublished && { package: true }) };
   const request = { ...sent, goal, parameters, publish, input };
-  await requireMeans(request, start.expected, caller);
   if (caller.trigger) await requireSearch(sent, start.expected, caller);
+  await requireMeans(request, start.expected, caller);
 
   const { workflow } = start;
   const settled = { ...identity, learning, ...(isPublished && { publish }), ...(workflow && { workflow }) };
