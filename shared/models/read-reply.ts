@@ -105,7 +105,7 @@ function replyReader(builder: ReplyBuilder, onProgress: () => void): ReplyReader
 /** Resolves as soon as the reply is whole. What follows it is let through, so that the connection can be used again. */
 export function readReply(body: Readable, builder: ReplyBuilder, onProgress: () => void): Promise<Answer> {
   const reader = replyReader(builder, onProgress);
-  return new Promise((resolve, reject: (error: unknown) => void) => {
+  return new Promise((resolve, reject) => {
     const onData = (text: string): void => attempt(() => reader.feed(text));
     const onEnd = (): void => attempt(() => reader.end());
     function attempt(read: () => Answer | undefined): void {
@@ -114,7 +114,7 @@ export function readReply(body: Readable, builder: ReplyBuilder, onProgress: () 
         if (!answer) return;
         resolve(answer);
       } catch (error) {
-        reject(error);
+        reject(error instanceof Error ? error : new Error(String(error)));
       }
       body.off('data', onData).off('end', onEnd);
       closeIfLingering(body);

@@ -86,7 +86,7 @@ it('names what is wrong with a form, and keeps all that was typed', async () => 
   await page.getByLabel('Goal').fill('A goal that took long to write');
 
   await files.setInputFiles(fileOf('huge.txt', Buffer.alloc(5 * 2 ** 20)));
-  await sees(page, 'the limit is 4.0 MiB');
+  await sees(page, 'the limit is 4 MiB');
   await files.setInputFiles(fileOf('notes.txt', Buffer.from('\uFEFFnotes', 'utf16le')));
   await refuses('notes.txt is not UTF-8 text');
   await press(page, 'Remove notes.txt');

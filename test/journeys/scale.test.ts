@@ -59,11 +59,14 @@ describe('tasks that share the cap', () => {
     }
   });
 
-  it("leave another project its turn, though they came first and are more urgent", async () => {
+  it('leave another project its turn, though they came first and are more urgent', async () => {
     const muster = await startJourney((request) => (request.subtask === 'small' ? 'ok' : hang(request)));
-    const neighbour = muster.as((await muster.owner.post('/projects', { name: `n${muster.project}` })).key.secret);
+    const neighbour = muster.as(
+      (await muster.owner.post('/projects', { name: `n${muster.project}` })).key.secret,
+    );
     const crowd = [];
-    for (const id of idsOf(8)) crowd.push((await muster.post('/tasks', planned([step(id)], { priority: 9 }))).id);
+    for (const id of idsOf(8))
+      crowd.push((await muster.post('/tasks', planned([step(id)], { priority: 9 }))).id);
     await expect.poll(() => muster.model.requests).toHaveLength(3);
     const small = await neighbour.post('/tasks', planned([step('small')]));
 

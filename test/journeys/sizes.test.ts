@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { LIMITS } from '../../shared/domain/limits.js';
-import { APPROVE, download, lastMessage, planned, step, turnOf, write } from '../support/muster.js';
+import { APPROVE, download, lastMessage, planned, step, write } from '../support/muster.js';
 import { startJourney } from './support/journey.js';
 
 describe('at sizes that no item or message holds,', () => {
