@@ -50,8 +50,12 @@ it.each(Object.entries(PARSERS))(
   },
 );
 
-it('would notice a pattern that backtracks', async () => {
-  const parser = { read: (text: string) => /^\d*\.?\d+$/.test(text.slice(text.length / 2)), samples: [] };
+it('would notice a parser whose time grows with the square of the length', async () => {
+  // It spends by the clock, since what a real pattern takes depends on the machine.
+  const read = (text: string) => {
+    const [started, dueMs] = [process.cpuUsage(), 3 * SUSPECT_MS * (text.length / CHARACTERS) ** 2];
+    while (process.cpuUsage(started).user < dueMs * 1_000) /^\d*\.?\d+$/.test(text.slice(-500));
+  };
 
-  expect(await holds(parser, { before: '', part: '0', after: '?' })).toBe(false);
+  expect(await holds({ read, samples: [] }, { before: '', part: '0', after: '?' })).toBe(false);
 });
