@@ -140,3 +140,10 @@ export function isAbout<Family extends string>(
 ): event is Extract<TaskEvent, { type: `${Family}.${string}` }> {
   return families.some((family) => event.type.startsWith(`${family}.`));
 }
+
+type VerbOf<Type> = Type extends `${string}.${infer Verb}` ? Verb : never;
+
+/** The part of an event's type after the dot. */
+export function verbOf<Type extends TaskEvent['type']>(type: Type): VerbOf<Type> {
+  return type.slice(type.indexOf('.') + 1) as VerbOf<Type>;
+}

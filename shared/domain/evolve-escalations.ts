@@ -1,5 +1,5 @@
 import type { Escalation } from './escalation.js';
-import type { EscalationEvent } from './events.js';
+import { verbOf, type EscalationEvent } from './events.js';
 
 export function evolveEscalations(
   escalations: readonly Escalation[],
@@ -17,8 +17,7 @@ export function evolveEscalations(
   return escalations.map((escalation) => {
     if (escalation.id !== event.escalation_id) return escalation;
     const { by, note } = event;
-    const action = event.type.slice('escalation.'.length) as
-      'acknowledged' | 'passed_on' | 'resolved' | 'dismissed' | 'closed';
+    const action = verbOf(event.type);
     const noted = { ...escalation, history: [...escalation.history, { at, action, by, note }] };
     if (action === 'acknowledged') return noted;
     if (action === 'passed_on') return { ...noted, assignee: 'person' };

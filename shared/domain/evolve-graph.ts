@@ -1,4 +1,4 @@
-import type { PlanEvent, SubtaskEvent, SubtasksEvent } from './events.js';
+import { verbOf, type PlanEvent, type SubtaskEvent, type SubtasksEvent } from './events.js';
 import {
   appendChild,
   buildGraph,
@@ -11,7 +11,7 @@ import {
 import { rewired, withoutMembers } from './groups.js';
 import type { SubtaskSpec } from './plan.js';
 import { describeWait, type Wait } from './requests.js';
-import { newSubtask, openExecution, specOf, type Execution, type Stage, type Subtask } from './subtask.js';
+import { newSubtask, openExecution, specOf, type Execution, type Subtask } from './subtask.js';
 import type { Task } from './task.js';
 import { NO_USAGE } from './usage.js';
 
@@ -35,7 +35,7 @@ export function evolveSubtasks(graph: Graph, event: SubtasksEvent, at: string): 
         finished_at: null,
       }));
     default: {
-      const stage = event.type.slice('work.'.length) as Stage;
+      const stage = verbOf(event.type);
       const [only, ...others] = event.subtask_ids;
       return only !== undefined && others.length === 0
         ? updateSubtask(graph, only, { stage })
