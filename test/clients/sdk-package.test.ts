@@ -49,7 +49,7 @@ describe('the SDK', () => {
 
     expect.hasAssertions();
     for (const { name, line, ids } of await operations()) {
-      expect(client[name], name).toBeTypeOf('function');
+      expect(client[name], `${name} needs a method in clients/sdk`).toBeTypeOf('function');
       await client[name](...ids);
       expect(sent, name).toBe(line);
     }

@@ -42,7 +42,9 @@ describe('every operation', () => {
     const isLast = ({ name }: { name: string }) =>
       +['revokeKey', 'deleteSchedule', 'deleteIntegration', 'deleteWebhook', 'deleteChannel'].includes(name);
     for (const { name, role, send } of guarded.toSorted((a, b) => isLast(a) - isLast(b)))
-      expect([200, 201, 202, 409], name).toContain((await send(secretOf(role))).status);
+      expect([200, 201, 202, 409], `${name}, with its body from test/e2e/support/operations.ts`).toContain(
+        (await send(secretOf(role))).status,
+      );
   });
 
   it('lets a viewer change nothing but whether it is signed in', async () => {
