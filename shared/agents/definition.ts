@@ -9,15 +9,6 @@ import { permissionsSchema } from './permissions.js';
 /** Of a template too. A name goes into a header, a path and a storage key. */
 export const AGENT_NAME = /^[A-Za-z0-9][\w-]{0,63}$/;
 
-/** The built-in tools that can change files. */
-export const CHANGES_FILES: readonly string[] = [
-  'write_file',
-  'edit_file',
-  'delete_file',
-  'run_command',
-  'build',
-];
-
 const word = z.string().trim().min(1, 'is empty; give a name').max(100);
 const modelName = z.string().regex(/^[!-~]{1,200}$/, "give a model's name, with no spaces");
 const jsonSchema = z.record(z.string(), z.unknown());

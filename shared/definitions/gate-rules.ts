@@ -1,7 +1,8 @@
 /** What keeps a project's own agents from weakening the gate. */
 import { isDeepStrictEqual } from 'node:util';
+import { changesFiles } from '../agents/can-write.js';
 import type { Agent } from '../agents/catalog.js';
-import { CHANGES_FILES, grantsOf, type AgentFields } from '../agents/definition.js';
+import { grantsOf, type AgentFields } from '../agents/definition.js';
 import { writesOutside } from '../runners/choice.js';
 import type { Fault } from './document.js';
 
@@ -16,7 +17,7 @@ const OPEN_FIELDS: ReadonlySet<string> = new Set([
 ]);
 
 /** What a delegate writes comes back to its parent. */
-const mayLeadToWriting = (tool: string): boolean => CHANGES_FILES.includes(tool) || tool === 'delegate';
+const mayLeadToWriting = (tool: string): boolean => changesFiles(tool) || tool === 'delegate';
 
 function runnerFaults(agent: AgentFields, { name }: Agent): Fault[] {
   if (agent.runner !== undefined && name === 'coordinator')
@@ -72,10 +73,7 @@ export function gateFaults(agent: AgentFields, builtIn: Agent | undefined): Faul
   // A check's command can change files, and so can an outside runner, with tools of its own.
   const writes = grantsOf(agent).some(mayLeadToWriting) || 'checks' in agent || 'runner' in agent;
   const writesCode = writes && agent.may_write !== 'tests';
-  const didWrite =
-    builtIn !== undefined &&
-    builtIn.tools.some((tool) => CHANGES_FILES.includes(tool)) &&
-    builtIn.may_write !== 'tests';
+  const didWrite = builtIn !== undefined && builtIn.tools.some(changesFiles) && builtIn.may_write !== 'tests';
   if (agent.keeps_behaviour && writesCode && !(didWrite && builtIn.keeps_behaviour)) {
     const remedy = 'set it to false, and give parameters.change "refactor" to the tasks that need it';
     refuse(

@@ -32,7 +32,7 @@ describe('the built-in agents', () => {
     expect(prompts.sort()).toEqual([...roles.keys()].map((name) => `${name}.md`).sort());
   });
 
-  it('can be told of every tool: if not, add the phrase tool_NAME', async () => {
+  it('can be told of every tool: if not, add tool_NAME to shared/agents/definitions/tool-phrases.yaml', async () => {
     const phrases = await catalog.templates();
 
     expect([...TOOLS.keys()].filter((name) => !phrases.has(`tool_${name}`))).toEqual([]);

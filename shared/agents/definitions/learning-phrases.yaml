@@ -11,8 +11,6 @@ lesson_correction: 'A person sent earlier work back, saying: {{ text }}'
 lesson_low_rating: 'A person was not content with earlier work, saying: {{ text }}'
 lesson_high_rating: 'A person liked earlier work, saying: {{ text }}'
 
-tool_remember: Keep a short note for yourself in later tasks. Only for something that you had to find out, and that will hold again. Never a secret.
-without_remember: keeps no notes
 remembered: Noted. Go on with your subtask.
 too_many_notes: You have kept {{ count }} notes, which is the most for one subtask. Go on with it.
 

@@ -42,11 +42,3 @@ handoff_decisions: 'Decisions: {{ items }}'
 handoff_open_questions: 'Open questions: {{ items }}'
 handoff_next_steps: 'Next steps: {{ items }}'
 and_more: '{{ count }} more'
-
-tool_delegate: Have another agent do a part of your work, and get its result and files. Calls in one turn run at once.
-tool_ask: Ask a subtask or an agent, and wait for the answer. schema is a JSON Schema for it.
-tool_decline: Give up a subtask that you cannot do, to an agent with the skill.
-tool_hand_off: Leave notes for the subtasks after yours.
-tool_send_message: 'Write to another subtask by its id, to all with "*", or to a "#topic".'
-tool_wait_for_mail: Wait until mail comes, and follow these topics from now on.
-tool_claim_paths: Wait until no other subtask has a claim on these paths or globs, and hold them. You get one claim.

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { patternsSchema } from '../../domain/path-patterns.js';
 import { isWorker } from '../../domain/subtask.js';
-import { defineTool, ToolError } from './tool.js';
+import { builtInTool, ToolError } from './tool.js';
 
-export const claimPaths = defineTool({
+export const claimPaths = builtInTool({
   name: 'claim_paths',
   parameters: z.object({ patterns: patternsSchema.min(1) }),
   run({ patterns }, { execution, phrase }) {

@@ -15,7 +15,7 @@ import type { Agent, AgentSummary } from '../catalog.js';
 import type { AgentContext } from '../context.js';
 import { inputProblem } from '../contract.js';
 import { compileSchema, describeFlaws } from '../json-schema.js';
-import { defineTool, ToolError } from './tool.js';
+import { builtInTool, ToolError } from './tool.js';
 
 const DEFAULT_ASK_SECONDS = 600;
 const MAX_SCHEMA_CHARACTERS = 4_000;
@@ -62,25 +62,6 @@ async function delegateFor(agent: string, instructions: string, context: AgentCo
   throw new ToolError(`${unknownSkill(skill, agentsBySkill(others).keys(), 'do it yourself')}.`);
 }
 
-export const delegate = defineTool({
-  name: 'delegate',
-  parameters: z.preprocess(
-    withSkillAsAgent,
-    z.object({
-      agent: z.string(),
-      instructions: z.string().min(1).max(LIMITS.instructionCharacters),
-    }),
-  ),
-  async run({ instructions, ...wanted }, context) {
-    requireSighted(context);
-    const agent = await delegateFor(wanted.agent, instructions, context);
-    const problem = await inputProblem(await context.agents.get(agent.name), instructions);
-    if (problem) throw new ToolError(`The instructions ${problem}.`);
-    const request = { type: 'delegate', agent, instructions, workspace: null } as const;
-    return { text: context.phrase('request_made'), request };
-  },
-});
-
 async function checkedSchema(text: string): Promise<string> {
   if (text.length > MAX_SCHEMA_CHARACTERS)
     throw new ToolError(`The schema is over ${MAX_SCHEMA_CHARACTERS} characters.`);
@@ -90,32 +71,6 @@ async function checkedSchema(text: string): Promise<string> {
   if ('flaws' in compiled) throw new ToolError(`The schema cannot be used: ${describeFlaws(compiled.flaws)}`);
   return text;
 }
-
-export const ask = defineTool({
-  name: 'ask',
-  parameters: z.object({
-    to: z.string().max(100),
-    question: z.string().min(1).max(LIMITS.messageCharacters),
-    // Described as text, since some providers refuse an object with no properties.
-    schema: z
-      .preprocess((given) => (given && typeof given === 'object' ? JSON.stringify(given) : given), z.string())
-      .optional(),
-    timeout_seconds: z.number().positive().max(LIMITS.waitSeconds).optional(),
-  }),
-  async run({ to, question, schema, timeout_seconds = DEFAULT_ASK_SECONDS }, context) {
-    requireSighted(context);
-    const found = (await delegatesOf(context, [context.agent])).find(({ name }) => name === to);
-    const agent = choiceOf(found) ?? null;
-    const request = {
-      to,
-      agent,
-      question,
-      schema: schema ? await checkedSchema(schema) : null,
-      timeout_seconds,
-    };
-    return { text: context.phrase('request_made'), request: { type: 'ask', ...request, workspace: null } };
-  },
-});
 
 /** Those with the most of the agent's skills. Work on files stays in its role, or an answer in words would complete it. */
 function peersOf({ role, skills }: Agent, agents: readonly AgentSummary[]): AgentSummary[] {
@@ -143,37 +98,87 @@ async function successorOf(
   return common === undefined ? undefined : routeAmong(peers, common, instructions, context);
 }
 
-export const decline = defineTool({
-  name: 'decline',
-  parameters: z.object({ reason: z.string().min(1), skill: z.string().max(100).optional() }),
-  async run({ reason, skill }, context) {
-    const { execution, agent, principals, phrase } = context;
-    const { declined_by } = execution.dispatch.team;
-    // Whoever takes a child over works for its parent, and must be one that the parent could have chosen.
-    const others = (await delegatesOf(context, [agent, ...principals.slice(0, 1)])).filter(
-      ({ name }) => name !== agent.name,
-    );
-    const untried = others.filter(({ name }) => !declined_by.includes(name));
-    const passTo = (to: AgentChoice | undefined): void => {
-      if (to) throw new Halt({ kind: 'declined', reason, to });
-    };
-    if (declined_by.length < LIMITS.reroutes) passTo(await successorOf(untried, skill, context));
+export const delegationTools = [
+  builtInTool({
+    name: 'delegate',
+    parameters: z.preprocess(
+      withSkillAsAgent,
+      z.object({
+        agent: z.string(),
+        instructions: z.string().min(1).max(LIMITS.instructionCharacters),
+      }),
+    ),
+    async run({ instructions, ...wanted }, context) {
+      requireSighted(context);
+      const agent = await delegateFor(wanted.agent, instructions, context);
+      const problem = await inputProblem(await context.agents.get(agent.name), instructions);
+      if (problem) throw new ToolError(`The instructions ${problem}.`);
+      const request = { type: 'delegate', agent, instructions, workspace: null } as const;
+      return { text: context.phrase('request_made'), request };
+    },
+  }),
 
-    const question = `The agent "${agent.name}" declines its subtask, and no other is left with the skill. Name an agent to take it, or tell this one how to go on. Its reason: ${reason}`;
-    const answer = execution.answerTo({ reason: 'question', question, options: suggest(untried) });
-    if (answer === null) throw new MusterError('agent_failed', `Its agent declined it: ${reason}`);
-    passTo(
-      choiceOf(
-        (await context.agents.list()).find(({ name }) => name === answer.trim() && name !== agent.name),
-      ),
-    );
-    return { text: phrase('person_answered', { answer }) };
-  },
-});
+  builtInTool({
+    name: 'ask',
+    parameters: z.object({
+      to: z.string().max(100),
+      question: z.string().min(1).max(LIMITS.messageCharacters),
+      // Described as text, since some providers refuse an object with no properties.
+      schema: z
+        .preprocess(
+          (given) => (given && typeof given === 'object' ? JSON.stringify(given) : given),
+          z.string(),
+        )
+        .optional(),
+      timeout_seconds: z.number().positive().max(LIMITS.waitSeconds).optional(),
+    }),
+    async run({ to, question, schema, timeout_seconds = DEFAULT_ASK_SECONDS }, context) {
+      requireSighted(context);
+      const found = (await delegatesOf(context, [context.agent])).find(({ name }) => name === to);
+      const agent = choiceOf(found) ?? null;
+      const request = {
+        to,
+        agent,
+        question,
+        schema: schema ? await checkedSchema(schema) : null,
+        timeout_seconds,
+      };
+      return { text: context.phrase('request_made'), request: { type: 'ask', ...request, workspace: null } };
+    },
+  }),
 
-export const handOff = defineTool({
-  name: 'hand_off',
-  isSelfContained: true,
-  parameters: remarksSchema,
-  run: (remarks, { phrase }) => ({ text: phrase('handoff_kept'), remarks }),
-});
+  builtInTool({
+    name: 'decline',
+    parameters: z.object({ reason: z.string().min(1), skill: z.string().max(100).optional() }),
+    async run({ reason, skill }, context) {
+      const { execution, agent, principals, phrase } = context;
+      const { declined_by } = execution.dispatch.team;
+      // Whoever takes a child over works for its parent, and must be one that the parent could have chosen.
+      const others = (await delegatesOf(context, [agent, ...principals.slice(0, 1)])).filter(
+        ({ name }) => name !== agent.name,
+      );
+      const untried = others.filter(({ name }) => !declined_by.includes(name));
+      const passTo = (to: AgentChoice | undefined): void => {
+        if (to) throw new Halt({ kind: 'declined', reason, to });
+      };
+      if (declined_by.length < LIMITS.reroutes) passTo(await successorOf(untried, skill, context));
+
+      const question = `The agent "${agent.name}" declines its subtask, and no other is left with the skill. Name an agent to take it, or tell this one how to go on. Its reason: ${reason}`;
+      const answer = execution.answerTo({ reason: 'question', question, options: suggest(untried) });
+      if (answer === null) throw new MusterError('agent_failed', `Its agent declined it: ${reason}`);
+      passTo(
+        choiceOf(
+          (await context.agents.list()).find(({ name }) => name === answer.trim() && name !== agent.name),
+        ),
+      );
+      return { text: phrase('person_answered', { answer }) };
+    },
+  }),
+
+  builtInTool({
+    name: 'hand_off',
+    isSelfContained: true,
+    parameters: remarksSchema,
+    run: (remarks, { phrase }) => ({ text: phrase('handoff_kept'), remarks }),
+  }),
+];

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { defineTool, tellingFaults } from './tool.js';
+import { builtInTool, tellingFaults } from './tool.js';
 
-export const fetchUrl = defineTool({
+export const fetchUrl = builtInTool({
   name: 'fetch_url',
   parameters: z.object({ url: z.string() }),
   async run({ url }, context) {

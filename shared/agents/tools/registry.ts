@@ -1,28 +1,36 @@
-import { findSmells, findUpdates, showImpact } from './analyse.js';
+import { analysisTools } from './analyse.js';
 import { build } from './build.js';
 import { claimPaths } from './claim-paths.js';
-import { ask, decline, delegate, handOff } from './delegation.js';
-import { escalate, rejectPlan } from './escalate.js';
+import { delegationTools } from './delegation.js';
+import { escalationTools } from './escalate.js';
 import { fetchUrl } from './fetch-url.js';
-import { sendMessage, waitForMail } from './mail.js';
-import { listFiles, readFile } from './read-files.js';
+import { mailTools } from './mail.js';
+import { readingTools } from './read-files.js';
 import { remember } from './remember.js';
 import { runChecks } from './run-checks.js';
 import { runCommand } from './run-command.js';
 import { searchFiles } from './search-files.js';
 import { searchWeb } from './search-web.js';
-import { readContext, writeContext } from './shared-context.js';
+import { contextTools } from './shared-context.js';
 import type { Tool } from './tool.js';
-import { deleteFile, editFile, writeFile } from './write-files.js';
+import { writingTools } from './write-files.js';
 
 const BUILT_IN: readonly Tool[] = [
-  ...[listFiles, readFile, searchFiles, writeFile, editFile, deleteFile],
-  ...[runChecks, runCommand, build],
-  ...[findSmells, showImpact, findUpdates],
-  ...[searchWeb, fetchUrl],
-  ...[readContext, writeContext, remember],
-  ...[escalate, rejectPlan],
-  ...[delegate, ask, decline, handOff, sendMessage, waitForMail, claimPaths],
+  ...readingTools,
+  searchFiles,
+  ...writingTools,
+  runChecks,
+  runCommand,
+  build,
+  ...analysisTools,
+  searchWeb,
+  fetchUrl,
+  ...contextTools,
+  remember,
+  ...escalationTools,
+  ...delegationTools,
+  ...mailTools,
+  claimPaths,
 ];
 
 /** Every built-in tool. An agent's definition grants them by name. */

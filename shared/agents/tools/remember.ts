@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { defineTool, ToolError } from './tool.js';
+import { builtInTool, ToolError } from './tool.js';
 
 export const MAX_NOTE_CHARACTERS = 500;
 const MAX_NOTES = 5;
 
 /** The note goes no further than the journal. The learner files it once the task has ended, and judges its trust. */
-export const remember = defineTool({
+export const remember = builtInTool({
   name: 'remember',
   isTrusted: true,
   isAvailable: ({ execution }) => execution.dispatch.learning?.practice === false,

@@ -4,7 +4,7 @@ import { hasCode } from '../../errors.js';
 import { changedPaths } from '../../workspace/workspace.js';
 import type { AgentContext } from '../context.js';
 import { describeRuns, runProjectChecks, suppliedVersions } from '../project-checks.js';
-import { defineTool, ToolError, type ToolResult } from './tool.js';
+import { builtInTool, ToolError, type ToolResult } from './tool.js';
 
 async function run(context: AgentContext): Promise<ToolResult> {
   const { copy, phrase } = context;
@@ -17,7 +17,7 @@ async function run(context: AgentContext): Promise<ToolResult> {
   throw new ToolError(phrase('no_checks'));
 }
 
-export const runChecks = defineTool({
+export const runChecks = builtInTool({
   name: 'run_checks',
   isSelfContained: true,
   needs: 'sandbox',

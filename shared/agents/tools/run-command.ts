@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { checkSchema } from '../../domain/checks.js';
 import { loadFiles } from '../../workspace/files.js';
 import { execute, keepFiles } from './commands.js';
-import { defineTool, ToolError } from './tool.js';
+import { builtInTool, ToolError } from './tool.js';
 
-export const runCommand = defineTool({
+export const runCommand = builtInTool({
   name: 'run_command',
   isSelfContained: true,
   needs: 'sandbox',

@@ -3,7 +3,7 @@ import { excerpt } from '../../domain/stored-text.js';
 import { messageOf } from '../../errors.js';
 import { visitTexts } from '../texts.js';
 import { pathArgument, selectFiles } from './paths.js';
-import { defineTool, ToolError } from './tool.js';
+import { builtInTool, ToolError } from './tool.js';
 
 const MAX_MATCHES = 100;
 const MAX_LINE_CHARACTERS = 200;
@@ -40,7 +40,7 @@ function containing(needle: string): Matcher {
 const byPlace = (a: Match, b: Match): number =>
   a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1;
 
-export const searchFiles = defineTool({
+export const searchFiles = builtInTool({
   name: 'search_files',
   isSelfContained: true,
   parameters: z.object({

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { searchProviderOf } from '../../web/settings.js';
-import { defineTool, tellingFaults, ToolError } from './tool.js';
+import { builtInTool, tellingFaults, ToolError } from './tool.js';
 
 /** Brave's limits, which are ample for any provider. */
 const MAX_CHARACTERS = 400;
 const MAX_WORDS = 50;
 
-export const searchWeb = defineTool({
+export const searchWeb = builtInTool({
   name: 'search_web',
   parameters: z.object({ query: z.string() }),
   isAvailable: ({ web }) => searchProviderOf(web) !== undefined,

@@ -8,6 +8,7 @@ import { MusterError } from '../../errors.js';
 import { parseToolArguments } from '../../models/structured.js';
 import type { ToolSpec } from '../../ports/models.js';
 import type { Change } from '../../workspace/workspace.js';
+import type { FileChangingTool } from '../can-write.js';
 import type { AgentContext } from '../context.js';
 import type { Access } from '../permissions.js';
 
@@ -69,7 +70,7 @@ interface Traits {
 }
 
 export interface Tool extends Traits {
-  /** Its description is the phrase `tool_NAME`, unless it brings one. */
+  /** Its description is the phrase `tool_NAME` of `tool-phrases.yaml`, unless it brings one. */
   readonly spec: Omit<ToolSpec, 'description'> & { readonly description?: string };
   /** It changes something outside Muster, and a second call could do so again. */
   readonly hasOutsideEffects?: boolean;
@@ -132,15 +133,25 @@ const BOUNDS = [
   'pattern',
 ];
 
-interface ToolDefinition<Arguments> extends Traits {
-  readonly name: string;
+interface ResultWithoutChanges extends ToolResult {
+  /** A tool that returns any must be in `CHANGES_FILES`, in `can-write.ts`, which keeps it from the reviewer. */
+  readonly changes?: never;
+}
+
+/** `run_checks` only brings lockfiles up to date, which makes nobody an author. */
+type ResultOf<Name> = Name extends FileChangingTool | 'run_checks' ? ToolResult : ResultWithoutChanges;
+
+interface ToolDefinition<Name, Arguments> extends Traits {
+  readonly name: Name;
   readonly parameters: z.ZodType<Arguments>;
   /** The paths that a call names. Default: none. */
   readonly targets?: (parsed: Arguments) => readonly Target[];
-  readonly run: (parsed: Arguments, context: AgentContext) => Promise<ToolResult> | ToolResult;
+  readonly run: (parsed: Arguments, context: AgentContext) => Promise<ResultOf<Name>> | ResultOf<Name>;
 }
 
-export function defineTool<Arguments>(definition: ToolDefinition<Arguments>): Tool {
+export function builtInTool<Name extends string, Arguments>(
+  definition: ToolDefinition<Name, Arguments>,
+): Tool {
   const { name, parameters: schema, targets = () => [], run, ...traits } = definition;
   const { $schema, ...parameters } = z.toJSONSchema(schema, {
     io: 'input',
