@@ -8,7 +8,7 @@ import { carriersOf } from '../../shared/delivery/carriers.js';
 import { Courier } from '../../shared/delivery/courier.js';
 import { takeIn } from '../../shared/delivery/intake.js';
 import { ATTEMPT_TIMEOUT_MS } from '../../shared/delivery/post.js';
-import { takeTurn } from '../../shared/delivery/seat.js';
+import { takeSeat } from '../../shared/delivery/seat.js';
 import { parseSettings } from '../../shared/settings.js';
 import { integrationSecrets } from '../support/integration-secrets.js';
 import { createSqsHandler, type SqsHandler } from '../support/sqs-handler.js';
@@ -44,5 +44,5 @@ export const handler: SqsHandler = createSqsHandler(async ({ bodies, context }) 
   const signal = AbortSignal.timeout(Math.max(0, leftMs - WIND_DOWN_MS));
   const closingMs = untilMs - ATTEMPT_TIMEOUT_MS - 2 * WIND_DOWN_MS;
   courier.nudge();
-  await takeTurn(ports, { untilMs, round: () => courier.round(signal, closingMs), wakeAt });
+  await takeSeat(ports, { untilMs, round: () => courier.round(signal, closingMs), wakeAt });
 });

@@ -7,7 +7,7 @@ import { messageOf, MusterError } from '../../shared/errors.js';
 import { sqliteCodeOf } from './disk.js';
 
 export const DATA_FILE = 'muster.db';
-export const FORMAT_VERSION = 1;
+export const DATA_FILE_VERSION = 1;
 const LOCK_FILE = 'muster.lock';
 
 // Bodies live in rowid tables. Those keep up to a page of a row in place and fill their overflow pages,
@@ -94,14 +94,14 @@ function ensureFormat(connection: DatabaseSyncInstance, dataDir: string): void {
   const { user_version: version } = connection.prepare('PRAGMA user_version').get() as {
     user_version: number;
   };
-  if (version > FORMAT_VERSION) {
+  if (version > DATA_FILE_VERSION) {
     throw new MusterError(
       'unreadable_data',
-      `The data folder ${dataDir} has format ${version}, and this Muster reads up to ${FORMAT_VERSION}. Upgrade Muster.`,
+      `The data folder ${dataDir} has format ${version}, and this Muster reads up to ${DATA_FILE_VERSION}. Upgrade Muster.`,
     );
   }
   if (version === 0) {
-    connection.exec(`${SCHEMA} PRAGMA user_version = ${FORMAT_VERSION};`);
+    connection.exec(`${SCHEMA} PRAGMA user_version = ${DATA_FILE_VERSION};`);
     connection
       .prepare("INSERT INTO meta VALUES ('relay_cursor', 0), ('download_secret', ?)")
       .run(randomBytes(32));

@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import { MusterError } from '../../shared/errors.js';
-import { FORMAT_VERSION } from '../adapters/data-file.js';
+import { DATA_FILE_VERSION } from '../adapters/data-file.js';
 
 const BUSY_TIMEOUT_MS = 5_000;
 
@@ -42,10 +42,10 @@ export function inspectSnapshot(snapshot: string): Contents {
 
 function requireKnownFormat(database: DatabaseSyncInstance): void {
   const [version = 0] = column<number>(database, 'PRAGMA user_version');
-  if (version <= FORMAT_VERSION) return;
+  if (version <= DATA_FILE_VERSION) return;
   throw new MusterError(
     'unreadable_data',
-    `The data has format ${version}, and this Muster reads up to ${FORMAT_VERSION}. Upgrade Muster.`,
+    `The data has format ${version}, and this Muster reads up to ${DATA_FILE_VERSION}. Upgrade Muster.`,
   );
 }
 

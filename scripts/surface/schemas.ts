@@ -9,13 +9,13 @@ import { agentSchema } from '../../shared/agents/definition.js';
 import { CATALOGUE } from '../../shared/bus/catalogue/index.js';
 import { envelopeSchema } from '../../shared/bus/envelope.js';
 import { templateSchema } from '../../shared/definitions/entry.js';
-import { TOOLS } from '../../shared/editor/http.js';
+import { HOSTED_TOOLS } from '../../shared/editor/http.js';
 import { installSettingsSchema } from '../../shared/environments/settings.js';
 import { modelSettingsSchema } from '../../shared/models/settings.js';
 import { manifestSchema } from '../../shared/packages/manifest.js';
 import { sandboxSettingsSchema } from '../../shared/sandbox/settings.js';
 import { settingsSchema } from '../../shared/settings.js';
-import { definitionSchema as scheduleSchema } from '../../shared/triggers/definition.js';
+import { scheduleDefinitionSchema } from '../../shared/triggers/definition.js';
 import { webSettingsSchema } from '../../shared/web/settings.js';
 import { workflowSchema } from '../../shared/workflows/schema.js';
 import { surfaceOfSchemas, type Entry, type Surface } from './shape.js';
@@ -56,7 +56,7 @@ export function eventSurface(): Surface {
 /** The MCP server's tools: those that it has over HTTP, and the two that differ by stdio. */
 export function editorSurface(): Surface {
   const tools = [
-    ...TOOLS.map((tool) => [tool.name, tool] as const),
+    ...HOSTED_TOOLS.map((tool) => [tool.name, tool] as const),
     ...[submitFolder('.'), savePackage('.')].map((tool) => [`${tool.name} by stdio`, tool] as const),
   ];
   return surfaceOfSchemas(
@@ -73,7 +73,7 @@ export function formatSurface(): Surface {
     ['agent', 'in', agentSchema],
     ['template', 'in', templateSchema],
     ['workflow', 'in', workflowSchema],
-    ['schedule', 'in', scheduleSchema],
+    ['schedule', 'in', scheduleDefinitionSchema],
     ["runner's profiles", 'in', profilesSchema],
     ['problem', 'in', generalSchema],
     ['HumanEval problem', 'in', humanEvalSchema],

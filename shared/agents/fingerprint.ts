@@ -2,7 +2,7 @@ import { sha256 } from '../hash.js';
 import type { Agent, AgentCatalog } from './catalog.js';
 
 /** Changes with the agent's definition, with the templates that it includes, and with any of the phrases. */
-export async function fingerprintOf(
+export async function agentFingerprint(
   { version, includes, ...definition }: Agent,
   agents: AgentCatalog,
 ): Promise<string> {

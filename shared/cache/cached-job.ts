@@ -5,7 +5,7 @@ import { addSaving, NO_SAVING, type CacheUse } from '../domain/cache-use.js';
 import { spendOf } from '../domain/usage.js';
 import type { Job, JobResult } from '../execution/jobs/job.js';
 import { reasonNotToStore } from './result-key.js';
-import { lookUpResult, restoreResult, storeResult, type Lookup } from './results.js';
+import { lookUpResult, restoreCachedResult, storeResult, type Lookup } from './results.js';
 import { count, tallyOf } from './tally.js';
 
 export async function runThroughCaches(
@@ -16,7 +16,7 @@ export async function runThroughCaches(
   const { execution, history, model } = context;
   const { caching } = execution.dispatch;
   const lookup = caching?.result ? await execution.step('cache', () => lookUpResult(context)) : undefined;
-  const result = await (lookup?.restored ? restoreResult(context, lookup.restored) : job(context));
+  const result = await (lookup?.restored ? restoreCachedResult(context, lookup.restored) : job(context));
   if (!lookup && !model.responses && !history.some(({ saved }) => saved)) return result;
 
   // As a step, it is not done again by a late redelivery, which could bring back an entry that was rejected since.

@@ -1,7 +1,7 @@
 /** All that a subtask's result depends on, and the signs that it came to depend on more. */
 import { goalShown } from '../agents/brief.js';
 import type { AgentContext } from '../agents/context.js';
-import { fingerprintOf } from '../agents/fingerprint.js';
+import { agentFingerprint } from '../agents/fingerprint.js';
 import { readNotes } from '../agents/notes.js';
 import { suppliedVersions } from '../agents/project-checks.js';
 import { systemPrompt } from '../agents/system-prompt.js';
@@ -28,7 +28,7 @@ export async function resultKeyOf(context: AgentContext): Promise<string> {
     goal: goalShown(dispatch),
     instructions,
     twins: dispatch.caching?.twins,
-    agent: [agent.version, await fingerprintOf(agent, agents), systemPrompt(context)],
+    agent: [agent.version, await agentFingerprint(agent, agents), systemPrompt(context)],
     model: [model.name, model.drafts],
     inputs: agent.blind ? null : inputsOf(dispatch),
     notes: await readNotes(context),

@@ -46,7 +46,7 @@ export async function lookUpResult(context: AgentContext): Promise<Lookup> {
   return { ...asked, outcome: 'hit', restored: { ...result, ref: hit.ref, saving, output, changes } };
 }
 
-export async function restoreResult(
+export async function restoreCachedResult(
   { execution, copy, phrase }: AgentContext,
   { handoff, review, changes, ...restored }: Restored,
 ): Promise<JobResult> {

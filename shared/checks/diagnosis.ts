@@ -22,7 +22,7 @@ export function missingLibraryIn(output: string): string | undefined {
  * Names the cause of a failure, where the output shows one that the author could not guess.
  * The output is not to be trusted, so this words a failure and never decides one.
  */
-export function diagnose(output: string, compileErrors: readonly FileProblem[]): string | undefined {
+export function explainFailure(output: string, compileErrors: readonly FileProblem[]): string | undefined {
   const library = missingLibraryIn(output);
   if (library !== undefined) {
     return `The system library ${library} is missing: install it where the checks run, or give environment.image an image that has it.`;

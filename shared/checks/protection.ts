@@ -9,7 +9,7 @@ import { foldersUpFrom, isDependency, Project, type FileProblem } from './projec
 import { filesExecutedBy, reachedSteps } from './reach.js';
 import { looseWords } from './shell.js';
 import { declaresNodeTests, isNamedAsTest, isPythonTest, isRunByDefault } from './test-files.js';
-import { configuresTests, isManifest, isTestConfiguration, testSettingsOf } from './test-settings.js';
+import { configuresTests, holdsTestSettings, isTestConfiguration, testSettingsOf } from './test-settings.js';
 import { findWeakScripts } from './written-scripts.js';
 
 export interface Protection {
@@ -103,7 +103,7 @@ function changeTo(path: string, rules: Rules, current: Project, steps: readonly 
   if (rules.protectsWhole(path)) {
     return `It is protected, and was ${after ? 'changed' : 'deleted'}. Restore it, and mend the code instead.`;
   }
-  if (!isManifest(path) || rules.isFreed(path)) return undefined;
+  if (!holdsTestSettings(path) || rules.isFreed(path)) return undefined;
 
   const was = testSettingsOf(rules.supplied, path);
   const is = testSettingsOf(current, path);

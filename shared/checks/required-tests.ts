@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Step } from './plan.js';
 import type { Project } from './project.js';
 import { declaresNodeTests, isNamedAsTest } from './test-files.js';
-import { isManifest } from './test-settings.js';
+import { holdsTestSettings } from './test-settings.js';
 
 const FIXTURE = /(^|\/)_*fixtures?_*\//;
 const RUNS_NO_FILE = /^(-[cehpv]|-pe|--(check|eval|help|print|version))$/;
@@ -28,7 +28,7 @@ export function scriptRunBy(step: Step): string[] {
 export function requiredTests(
   steps: readonly Step[],
   project: Project,
-  supplied: readonly string[] = project.ownPaths.filter((path) => !isManifest(path)),
+  supplied: readonly string[] = project.ownPaths.filter((path) => !holdsTestSettings(path)),
 ): string[] {
   const present = testFilesAmong(supplied, project);
   const nodeTests = present.filter((path) => declaresNodeTests(project, path));

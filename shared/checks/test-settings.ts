@@ -25,7 +25,7 @@ export function isTestConfiguration(path: string): boolean {
 }
 
 /** Whether the file holds test settings among other things. */
-export function isManifest(path: string): boolean {
+export function holdsTestSettings(path: string): boolean {
   return ['package.json', 'pyproject.toml', 'setup.cfg'].includes(posix.basename(path));
 }
 
@@ -69,7 +69,7 @@ export function testSettingsOf(project: Project, path: string): Map<string, unkn
 
 /** Whether a file holds test settings, or a `test` script that picks tests by name. */
 export function configuresTests(project: Project, path: string): boolean {
-  if (!isManifest(path)) return isTestConfiguration(path);
+  if (!holdsTestSettings(path)) return isTestConfiguration(path);
   const hasSettings = [...testSettingsOf(project, path).keys()].some((key) => !key.startsWith('scripts.'));
   const scripts = new Set([project.script(path, 'test') ?? '']);
   for (const script of scripts) {

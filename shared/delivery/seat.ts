@@ -20,7 +20,7 @@ const KEY = { partition: '#courier', sort: 'seat' };
 const VACANT: Seat = { held_until_ms: 0, wake_ms: 0 };
 
 /** Does nothing if the seat is held. Its holder looks at the reminders after giving it up, so none goes unheeded. */
-export async function takeTurn(
+export async function takeSeat(
   { records, clock }: Pick<Ports, 'records' | 'clock'>,
   { untilMs, round, wakeAt }: Turn,
 ): Promise<void> {
@@ -31,7 +31,7 @@ export async function takeTurn(
   const write = (change: Partial<Seat>): Promise<boolean> =>
     records.put({ ...KEY, version: ++version, body: encodeRecord({ ...seat, ...change }) });
   if (!(await write({ held_until_ms: untilMs })))
-    return takeTurn({ records, clock }, { untilMs, round, wakeAt });
+    return takeSeat({ records, clock }, { untilMs, round, wakeAt });
 
   try {
     await round();

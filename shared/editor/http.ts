@@ -19,7 +19,7 @@ export interface Endpoint {
 
 /** Leaves time for a cold start and the readings on either side, within API Gateway's 30 s. */
 const MAX_WAIT_SECONDS = 20;
-export const TOOLS = [submitTask, ...commonTools(MAX_WAIT_SECONDS), linkPackage];
+export const HOSTED_TOOLS = [submitTask, ...commonTools(MAX_WAIT_SECONDS), linkPackage];
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
 
 /** Over plain HTTP a page can rebind its own name to this machine, so there only loopback's names count as ours. */
@@ -60,7 +60,7 @@ export async function serveMcp(request: Request, endpoint: Endpoint): Promise<Re
 
   const api = ownApi(serve, request);
   const handler = createMcpHandler(
-    () => createEditorServer({ tools: TOOLS, withApi: (use) => use(api), onFault }),
+    () => createEditorServer({ tools: HOSTED_TOOLS, withApi: (use) => use(api), onFault }),
     // The tools never change, and a subscription would hold a function until it timed out.
     { maxSubscriptions: 0 },
   );

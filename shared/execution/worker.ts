@@ -29,7 +29,7 @@ import { choiceFor, runnerModel } from '../runners/choice.js';
 import { writeOffOpenHold } from '../runners/hold.js';
 import { withIds } from '../telemetry/ids.js';
 import type { WebSettings } from '../web/settings.js';
-import { runStep, type AgentDispatch } from '../workflows/run-step.js';
+import { runWorkflowStep, type AgentDispatch } from '../workflows/run-step.js';
 import { Execution, Halt } from './execution.js';
 import { JOBS } from './jobs/index.js';
 import { MeteredModel } from './metered-model.js';
@@ -164,7 +164,7 @@ class Delivery {
   async #follow(journal: Journal, supervision: Supervision): Promise<Outcome> {
     const { task, dispatch } = this;
     const hasBegun = journal.entries.some(({ type }) => type !== 'end');
-    const step = await runStep(
+    const step = await runWorkflowStep(
       { ...this.dependencies, task, dispatch, contents: this.store.of(task.project) },
       hasBegun,
     );

@@ -27,7 +27,7 @@ const BY_CONTENT: readonly (readonly [name: RegExp, content: RegExp])[] = [
 
 const TEST_FOLDER = /(^|\/)_*(tests?|specs?|e2e|fixtures?|testdata|mocks?)_*\//i;
 
-export async function holdsSecret({ path, bytes, read }: FileEntry): Promise<boolean> {
+export async function isSecretFile({ path, bytes, read }: FileEntry): Promise<boolean> {
   const name = posix.basename(path);
   if (BY_PATH.test(path)) return true;
   if (ENVIRONMENT.test(name)) return !TEMPLATE.test(name) && !CODE.test(name);

@@ -4,7 +4,7 @@ import type { Contents } from '../core/contents.js';
 import { LIMITS } from '../domain/limits.js';
 import { PathSet } from '../domain/paths.js';
 import { excerpt } from '../domain/stored-text.js';
-import { holdsSecret, isFixture } from '../gate/secret-files.js';
+import { isSecretFile, isFixture } from '../gate/secret-files.js';
 import { sha256 } from '../hash.js';
 import { saveWorkspace, type RecordedChange } from '../workspace/workspace.js';
 import type { Input, InputFile } from './adapter.js';
@@ -35,7 +35,7 @@ async function usableOf(files: readonly InputFile[]): Promise<Set<InputFile>> {
       tracked: true,
       read: () => Buffer.from(content),
     };
-    const isSecret = !isFixture(entry) && (await holdsSecret(entry));
+    const isSecret = !isFixture(entry) && (await isSecretFile(entry));
     if (!isSecret && content.length <= LIMITS.sourceFileBytes && !paths.add(path)) usable.add(file);
   }
   return usable;

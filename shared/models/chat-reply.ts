@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { AssistantMessage, TokenCount } from '../ports/models.js';
 import { BadReply, Rejection } from './faults.js';
-import { cacheUseSchema, withCacheUse } from './prompt-cache.js';
+import { inputDetailsSchema, withCacheUse } from './prompt-cache.js';
 import { parseEvent, refusedAnswer, type Answer, type ReplyBuilder } from './protocol.js';
 import { splitReasoning } from './reasoning.js';
 
@@ -51,7 +51,7 @@ const eventSchema = z.object({
       prompt_tokens: count,
       completion_tokens: count,
       total_tokens: count.catch(0),
-      prompt_tokens_details: cacheUseSchema,
+      prompt_tokens_details: inputDetailsSchema,
     })
     .nullish()
     .catch(null),

@@ -8,14 +8,14 @@ const MAX_KEY_CHARACTERS = 64;
 const count = z.int().nonnegative().catch(0);
 
 /** Both wire formats detail their input tokens alike. A detail that makes no sense is charged as plain input. */
-export const cacheUseSchema = z
+export const inputDetailsSchema = z
   .object({ cached_tokens: count, cache_write_tokens: count })
   .nullish()
   .catch(null);
 
 export function withCacheUse(
   { input_tokens, output_tokens }: TokenCount,
-  use: z.infer<typeof cacheUseSchema>,
+  use: z.infer<typeof inputDetailsSchema>,
 ): TokenCount {
   // A server that reads more from its cache than it counts has left those tokens out of the count.
   const read = use && use.cached_tokens <= input_tokens ? use.cached_tokens : 0;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { AssistantMessage, ToolCall } from '../ports/models.js';
 import { BadReply, Rejection } from './faults.js';
-import { cacheUseSchema, withCacheUse } from './prompt-cache.js';
+import { inputDetailsSchema, withCacheUse } from './prompt-cache.js';
 import { parseEvent, refusedAnswer, type Answer, type ReplyBuilder } from './protocol.js';
 
 /**
@@ -29,7 +29,7 @@ const responseSchema = z.object({
   output: z.array(itemSchema),
   incomplete_details: z.object({ reason: z.string().optional() }).nullish(),
   usage: z
-    .object({ input_tokens: count, output_tokens: count, input_tokens_details: cacheUseSchema })
+    .object({ input_tokens: count, output_tokens: count, input_tokens_details: inputDetailsSchema })
     .nullish()
     .catch(null),
 });

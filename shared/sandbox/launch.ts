@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Step } from '../checks/plan.js';
 import { filesOfPython } from './python.js';
 import { runtimeFile } from './runtime-files.js';
-import { variablesOf, type Session, type Variables } from './session.js';
+import { processVariables, type Session, type Variables } from './session.js';
 import type { Supervisor } from './supervisor.js';
 
 export interface Supervised extends Session {
@@ -29,7 +29,7 @@ export async function launch(
 
   const cwd = join(folder.files, step.cwd);
   // The variables are set inside the isolation: LD_PRELOAD must not reach the program that builds it.
-  const variables = Object.entries({ ...variablesOf(session, step.cwd), ...step.env, ...extra });
+  const variables = Object.entries({ ...processVariables(session, step.cwd), ...step.env, ...extra });
   // An image's own variables are part of it, and its engine passes on no descriptor to time with.
   const start = isolation.isImage ? ['env'] : ['/bin/sh', runtimeFile('timed.sh'), '/usr/bin/env', '-i'];
   const wrapper = isolation.wrap(folder.root, cwd, { readable: python ? filesOfPython(python) : [] });

@@ -1,6 +1,6 @@
 import { lacksLibrary, lacksProgram } from '../checks/broken.js';
 import { withSourceNames } from '../checks/compiled-names.js';
-import { diagnose, missingPackage } from '../checks/diagnosis.js';
+import { explainFailure, missingPackage } from '../checks/diagnosis.js';
 import { countOutcomes, loadFailuresOf, outcomesOf, testsOf, type Report } from '../checks/evidence.js';
 import { readableOutput } from '../checks/output.js';
 import { planCheck, runnerOf, type Step } from '../checks/plan.js';
@@ -146,7 +146,7 @@ export async function runCheck(job: CheckJob, host: Host, signal: AbortSignal): 
       reports: isCommand && exitCode === 0 ? [] : reports,
       requiredTests: isCommand || isolation.isImage ? [] : requiredTests(steps, project, job.supplied),
       waived,
-      diagnosis: diagnose(output, compiled.errors),
+      diagnosis: explainFailure(output, compiled.errors),
     });
     // A script that failed offline is told of only where it may be the cause.
     const mishap = mishaps.find(({ failsChecks }) => failure !== null || (failsChecks && !isCommand));

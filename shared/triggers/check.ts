@@ -12,7 +12,7 @@ import { quoted, suggest } from '../definitions/suggest.js';
 import { hasCode, invalidInput, type MusterError, type Problem } from '../errors.js';
 import { TRIGGER_TYPES } from '../topology.js';
 import { timingFaults } from './cron.js';
-import { definitionSchema, SCHEDULE_LIMITS, type Definition } from './definition.js';
+import { scheduleDefinitionSchema, SCHEDULE_LIMITS, type ScheduleDefinition } from './definition.js';
 import { OUTSIDE, OUTSIDE_TYPE } from './outside.js';
 import {
   DATA,
@@ -33,7 +33,7 @@ function sizeFaults(...forms: unknown[]): Fault[] {
     : [{ path: [], message: `a schedule may have ${bytes} bytes; move its long texts into a workflow` }];
 }
 
-function kindFaults(definition: Definition): Fault[] {
+function kindFaults(definition: ScheduleDefinition): Fault[] {
   const { cron, on } = definition;
   if (cron === undefined && !on)
     return [{ path: ['cron'], message: 'is missing; give a cron pattern, or the events to fire on in "on"' }];
@@ -49,7 +49,7 @@ function kindFaults(definition: Definition): Fault[] {
     }));
 }
 
-function typeFaults({ on }: Definition): Fault[] {
+function typeFaults({ on }: ScheduleDefinition): Fault[] {
   return (on?.types ?? []).flatMap((type, index) => {
     if (TRIGGER_TYPES.includes(type) || OUTSIDE_TYPE.test(type)) return [];
     const message = CATALOGUE.has(type)
@@ -59,7 +59,7 @@ function typeFaults({ on }: Definition): Fault[] {
   });
 }
 
-function variableFaults(definition: Definition): Fault[] {
+function variableFaults(definition: ScheduleDefinition): Fault[] {
   const { types = [], match = {} } = definition.on ?? {};
   const fields = types.flatMap((type) => Object.keys(CATALOGUE.get(type)?.data.shape ?? {}));
   const ofEvent = definition.on ? [...EVENT_VARIABLES, ...new Set(fields.map((field) => DATA + field))] : [];
@@ -84,7 +84,7 @@ function variableFaults(definition: Definition): Fault[] {
 }
 
 /** The values of a first firing, which has no previous task, and of one whose outputs are as long as they can be. */
-function samples(definition: Definition, nowMs: number): Values[] {
+function samples(definition: ScheduleDefinition, nowMs: number): Values[] {
   const now = new Date(nowMs).toISOString();
   const range = rangeValues({ from: now, to: now }, definition);
   const longest = 'x'.repeat(SCHEDULE_LIMITS.outputCharacters);
@@ -94,7 +94,7 @@ function samples(definition: Definition, nowMs: number): Values[] {
   ];
 }
 
-async function taskFaults(definition: Definition, caller: Caller): Promise<Fault[]> {
+async function taskFaults(definition: ScheduleDefinition, caller: Caller): Promise<Fault[]> {
   const { project, ports } = caller;
   const identity = { project, task_id: taskIdFor(project, 'trial'), request_sha256: '' };
   const firing = { ...caller, trigger: { schedule: 'trial', causes: [] } };
@@ -123,7 +123,7 @@ function withRemedy(problem: Problem, source: string): Problem {
 }
 
 /** Reads YAML or JSON. It throws for all the faults of one stage together, each with its line and column. */
-export async function checkedDefinition(source: string, caller: Caller): Promise<Definition> {
+export async function checkedDefinition(source: string, caller: Caller): Promise<ScheduleDefinition> {
   const reading = readDocument({ source, format: formatOf(source) === 'json' ? 'json' : 'yaml' }, 'goal');
   if ('problem' in reading) throw invalidInput([withRemedy(reading.problem, source)]);
   const refusal = (faults: readonly Fault[]): MusterError => invalidInput(faults.map(reading.locate));
@@ -131,7 +131,7 @@ export async function checkedDefinition(source: string, caller: Caller): Promise
     if (faults.length > 0) throw refusal(faults);
   }
 
-  const parsed = parseFields(definitionSchema, reading.fields);
+  const parsed = parseFields(scheduleDefinitionSchema, reading.fields);
   if ('faults' in parsed) throw refusal(parsed.faults);
   const definition = parsed.value;
   refuse(sizeFaults(source, definition));

@@ -2,9 +2,9 @@ import { Cron } from 'croner';
 import type { Fault } from '../definitions/document.js';
 import { quoted, nearest } from '../definitions/suggest.js';
 import { messageOf } from '../errors.js';
-import type { Definition } from './definition.js';
+import type { ScheduleDefinition } from './definition.js';
 
-type Timing = Pick<Definition, 'cron' | 'time_zone'>;
+type Timing = Pick<ScheduleDefinition, 'cron' | 'time_zone'>;
 
 const EXAMPLE = 'give minute, hour, day, month and weekday, as in "0 9 * * MON"';
 

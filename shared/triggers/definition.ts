@@ -57,10 +57,12 @@ const timing = {
 /** An upload does not last, and nobody is there to resume a task that begins paused. */
 const { source, paused, stop_before, learning, ...taskFields } = taskRequestSchema.shape;
 
-export const definitionSchema = z.strictObject({ ...timing, ...taskFields }).meta({ id: 'ScheduleRequest' });
+export const scheduleDefinitionSchema = z
+  .strictObject({ ...timing, ...taskFields })
+  .meta({ id: 'ScheduleRequest' });
 
-export type Definition = z.output<typeof definitionSchema>;
+export type ScheduleDefinition = z.output<typeof scheduleDefinitionSchema>;
 
-export function taskFieldsOf(definition: Definition): Record<string, unknown> {
+export function taskFieldsOf(definition: ScheduleDefinition): Record<string, unknown> {
   return Object.fromEntries(Object.entries(definition).filter(([field]) => !(field in timing)));
 }

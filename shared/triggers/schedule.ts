@@ -1,7 +1,7 @@
 /** A schedule and its latest firings. They are one record, so that each rule is decided by one compare-and-set. */
 import { z } from 'zod';
 import { derivedId } from '../hash.js';
-import type { Definition } from './definition.js';
+import type { ScheduleDefinition } from './definition.js';
 
 const time = z.iso.datetime();
 
@@ -33,7 +33,7 @@ export interface Schedule {
   readonly name: string;
   /** Tells it from an earlier schedule of the same name. */
   readonly incarnation: string;
-  readonly definition: Definition;
+  readonly definition: ScheduleDefinition;
   readonly source: string;
   /** Its tasks are started with this key. */
   readonly made_by: { readonly id: string; readonly name: string };

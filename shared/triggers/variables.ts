@@ -6,7 +6,7 @@ import { finalSubtasks } from '../domain/graph.js';
 import { excerpt } from '../domain/stored-text.js';
 import type { Task } from '../domain/task.js';
 import { dateIn } from './cron.js';
-import { SCHEDULE_LIMITS, taskFieldsOf, type Definition } from './definition.js';
+import { SCHEDULE_LIMITS, taskFieldsOf, type ScheduleDefinition } from './definition.js';
 import type { Firing } from './schedule.js';
 
 export type Values = (name: string) => string;
@@ -52,7 +52,7 @@ function eventValue(name: string, happening: Happening): string {
   return excerpt(typeof value === 'string' ? value : JSON.stringify(value), SCHEDULE_LIMITS.outputCharacters);
 }
 
-export function matches({ on }: Definition, happening: Happening): boolean {
+export function matches({ on }: ScheduleDefinition, happening: Happening): boolean {
   return Object.entries(on?.match ?? {}).every(([name, wanted]) =>
     [wanted].flat().map(String).includes(eventValue(name, happening)),
   );
@@ -70,7 +70,7 @@ async function outputOf(task: Task | undefined, { contents }: TaskStore): Promis
 
 export function rangeValues(
   { from, to }: Pick<Firing, 'from' | 'to'>,
-  { time_zone }: Definition,
+  { time_zone }: ScheduleDefinition,
 ): Record<string, string> {
   return {
     'firing.from': from,
@@ -81,7 +81,7 @@ export function rangeValues(
 }
 
 export async function valuesFor(
-  { project, definition }: { readonly project: string; readonly definition: Definition },
+  { project, definition }: { readonly project: string; readonly definition: ScheduleDefinition },
   firing: Firing,
   happening: Happening | undefined,
   tasks: TaskStore,
@@ -99,7 +99,7 @@ export async function valuesFor(
 
 /** Gives the task's fields with `change` applied to each text of its goal and its inputs. */
 export function mapTexts(
-  definition: Definition,
+  definition: ScheduleDefinition,
   change: (text: string, path: PropertyKey[]) => string,
 ): object {
   function visit(value: unknown, path: PropertyKey[]): unknown {
@@ -115,5 +115,5 @@ export function mapTexts(
 }
 
 /** The body that `POST /tasks` would be sent. */
-export const requestOf = (definition: Definition, values: Values): object =>
+export const requestOf = (definition: ScheduleDefinition, values: Values): object =>
   mapTexts(definition, (text) => fill(text, values));

@@ -28,7 +28,7 @@ function forAgent({ kind, ...rest }: Dispatch): Settled {
 }
 
 /** Resolves to how the dispatch ends, or else to the dispatch as its agent is to see it. */
-export async function runStep(context: StepContext, hasBegun: boolean): Promise<Settled> {
+export async function runWorkflowStep(context: StepContext, hasBegun: boolean): Promise<Settled> {
   const { flow, subtask_id, instructions: template } = context.dispatch;
   if (!flow) return forAgent(context.dispatch);
   const read = await readResults(flow.results, context.contents);

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { DATA_FILE, FORMAT_VERSION, openDataFile } from '../../local/adapters/data-file.js';
+import { DATA_FILE, DATA_FILE_VERSION, openDataFile } from '../../local/adapters/data-file.js';
 import { Database } from '../../local/adapters/database.js';
 import { openStore } from '../../local/adapters/index.js';
 import { createLedger } from '../../local/adapters/ledger.js';
@@ -152,7 +152,7 @@ describe('the data folder', () => {
     const dataDir = aDataDir();
     await aStore(dataDir).close();
     const connection = new DatabaseSync(join(dataDir, DATA_FILE));
-    connection.exec(`PRAGMA user_version = ${FORMAT_VERSION + 1}`);
+    connection.exec(`PRAGMA user_version = ${DATA_FILE_VERSION + 1}`);
     connection.close();
 
     expect(() => openStore(dataDir)).toThrow(expect.objectContaining({ code: 'unreadable_data' }));

@@ -2,7 +2,7 @@ import type { LookupFunction } from 'node:net';
 import { describe, expect, it } from 'vitest';
 import { RETRY_WAITS_MS } from '../../shared/delivery/delivery.js';
 import { remind } from '../../shared/delivery/reminders.js';
-import { takeTurn } from '../../shared/delivery/seat.js';
+import { takeSeat } from '../../shared/delivery/seat.js';
 import { examineDestinations, tidyDeliveries } from '../../shared/delivery/upkeep.js';
 import { deferred } from '../support/muster.js';
 import { anOffice } from './support/office.js';
@@ -219,7 +219,7 @@ describe("the courier's seat", () => {
     const wakes: number[] = [];
     let rounds = 0;
     const turn = () =>
-      takeTurn(ports, {
+      takeSeat(ports, {
         untilMs: state.nowMs + 60_000,
         round: () => (rounds++, entered.resolve(), gate.promise),
         wakeAt: async (atMs) => void wakes.push(atMs),
@@ -241,12 +241,12 @@ describe("the courier's seat", () => {
     const { ports, state } = anOffice();
     const entered = deferred<void>();
     const turn = { untilMs: state.nowMs + 60_000, wakeAt: async () => {} };
-    void takeTurn(ports, { ...turn, round: () => (entered.resolve(), new Promise(() => {})) });
+    void takeSeat(ports, { ...turn, round: () => (entered.resolve(), new Promise(() => {})) });
     await entered.promise;
     let hasRun = false;
 
     state.nowMs += 60_000;
-    await takeTurn(ports, { ...turn, round: async () => void (hasRun = true) });
+    await takeSeat(ports, { ...turn, round: async () => void (hasRun = true) });
 
     expect(hasRun).toBe(true);
   });

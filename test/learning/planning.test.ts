@@ -4,7 +4,7 @@ import { observe } from '../../shared/learning/history/observe.js';
 import { Predictor } from '../../shared/learning/history/predictor.js';
 import { wordingOf, type Run, type Trial } from '../../shared/learning/history/run.js';
 import { similarRuns } from '../../shared/learning/history/similar-plans.js';
-import { suggest } from '../../shared/learning/history/suggestions.js';
+import { suggestionsFor } from '../../shared/learning/history/suggestions.js';
 import { secondsToFinish } from '../../shared/learning/history/time-to-finish.js';
 import { timelineOf } from '../../shared/learning/history/timeline.js';
 import { node, Story } from '../domain/story.js';
@@ -104,7 +104,7 @@ describe('suggestions', () => {
   const IN_A_ROW = [job('a', 10), job('b', 10, ['a'])];
   const AFTER = { delivered: { from_ms: 1_000, to_ms: 2_000 } };
   const suggested = (plan: typeof IN_A_ROW, runs: Run[]) =>
-    suggest(plan, 4, 'series', { ...noHistory(), runs });
+    suggestionsFor(plan, 4, 'series', { ...noHistory(), runs });
 
   it.each([
     ['failed 2 times', { ...AFTER, setbacks_ms: [0] }],

@@ -5,7 +5,7 @@ import { PathSet } from '../../../shared/domain/paths.js';
 import { MANIFEST_PATH } from '../../../shared/packages/manifest.js';
 import { byPath } from '../../sdk/source-layout.js';
 import { destinationOf, type Entry, type FileEntry, type LinkEntry } from './entry.js';
-import { holdsSecret, isFixture } from '../../../shared/gate/secret-files.js';
+import { isSecretFile, isFixture } from '../../../shared/gate/secret-files.js';
 import { AS_TOO_LARGE } from './size.js';
 
 export interface Selection {
@@ -42,7 +42,7 @@ export async function select(
     const { path } = file;
     if (file.bytes > LIMITS.sourceFileBytes) return leaveOut(AS_TOO_LARGE, path);
     if (await isPackage(file)) return leaveOut("one of Muster's packages", path);
-    const isSecret = !isAllowed(path) && (await holdsSecret(file));
+    const isSecret = !isAllowed(path) && (await isSecretFile(file));
     if (isSecret && !isFixture(file)) return leaveOut('secret (--allow-secret GLOB sends one)', path);
     const problem = paths.add(path);
     if (problem) return leaveOut('having a name that no package can hold', problem);

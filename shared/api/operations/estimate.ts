@@ -2,7 +2,7 @@
 import { DEFAULTS } from '../../domain/limits.js';
 import { invalidInput } from '../../errors.js';
 import { PRIOR, type Forecast } from '../../learning/history/predictor.js';
-import { suggest } from '../../learning/history/suggestions.js';
+import { suggestionsFor } from '../../learning/history/suggestions.js';
 import { timelineOf } from '../../learning/history/timeline.js';
 import { readLearning } from '../../learning/settings.js';
 import {
@@ -117,6 +117,6 @@ export async function estimatePlan(
       ...part,
       starts_at_seconds: tidy(starts.get(part.id) ?? 0),
     })),
-    suggestions: suggest(parts, max_parallel, workload.series, history),
+    suggestions: suggestionsFor(parts, max_parallel, workload.series, history),
   };
 }

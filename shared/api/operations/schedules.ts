@@ -6,7 +6,7 @@ import { wrongState } from '../../domain/guards.js';
 import { invalidInput } from '../../errors.js';
 import { checkedDefinition } from '../../triggers/check.js';
 import { timesAfter } from '../../triggers/cron.js';
-import { SCHEDULE_LIMITS, SCHEDULE_NAME, type Definition } from '../../triggers/definition.js';
+import { SCHEDULE_LIMITS, SCHEDULE_NAME, type ScheduleDefinition } from '../../triggers/definition.js';
 import { settle, startTask, type Starter } from '../../triggers/firings.js';
 import { OUTSIDE } from '../../triggers/outside.js';
 import { Rules } from '../../triggers/rules.js';
@@ -41,7 +41,7 @@ function scheduleView(schedule: Schedule): ScheduleView {
 
 /** Nothing from before this moment is made up for. */
 function armed(
-  definition: Definition,
+  definition: ScheduleDefinition,
   paused: boolean,
   nowMs: number,
 ): Pick<Schedule, 'paused' | 'armed_at' | 'next_at'> {
@@ -73,7 +73,7 @@ export async function putSchedule(name: string, caller: Caller): Promise<Schedul
   const source = await readText(request, 4 * SCHEDULE_LIMITS.bytes, 'Move its long texts into a workflow.');
   const definition = await checkedDefinition(source, caller);
   const store = storeOf(caller);
-  const timingOf = ({ cron, time_zone, on }: Definition): unknown => [cron, time_zone, on];
+  const timingOf = ({ cron, time_zone, on }: ScheduleDefinition): unknown => [cron, time_zone, on];
 
   await setSubscribed(ports.records, project, 'scheduler', true);
   const { schedule } = await store.change(name, async (earlier): Promise<Schedule> => {

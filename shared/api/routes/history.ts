@@ -6,7 +6,7 @@ import { readHistory } from '../../learning/history/history.js';
 import { seriesOfTask } from '../../learning/history/observe.js';
 import type { Run } from '../../learning/history/run.js';
 import { forgetOldest, runIn, RunRecord, runsOf, type Edits } from '../../learning/history/store.js';
-import { suggest } from '../../learning/history/suggestions.js';
+import { suggestionsFor } from '../../learning/history/suggestions.js';
 import { jobsOf } from '../../learning/history/time-to-finish.js';
 import { preparePlan } from '../../learning/prepare-plan.js';
 import { settingFor } from '../new-task/staffing.js';
@@ -94,7 +94,7 @@ export const historyRoutes: readonly Route[] = [
       const jobs = jobsOf(task.graph.subtasks.filter(isPlanned), (subtask) =>
         subtask.kind === 'flow' ? 0 : history.predictor.predict(workOf(subtask)).seconds,
       );
-      return { items: suggest(jobs, task.max_parallel, series, history), next_cursor: null };
+      return { items: suggestionsFor(jobs, task.max_parallel, series, history), next_cursor: null };
     },
   }),
   route({

@@ -1,4 +1,4 @@
-import { definitionSchema } from '../../triggers/definition.js';
+import { scheduleDefinitionSchema } from '../../triggers/definition.js';
 import { firingSchema } from '../../triggers/schedule.js';
 import { repeatableHeaders } from '../request-key.js';
 import { route, type Route } from '../route.js';
@@ -32,7 +32,7 @@ export const scheduleRoutes: readonly Route[] = [
     path,
     name: 'putSchedule',
     summary: 'Add or replace a schedule, which will start its tasks with this key',
-    document: definitionSchema,
+    document: scheduleDefinitionSchema,
     response: scheduleSchema,
     handle: async ({ params }, caller) => (await schedules()).putSchedule(params.schedule, caller),
   }),

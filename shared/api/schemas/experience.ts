@@ -2,7 +2,7 @@ import { z } from 'zod';
 import {
   changeSchema,
   EXPERIENCE_LIMITS,
-  lessonSchema,
+  experienceLessonSchema,
   lessonTextSchema,
   sourceSchema,
 } from '../../learning/experience/library.js';
@@ -50,7 +50,7 @@ export const experienceDiffQuerySchema = z.strictObject({
   from: z.coerce.number().int().min(0).optional().describe('0 means no library. Default: its base.'),
 });
 
-const lesson = lessonSchema.meta({ id: 'ExperienceLesson' });
+const lesson = experienceLessonSchema.meta({ id: 'ExperienceLesson' });
 
 export const experienceSummarySchema = z
   .object({

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { definitionSchema } from '../../triggers/definition.js';
+import { scheduleDefinitionSchema } from '../../triggers/definition.js';
 import { firingSchema } from '../../triggers/schedule.js';
 import { time } from './common.js';
 
 export const scheduleSchema = z
   .object({
     name: z.string(),
-    definition: definitionSchema,
+    definition: scheduleDefinitionSchema,
     source: z.string().describe('The text that was saved.'),
     paused: z.boolean(),
     made_by: z
@@ -35,6 +35,6 @@ export const fireRequestSchema = z.strictObject({
 export const scheduleDeletionSchema = z.object({ name: z.string(), deleted: z.literal(true) });
 
 export type ScheduleView = z.infer<typeof scheduleSchema>;
-export type ScheduleRequest = z.input<typeof definitionSchema>;
+export type ScheduleRequest = z.input<typeof scheduleDefinitionSchema>;
 export type FireRequest = z.input<typeof fireRequestSchema>;
 export type ScheduleDeletion = z.infer<typeof scheduleDeletionSchema>;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { goalSection, historySections, noteSections, type Section } from '../../agents/brief.js';
 import type { AgentContext } from '../../agents/context.js';
-import { fingerprintOf } from '../../agents/fingerprint.js';
+import { agentFingerprint } from '../../agents/fingerprint.js';
 import { guidesFor, isGuide } from '../../agents/guides.js';
 import { runAgent } from '../../agents/loop.js';
 import { measureChange, projectKind } from '../../agents/measure.js';
@@ -145,7 +145,7 @@ export const review: Job = async (context) => {
       files_sha256: hashOfFiles(copy.files),
       reviewer: agent.name,
       reviewer_version: agent.version,
-      reviewer_sha256: await fingerprintOf(agent, context.agents),
+      reviewer_sha256: await agentFingerprint(agent, context.agents),
       ...(model.drafts > 0 && { verdict_only: true }),
       model: model.name,
       ...provenanceOf(context),

@@ -1,6 +1,6 @@
 /** Cuts a tree of blocks into requests. The same tree always gives the same ones, so a publish can resume. */
 import { requestOf, type Block } from './blocks.js';
-import { bytesOf, LIMITS } from './limits.js';
+import { bytesOf, NOTION_LIMITS } from './limits.js';
 
 /** The position of a block among its siblings, and of each of its ancestors, from the page down. */
 export type Path = readonly number[];
@@ -21,13 +21,13 @@ interface Size {
 /** More than the commas, brackets and keys that join a block to its request. */
 const JOINT_BYTES = 16;
 const UNSENDABLE: Size = { blocks: Infinity, bytes: Infinity };
-const REQUEST: Size = { blocks: LIMITS.blocks, bytes: LIMITS.bytes - JOINT_BYTES };
+const REQUEST: Size = { blocks: NOTION_LIMITS.blocks, bytes: NOTION_LIMITS.bytes - JOINT_BYTES };
 
 const plus = (a: Size, b: Size): Size => ({ blocks: a.blocks + b.blocks, bytes: a.bytes + b.bytes });
 const fits = ({ blocks, bytes }: Size): boolean => blocks <= REQUEST.blocks && bytes <= REQUEST.bytes;
 
-function sizeOf(block: Block, levels: number = LIMITS.levels): Size {
-  if (levels === 0 || block.children.length > LIMITS.items) return UNSENDABLE;
+function sizeOf(block: Block, levels: number = NOTION_LIMITS.levels): Size {
+  if (levels === 0 || block.children.length > NOTION_LIMITS.items) return UNSENDABLE;
   const own = { blocks: 1, bytes: bytesOf(requestOf({ ...block, children: [] })) + JOINT_BYTES };
   return block.children.reduce((size, child) => plus(size, sizeOf(child, levels - 1)), own);
 }
@@ -39,8 +39,8 @@ function sizeOf(block: Block, levels: number = LIMITS.levels): Size {
 function sendablePart(block: Block): Block {
   let size = sizeOf({ ...block, children: [] });
   const children: Block[] = [];
-  for (const child of block.children.slice(0, LIMITS.items)) {
-    size = plus(size, sizeOf(child, LIMITS.levels - 1));
+  for (const child of block.children.slice(0, NOTION_LIMITS.items)) {
+    size = plus(size, sizeOf(child, NOTION_LIMITS.levels - 1));
     if (!fits(size)) break;
     children.push(child);
   }
@@ -60,7 +60,7 @@ export function batchesOf(page: readonly Block[], reservedBytes: number): Batch[
       const part = sendablePart(block);
       const size = sizeOf(part);
       used = plus(used, size);
-      if (taken.length === LIMITS.items || !fits(used)) {
+      if (taken.length === NOTION_LIMITS.items || !fits(used)) {
         batches.push({ parent, offset: offset + index, blocks: (taken = []) });
         used = size;
       }

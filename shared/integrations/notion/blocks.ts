@@ -1,5 +1,5 @@
 /** A document as a tree with no limits, and the same tree with each block within Notion's. */
-import { bytesOf, LIMITS, MAX_BLOCK_BYTES } from './limits.js';
+import { bytesOf, NOTION_LIMITS, MAX_BLOCK_BYTES } from './limits.js';
 import { richTextOf, sharesOf, type RichText, type Span } from './rich-text.js';
 
 /** A block before it is fitted: its text may have any length. */
@@ -56,8 +56,8 @@ function fitTable({ fields, children = [] }: Draft): Block[] {
   const width = drafts.reduce((widest, cells) => Math.max(widest, cells.length), 1);
   const rows = drafts.map((cells) => Array.from({ length: width }, (_, at) => richTextOf(cells[at] ?? [])));
   const fits = (row: RichText[][]): boolean =>
-    bytesOf(row) <= MAX_BLOCK_BYTES && row.every((cell) => cell.length <= LIMITS.items);
-  if (width > LIMITS.items || !rows.every(fits)) {
+    bytesOf(row) <= MAX_BLOCK_BYTES && row.every((cell) => cell.length <= NOTION_LIMITS.items);
+  if (width > NOTION_LIMITS.items || !rows.every(fits)) {
     const lineOf = (cells: readonly (readonly Span[])[]): Span[] =>
       cells.flatMap((cell, at) => (at === 0 ? cell : [{ text: ' | ' }, ...cell]));
     return fit(drafts.map((cells) => ({ type: 'paragraph', text: lineOf(cells) })));

@@ -1,5 +1,5 @@
 /** What Notion's API allows one request. */
-export const LIMITS = {
+export const NOTION_LIMITS = {
   /** The length of any array: of blocks, of pieces of text, of a row's cells, of a property's values. */
   items: 100,
   blocks: 1_000,

@@ -12,7 +12,7 @@ import {
 } from '@notionhq/client';
 import { AdapterError } from '../adapter.js';
 import { notShared, statusOf } from './client.js';
-import { LIMITS } from './limits.js';
+import { NOTION_LIMITS } from './limits.js';
 import { plainTextOf } from './rich-text.js';
 
 export interface Column {
@@ -97,7 +97,7 @@ export async function childrenOf(
   { limit, keep = () => true }: { limit?: number; keep?: (child: BlockObjectResponse) => boolean } = {},
 ): Promise<BlockObjectResponse[]> {
   const children: BlockObjectResponse[] = [];
-  const request = { block_id, page_size: LIMITS.items };
+  const request = { block_id, page_size: NOTION_LIMITS.items };
   for await (const child of iteratePaginatedAPI(notion.blocks.children.list, request)) {
     if (isFullBlock(child) && keep(child)) children.push(child);
     if (children.length === limit) break;

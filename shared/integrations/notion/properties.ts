@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { quoted, suggest } from '../../definitions/suggest.js';
 import { AdapterError } from '../adapter.js';
-import { LIMITS } from './limits.js';
+import { NOTION_LIMITS } from './limits.js';
 import type { Column, Place } from './places.js';
 import { linkOf, plainTextOf, richTextOf } from './rich-text.js';
 import { idSchema } from './settings.js';
@@ -17,7 +17,7 @@ export const valuesSchema = z.record(z.string().max(200), z.union([scalar, z.arr
 export type Values = Readonly<z.infer<typeof valuesSchema>>;
 
 const listOf = <Item>(item: z.ZodType<Item>): z.ZodType<Item[]> =>
-  z.preprocess((value) => [value ?? []].flat(), z.array(item).max(LIMITS.items));
+  z.preprocess((value) => [value ?? []].flat(), z.array(item).max(NOTION_LIMITS.items));
 
 const text = z
   .preprocess(
@@ -45,12 +45,15 @@ const WRITERS: Readonly<Record<string, readonly [expected: string, schema: z.Zod
   checkbox: ['true or false', z.union([z.boolean(), z.stringbool()])],
   select: ['a name of up to 100 characters, with no comma', choice.nullable()],
   status: ['the name of a status', choice.nullable()],
-  multi_select: [`up to ${LIMITS.items} names, with no commas`, listOf(choice)],
+  multi_select: [`up to ${NOTION_LIMITS.items} names, with no commas`, listOf(choice)],
   date: ['a date such as 2027-01-04, or two with a / between them', days.nullable()],
-  url: ['an http, https or mailto address', z.string().refine(linkOf).max(LIMITS.urlLength).nullable()],
+  url: [
+    'an http, https or mailto address',
+    z.string().refine(linkOf).max(NOTION_LIMITS.urlLength).nullable(),
+  ],
   email: [`up to ${MAX_CONTACT_CHARACTERS} characters`, contact],
   phone_number: [`up to ${MAX_CONTACT_CHARACTERS} characters`, contact],
-  relation: [`up to ${LIMITS.items} ids of pages`, listOf(idSchema.transform((id) => ({ id })))],
+  relation: [`up to ${NOTION_LIMITS.items} ids of pages`, listOf(idSchema.transform((id) => ({ id })))],
 };
 
 export function requireColumn({ kind, columns }: Place, name: string): Column {

@@ -1,5 +1,5 @@
 /** Notion's text, within its limits. It is only ever of the type `text`, so it cannot mention anybody. */
-import { bytesOf, LIMITS, MAX_BLOCK_BYTES } from './limits.js';
+import { bytesOf, NOTION_LIMITS, MAX_BLOCK_BYTES } from './limits.js';
 
 export interface Annotations {
   readonly bold?: boolean;
@@ -33,7 +33,7 @@ const graphemes = new Intl.Segmenter();
 export function linkOf(address: string): string | undefined {
   if (!URL.canParse(address)) return undefined;
   const { protocol, href } = new URL(address);
-  return LINK_PROTOCOLS.has(protocol) && href.length <= LIMITS.urlLength ? href : undefined;
+  return LINK_PROTOCOLS.has(protocol) && href.length <= NOTION_LIMITS.urlLength ? href : undefined;
 }
 
 /** The longest start of `text` that fits, and ends between two characters as a reader sees them. */
@@ -47,7 +47,7 @@ export function startOf(text: string, length: number): string {
 
 function* piecesOf({ text, annotations, url }: Span): Generator<RichText> {
   for (let rest = text; rest !== '';) {
-    const content = startOf(rest, LIMITS.textLength);
+    const content = startOf(rest, NOTION_LIMITS.textLength);
     yield {
       type: 'text',
       text: { content, ...(url !== undefined && { link: { url } }) },
@@ -80,7 +80,7 @@ export function sharesOf(spans: readonly Span[]): RichText[][] {
   const shares = [share];
   for (const piece of richTextOf(spans)) {
     const size = bytesOf(piece) + 1;
-    if (share.length === LIMITS.items || bytes + size > MAX_BLOCK_BYTES) {
+    if (share.length === NOTION_LIMITS.items || bytes + size > MAX_BLOCK_BYTES) {
       shares.push((share = []));
       bytes = 0;
     }

@@ -10,7 +10,7 @@ import {
 import { messageOf } from '../../errors.js';
 import { AdapterError } from '../adapter.js';
 import { statusOf } from './client.js';
-import { LIMITS } from './limits.js';
+import { NOTION_LIMITS } from './limits.js';
 import type { Place } from './places.js';
 import { valueOf, type Values } from './properties.js';
 
@@ -31,7 +31,7 @@ export async function* rowsOf(
   { id }: Place,
   filter?: Filter,
 ): AsyncGenerator<PageObjectResponse> {
-  const query = { data_source_id: id, page_size: LIMITS.items, filter };
+  const query = { data_source_id: id, page_size: NOTION_LIMITS.items, filter };
   let count = 0;
   for await (const row of iterateAllDataSourceRows(
     notion,

@@ -34,7 +34,7 @@ export const sourceSchema = z.strictObject({
     .describe("The teacher's task, and then the rollouts that it compared."),
 });
 
-export const lessonSchema = z.object({
+export const experienceLessonSchema = z.object({
   id: z.string(),
   agent: z.string(),
   text: z.string(),
@@ -52,7 +52,7 @@ export const changeSchema = z.discriminatedUnion('action', [
   z.strictObject({ action: z.literal('drop'), ids: ids.min(1) }),
 ]);
 
-export type Lesson = z.infer<typeof lessonSchema>;
+export type Lesson = z.infer<typeof experienceLessonSchema>;
 export type Source = z.infer<typeof sourceSchema>;
 export type Change = z.infer<typeof changeSchema>;
 

@@ -6,7 +6,7 @@ import { isGateStep, isPlanned, type Subtask } from '../../domain/subtask.js';
 import type { Task } from '../../domain/task.js';
 import { attemptsOf, effortOf, type Attempt, type Journals } from './attempts.js';
 import type { Work } from './predictor.js';
-import { MAX_GOAL_CHARACTERS, seriesOf, wordingOf, wordsOf, type Run, type Trial } from './run.js';
+import { MAX_GOAL_CHARACTERS, seriesOf, wordingOf, distinctWordsOf, type Run, type Trial } from './run.js';
 import { verdictsOf, type Verdict } from './verdicts.js';
 
 const MAX_SUBTASKS = 300;
@@ -61,7 +61,7 @@ export function comparedWith({ graph }: Task, { depends_on, output, flow }: Subt
 function unusedBy(task: Task, subtask: Subtask, { outputs }: Sources): string[] {
   const others = subtask.wrote_files ? [] : comparedWith(task, subtask);
   if (others.length === 0) return [];
-  const wordsIn = (text = ''): string[] => wordsOf(text.slice(0, MAX_CHARACTERS_COMPARED));
+  const wordsIn = (text = ''): string[] => distinctWordsOf(text.slice(0, MAX_CHARACTERS_COMPARED));
   const given = new Set([...wordsIn(task.goal), ...wordsIn(subtask.instructions)]);
   const said = new Set(wordsIn(outputs.get(subtask.id)).filter((word) => !given.has(word)));
   const leftNoTrace = ({ id }: Subtask): boolean => {

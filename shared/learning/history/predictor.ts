@@ -3,7 +3,7 @@
  * its agent, model and words. A step that has run before has a moving mean of its own, and the linear model then adds
  * only what is different this time.
  */
-import { wordsOf, type Effort, type Run, type Wording } from './run.js';
+import { distinctWordsOf, type Effort, type Run, type Wording } from './run.js';
 
 export interface Work {
   readonly series: string;
@@ -153,7 +153,7 @@ export class Predictor {
   }
 
   #featuresOf({ agent, model, wording }: Work): Feature[] {
-    const words = wordsOf(wording.start).slice(0, MAX_WORDS);
+    const words = distinctWordsOf(wording.start).slice(0, MAX_WORDS);
     return [
       ['project', ''],
       ['agent', agent],

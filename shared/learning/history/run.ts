@@ -77,7 +77,7 @@ export function wordingOf(text: string): Wording {
 }
 
 /** The distinct words of three letters or more, in order. */
-export function wordsOf(text: string): string[] {
+export function distinctWordsOf(text: string): string[] {
   return [...new Set(text.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu))];
 }
 

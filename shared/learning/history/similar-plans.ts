@@ -1,7 +1,7 @@
 /** Shows the planner how tasks with goals like its own were planned, where the work then succeeded. */
 import type { Adviser } from '../advice.js';
 import { readHistory } from './history.js';
-import { hasSucceeded, planOf, wordsOf, type Run } from './run.js';
+import { hasSucceeded, planOf, distinctWordsOf, type Run } from './run.js';
 
 const MAX_PLANS = 3;
 const MAX_STEPS = 12;
@@ -21,12 +21,12 @@ export function similarRuns(
   goal: string,
   agents: { has(name: string): boolean },
 ): Run[] {
-  const goals = runs.map((run) => ({ run, words: wordsOf(run.goal) }));
+  const goals = runs.map((run) => ({ run, words: distinctWordsOf(run.goal) }));
   const counts = new Map<string, number>();
   for (const { words } of goals) for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
   const weightOf = (words: readonly string[]): number =>
     words.reduce((sum, word) => sum + Math.log(2 + runs.length / (1 + (counts.get(word) ?? 0))) ** 2, 0);
-  const wanted = new Set(wordsOf(goal.slice(0, MAX_GOAL_COMPARED)));
+  const wanted = new Set(distinctWordsOf(goal.slice(0, MAX_GOAL_COMPARED)));
   const wantedWeight = weightOf([...wanted]);
 
   const ranked = goals

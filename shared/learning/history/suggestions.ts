@@ -178,7 +178,7 @@ function offerNeedless(plan: readonly Job[], slots: number, past: readonly PastR
   }
 }
 
-export function suggest(
+export function suggestionsFor(
   plan: readonly Job[],
   slots: number,
   series: string,

@@ -5,7 +5,7 @@ import { ADAPTERS, type AdapterName } from '../../../clients/cli/runner/adapters
 import { Observer } from '../../../clients/cli/runner/observer.js';
 import { exampleTests } from '../../../shared/agents/drafts/examples.js';
 import { mergePython, upToStub } from '../../../shared/agents/drafts/python-source.js';
-import { diagnose } from '../../../shared/checks/diagnosis.js';
+import { explainFailure } from '../../../shared/checks/diagnosis.js';
 import { readFrameworkReports } from '../../../shared/checks/framework-report.js';
 import { readNodeReport } from '../../../shared/checks/node-report.js';
 import { readableOutput } from '../../../shared/checks/output.js';
@@ -126,7 +126,7 @@ export const REPLIES: Parsers = {
     ],
   },
   "a check's output": {
-    read: (text) => diagnose(readableOutput(text), []),
+    read: (text) => explainFailure(readableOutput(text), []),
     samples: ["\x1b[32m✔ a\x1b[0m\n✖ b\n  at c (node:d)\nError: Cannot find module 'e'\nsh: 1: f: not found"],
   },
 };
