@@ -14,7 +14,6 @@ const SOURCE_PATH = new RegExp(`(?<![\\w/.~-])(?:${[...FOLDERS, 'docs'].join('|'
 
 /** What an example makes up, or another program owns. */
 const FOREIGN = new Set([
-  'shared/agents/tools/count-lines.ts',
   'shared/agents/definitions/surveyor.yaml',
   'test/a.test.js',
   '--test-force-exit',
