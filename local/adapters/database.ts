@@ -73,6 +73,11 @@ export class Database {
     return this.#guard(() => this.#prepare(sql).all(...values) as Row[]);
   }
 
+  /** The same with each row as an array, which takes half the time. A statement is only ever read one way. */
+  readTuples<Row extends Value[]>(sql: string, ...values: Value[]): Row[] {
+    return this.#guard(() => this.#prepare(sql, true).all(...values) as Row[]);
+  }
+
   /** Says whether any row changed. */
   write(sql: string, ...values: Value[]): boolean {
     return this.#guard(() => {
@@ -199,9 +204,12 @@ export class Database {
     return failure;
   }
 
-  #prepare(sql: string): StatementSyncInstance {
-    let statement = this.#statements.get(sql);
-    if (!statement) this.#statements.set(sql, (statement = this.#connection.prepare(sql)));
+  #prepare(sql: string, givesTuples = false): StatementSyncInstance {
+    const known = this.#statements.get(sql);
+    if (known) return known;
+    const statement = this.#connection.prepare(sql);
+    statement.setReturnArrays(givesTuples);
+    this.#statements.set(sql, statement);
     return statement;
   }
 }

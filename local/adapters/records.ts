@@ -14,10 +14,11 @@ export function createRecords(database: Database): Records {
   const absent = new LRUCache<string, true>({ max: REMEMBERED_KEYS });
   const counted = new LRUCache<string, Counters>({ max: REMEMBERED_KEYS });
 
-  function select(clauses: string, ...values: (string | number)[]): StoredRecord[] {
+  function select(partition: string, clauses: string, ...values: (string | number)[]): StoredRecord[] {
+    const sql = `SELECT sort, version, body FROM records WHERE partition = ? ${clauses}`;
     return database
-      .read<StoredRecord>(`SELECT partition, sort, version, body FROM records WHERE ${clauses}`, ...values)
-      .map(({ partition, sort, version, body }) => ({ partition, sort, version, body }));
+      .readTuples<[string, number, string]>(sql, partition, ...values)
+      .map(([sort, version, body]) => ({ partition, sort, version, body }));
   }
 
   function counters({ partition, sort }: RecordKey): Counters {
@@ -39,7 +40,7 @@ export function createRecords(database: Database): Records {
       database.assertOpen();
       const name = nameOf({ partition, sort });
       if (absent.get(name)) return undefined;
-      const [record] = select('partition = ? AND sort = ?', partition, sort);
+      const [record] = select(partition, 'AND sort = ?', sort);
       if (!record) absent.set(name, true);
       return record;
     }),
@@ -69,8 +70,8 @@ export function createRecords(database: Database): Records {
       assertKeysFit(partition, after ?? '');
       const order = `ORDER BY sort ${descending ? 'DESC' : 'ASC'} LIMIT ?`;
       return after === undefined
-        ? select(`partition = ? ${order}`, partition, limit)
-        : select(`partition = ? AND sort ${descending ? '<' : '>'} ? ${order}`, partition, after, limit);
+        ? select(partition, order, limit)
+        : select(partition, `AND sort ${descending ? '<' : '>'} ? ${order}`, after, limit);
     }),
 
     // Atomic because nothing else runs between this read and this write.

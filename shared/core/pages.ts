@@ -13,7 +13,7 @@ export interface PageQuery {
 
 const FILTER_BATCH = 500;
 /** How many records one page may leave out. It then ends early, and the next goes on from there. */
-export const MAX_PASSED_OVER = 2_000;
+export const MAX_PASSED_OVER = 1_000;
 const ROWS_AT_ONCE = 1_000;
 
 /**
