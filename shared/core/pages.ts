@@ -1,3 +1,4 @@
+import { nextTurn } from '../next-turn.js';
 import type { Records, StoredRecord } from '../ports/storage.js';
 
 export interface Page<Item> {
@@ -50,11 +51,14 @@ export async function* eachPage(
   partition: string,
   after?: string,
 ): AsyncGenerator<StoredRecord[]> {
-  do {
+  for (;;) {
     const rows = await records.query(partition, { after, limit: ROWS_AT_ONCE });
     yield rows;
     after = rows.at(ROWS_AT_ONCE - 1)?.sort;
-  } while (after !== undefined);
+    if (after === undefined) return;
+    // The local store answers without leaving the event loop, so a long read would hold up all other work.
+    await nextTurn();
+  }
 }
 
 export async function* eachRecord(

@@ -3,6 +3,7 @@ import { spanRows } from '../activity/span-rows.js';
 import { forEachAtOnce } from '../concurrency.js';
 import type { Span, SpanRow } from '../core/spans.js';
 import type { TaskLog } from '../core/task-log.js';
+import { nextTurn } from '../next-turn.js';
 import type { Records } from '../ports/storage.js';
 import type { Tally } from './tally.js';
 
@@ -10,7 +11,7 @@ export interface Sources {
   readonly records: Records;
   readonly log: TaskLog;
   readonly project: string;
-  /** Awaited now and then in a long read. */
+  /** Awaited now and then in a long read. Default: it lets other work in. */
   readonly pause?: () => Promise<void>;
 }
 
@@ -35,7 +36,7 @@ export async function* spanTallies(
   let count = 0;
 
   for await (const row of spanRows(sources.records, sources.project, untilMs)) {
-    if (++count % ROWS_A_PAUSE === 0) await sources.pause?.();
+    if (++count % ROWS_A_PAUSE === 0) await (sources.pause ?? nextTurn)();
     if (row.to_ms < fromMs) break;
     if (!isWithin(row)) continue;
     if (row.tally) {

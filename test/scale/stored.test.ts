@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { createSeeder, PATTERN, seededId, type Fate } from '../../bench/scale/seed.js';
 import { MusterClient } from '../../clients/sdk/index.js';
 import { keys } from '../../shared/core/keys.js';
-import { MAX_PASSED_OVER } from '../../shared/core/pages.js';
+import { eachPage, MAX_PASSED_OVER } from '../../shared/core/pages.js';
 import { encodeRecord } from '../../shared/core/versions.js';
 import { NO_USAGE } from '../../shared/domain/usage.js';
 import { startMuster } from '../support/muster.js';
@@ -96,6 +96,18 @@ describe('among many stored tasks', () => {
     expect(unswept.rows).toBeGreaterThan(0);
     expect(await reports()).toEqual(before.map((report) => ({ ...report, to: expect.any(String) })));
     expect(await counted(`/spend?from=${from}`, /#spend/)).toMatchObject({ rows: 0, total: before[0].total });
+  });
+
+  it('a read of many rows lets other work in between its pages', async () => {
+    const { records } = (await startMuster(() => 'ok')).ports;
+    for (let index = 0; index < 1_001; index++)
+      await records.put({ partition: 'many', sort: String(index), version: 1, body: '{}' });
+    const order = [];
+
+    setImmediate(() => order.push('other work'));
+    for await (const rows of eachPage(records, 'many')) order.push(rows.length);
+
+    expect(order).toEqual([1_000, 'other work', 1]);
   });
 
   it("spend by task comes in pages, each with all of a task's days", async () => {
