@@ -11,6 +11,7 @@ import { download } from '../support/muster.js';
 import { readAnswers } from './support/answers.js';
 import { runClockFrom, stopClockAt } from './support/clock.js';
 import { aFolder, FILES, filesIn, FIXTURES, pack, unzipped } from './support/files.js';
+import { missingRecords, missingSteps } from './support/kinds.js';
 import { storeEverything } from './support/scenario.js';
 import { showOnlyErrors } from './support/logs.js';
 import { startModel } from './support/script.js';
@@ -33,25 +34,27 @@ showOnlyErrors();
 it('fills a data folder', async () => {
   runClockFrom(BEGINNING_MS);
   const [dataDir, model] = [aFolder(), await startModel({ isWriting: true })];
-  const cast = await storeEverything(await startLocal(dataDir, model.url), model);
+  const cast = await storeEverything(await startLocal(dataDir, [model.url]), model);
   const zip = zipSync(filesIn(dataDir), { level: 9 });
 
   stopClockAt(Date.now() + SETTLING_MS);
   const file = join(aFolder(), FILES.backup);
   const copy = unzipped(zip);
-  const reader = await startLocal(copy, model.url, { idle: true });
+  const reader = await startLocal(copy, [model.url], { idle: true });
   await backUp({ dataDir: copy, file, signal: new AbortController().signal });
   const packaged = await apiOf(reader, reader.key).get(`/tasks/${cast.tasks.packaged}`);
   written.set(FILES.dataFolder, zip);
   written.set(FILES.backup, readFileSync(file));
   written.set(FILES.package, (await download(packaged)).zip);
-  written.set(FILES.localAnswers, pack(await readAnswers(reader, cast)));
+  const answers = await readAnswers(reader, cast);
+  expect(missingSteps(answers), 'No journal has these steps').toEqual([]);
+  written.set(FILES.localAnswers, pack(answers));
 });
 
 it('fills the tables and the bucket', async () => {
   runClockFrom(BEGINNING_MS);
   const model = await startModel({ isWriting: true });
-  const aws = await startAws(model.url);
+  const aws = await startAws([model.url]);
   aws.work();
   const cast = await storeEverything(aws, model);
   await aws.halt();
@@ -59,12 +62,7 @@ it('fills the tables and the bucket', async () => {
   stopClockAt(Date.now() + SETTLING_MS);
   written.set(FILES.awsAnswers, pack(await readAnswers(aws, cast)));
   const items = await aws.dump();
-  // No route tells an archived task from any other.
-  expect(
-    Object.values(items.tables)
-      .flat()
-      .some(({ sk }) => sk?.S?.endsWith('archive')),
-  ).toBe(true);
+  expect(missingRecords(items), 'The scenario stores none of these records').toEqual([]);
   written.set(FILES.awsItems, pack(items));
 });
 

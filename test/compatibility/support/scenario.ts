@@ -5,12 +5,16 @@ import { apiOf, type Api } from '../../support/api.js';
 import type { ModelServer } from '../../support/model-server.js';
 import { planned, step, turnOf } from '../../support/muster.js';
 import { runClockFrom } from './clock.js';
+import { storeJournals } from './journals.js';
+import { storeRuns, type RunInHand } from './runs.js';
 import type { Stage } from './stages.js';
 
 /** A closed port of this machine. */
 export const NOWHERE = 'http://127.0.0.1:1/';
 const RUNNER = { name: 'laptop', programs: [], labels: ['db'], slots: 1, runs: [] };
 
+/** A snapshot is due after 500 events. */
+const PAUSES = 250;
 const DAY_MS = 86_400_000;
 const TEST = `import assert from 'node:assert';
 import test from 'node:test';
@@ -36,6 +40,9 @@ const WORKFLOW = {
 export interface Cast {
   readonly tasks: Record<string, string>;
   readonly keys: Record<'viewer' | 'revoked' | 'other' | 'session', string>;
+  readonly run: RunInHand;
+  /** The address of the page in the cache. */
+  readonly page: string;
 }
 
 async function run(api: Api, status: string, request: object): Promise<string> {
@@ -51,13 +58,23 @@ async function storeOldTasks(stage: Stage, api: Api) {
   await api.delete(`/tasks/${erased}`);
   await api.put('/project/retention', { archive_after_days: 1, delete_after_days: 365 });
   runClockFrom(Date.now() + 2 * DAY_MS);
+  await stage.sweep();
   await stage.tidy();
   return { archived, erased };
 }
 
+async function storeLongLedger(api: Api): Promise<string> {
+  const gate = { id: 'sign', approval: 'Go on?' };
+  await api.put('/workflows/wait', { subtasks: [gate, step('after', ['sign'])] });
+  const id = await run(api, 'blocked', { workflow: 'wait' });
+  for (let count = 0; count < PAUSES; count++)
+    for (const action of ['pause', 'resume']) await api.post(`/tasks/${id}/${action}`);
+  return id;
+}
+
 async function storeSettings(api: Api): Promise<void> {
   await api.put('/budget', { period: 'month', max_usd: 500 });
-  await api.put('/cache', { responses: { enabled: true, max_entries: 500 } });
+  await api.put('/cache', { responses: { enabled: true, max_entries: 500 }, pages: { enabled: true } });
   await api.put('/learning', { enabled: true, advice_tokens: 500 });
   for (const text of ['Be brief.', 'Be very brief.']) {
     await api.put('/templates/style', { text });
@@ -87,7 +104,8 @@ async function storeSettings(api: Api): Promise<void> {
 }
 
 async function storeKeys(stage: Stage, api: Api): Promise<Cast['keys']> {
-  const viewer = await api.post('/keys', { name: 'Viewer', role: 'viewer' });
+  const viewer = await api.post('/keys', { name: 'Viewer', role: 'viewer', requests_per_minute: 100 });
+  await apiOf(stage, viewer.secret).get('/tasks');
   const revoked = await api.post('/keys', { name: 'Revoked', role: 'operator' });
   await api.delete(`/keys/${revoked.id}`);
   const code = new URL((await api.post('/sign-ins')).url).hash.split('=')[1]!;
@@ -150,15 +168,19 @@ async function storeUnfinishedTasks(api: Api, model: ModelServer, team: string) 
     await api.post('/tasks', planned([flight], { ...CHECKED, parameters: { repository: 'shop' } }))
   ).id;
   await expect.poll(() => model.requests.some((call) => call.task === flying && turnOf(call) > 0)).toBe(true);
-  return { paused, forked, escalated, broke, approving, flying };
+  const queued = (await api.post('/tasks', planned([step('next')]))).id;
+  return { paused, forked, escalated, broke, approving, flying, queued };
 }
 
 export async function storeEverything(stage: Stage, model: ModelServer): Promise<Cast> {
   const api = apiOf(stage, stage.key);
   const old = await storeOldTasks(stage, api);
+  const long = await storeLongLedger(api);
   await storeSettings(api);
   const keys = await storeKeys(stage, api);
   const finished = await storeFinishedTasks(stage, api);
+  const { tasks: journaled, page } = await storeJournals(api, new URL(model.url).origin);
+  const { tasks: lent, run } = await storeRuns(stage);
   const unfinished = await storeUnfinishedTasks(api, model, finished.team);
-  return { tasks: { ...old, ...finished, ...unfinished }, keys };
+  return { tasks: { ...old, long, ...finished, ...journaled, ...lent, ...unfinished }, keys, run, page };
 }

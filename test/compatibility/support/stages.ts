@@ -21,6 +21,8 @@ export interface Stage {
   readonly key: string;
   /** Runs the janitor. */
   readonly tidy: () => Promise<unknown>;
+  /** Runs the sweeper. The address may change. */
+  readonly sweep: () => Promise<unknown>;
 }
 
 /** Items are in DynamoDB's own JSON. All bytes are in base64. */
@@ -30,41 +32,59 @@ export interface AwsItems {
 }
 
 const COURIER_QUEUE = 'courier';
+/** The stream is played by scanning the whole ledger, which costs more than all else in a round. */
+const ROUNDS_A_RELAY = 15;
 
-const settingsFor = (modelUrl: string) => ({
-  OPENAI_BASE_URL: modelUrl,
+/** Loopback addresses that Muster may reach: the model's, and then any others. */
+type Urls = readonly [model: string, ...others: string[]];
+
+const settingsFor = (urls: Urls) => ({
+  OPENAI_BASE_URL: urls[0],
   MODEL_DEFAULT: 'scripted',
   MODEL_PRICES: 'scripted=1/2',
-  MUSTER_ALLOW_HOSTS: new URL(NOWHERE).host,
+  MUSTER_ALLOW_HOSTS: [NOWHERE, ...urls].map((url) => new URL(url).host).join(),
+  // So that a task can be left waiting in line.
+  MUSTER_MAX_RUNNING: '1',
   MUSTER_ADAPTERS: resolve('test/compatibility/support/publisher.mjs'),
 });
 
-export async function startLocal(dataDir: string, modelUrl: string, { idle = false } = {}) {
+export async function startLocal(dataDir: string, urls: Urls, { idle = false } = {}) {
   const errors: unknown[] = [];
-  const server = await startServer({
-    port: 0,
-    dataDir,
-    idle,
-    settings: parseSettings({ ...settingsFor(modelUrl), MUSTER_API_KEY: ADMIN_KEY }),
-    logger: { info: () => {}, error: (message, fields) => void errors.push({ message, ...fields }) },
-  });
+  const start = () =>
+    startServer({
+      port: 0,
+      dataDir,
+      idle,
+      settings: parseSettings({ ...settingsFor(urls), MUSTER_API_KEY: ADMIN_KEY }),
+      logger: { info: () => {}, error: (message, fields) => void errors.push({ message, ...fields }) },
+    });
+  let server = await start();
   let stopping: Promise<void> | undefined;
   const stop = () => (stopping ??= server.stop());
   onTestFinished(async () => {
     await stop();
     expect(errors).toEqual([]);
   });
-  return { url: server.url, key: ADMIN_KEY, tidy: server.tidy, stop };
+  return {
+    get url() {
+      return server.url;
+    },
+    key: ADMIN_KEY,
+    tidy: () => server.tidy(),
+    /** A server sweeps as it starts. */
+    async sweep() {
+      await server.stop();
+      server = await start();
+    },
+    stop,
+  };
 }
 
 /** The real handlers over dynalite. Only the API runs, until `work` is called. */
-export async function startAws(
-  modelUrl: string,
-  { tables, objects }: AwsItems = { tables: {}, objects: {} },
-) {
+export async function startAws(urls: Urls, { tables, objects }: AwsItems = { tables: {}, objects: {} }) {
   vi.resetModules();
   const aws = await startDeployment({
-    ...settingsFor(modelUrl),
+    ...settingsFor(urls),
     [VARIABLES.publisherFunction]: 'publisher',
     [VARIABLES.courierQueueUrl]: COURIER_QUEUE,
     [VARIABLES.mailTopicArn]: 'arn:mail',
@@ -106,13 +126,13 @@ export async function startAws(
 
   /** Plays the event source mappings and the bus's rules. An agent is not waited for, since its model may hang. */
   async function pump(): Promise<void> {
-    for (; isWorking; await delay(20)) {
+    for (let round = 0; isWorking; round++, await delay(20)) {
       await aws.deliver('timer', aws.take(DELAY_QUEUE, 10));
       await aws.deliver('orchestrator', aws.take(urlOf('reports'), QUEUES.reports.batchSize));
       for (const queue of QUEUE_NAMES.filter((name) => name !== 'reports'))
         for (const message of aws.take(urlOf(queue))) begin(queue, [message]);
       for (const message of aws.take(COURIER_QUEUE)) begin('courier', [message]);
-      await aws.relayNewEntries();
+      if (round % ROUNDS_A_RELAY === 0) await aws.relayNewEntries();
       for (const { DetailType, Detail, Resources = [] } of aws.events.splice(0)) {
         for (const name of SUBSCRIBER_NAMES.filter((one) => Resources.includes(addressOf(one)))) {
           const message = { id: name, url: name, body: Detail!, group: undefined, visibleAtMs: 0 };
