@@ -26,6 +26,8 @@ vi.mock('../../shared/web/fetch-page.js', async (original) => ({
 /** How long the upgrade takes. By then every lease has run out. */
 const DOWNTIME_MS = 20 * 60_000;
 
+const NEVER_COMPLETED = ['cancelled', 'deleted', 'erased'];
+
 const versions = readdirSync(FIXTURES);
 showOnlyErrors();
 
@@ -49,9 +51,9 @@ async function finishEverything(stage: Stage, { tasks, run, page, answers }: Ans
   const repeated = (await api.post('/tasks', planned([step('cached', [], { agent: 'own', cache: true })])))
     .id;
 
-  const { cancelled, deleted, erased, ...others } = tasks;
-  for (const [name, id] of Object.entries({ ...others, revived, repeated, reread }))
-    expect(await api.finished(id), name).toMatchObject({ status: 'completed' });
+  for (const [name, id] of Object.entries({ ...tasks, revived, repeated, reread }))
+    if (!NEVER_COMPLETED.includes(name))
+      expect(await api.finished(id), name).toMatchObject({ status: 'completed' });
 
   const fresh = await download(await api.get(`/tasks/${tasks.flying}`));
   expect(fresh.files['double.mjs']).toBe(DOUBLE);
