@@ -106,7 +106,9 @@ export const keys = {
   line: (pool: number): string => `#line#${pool}`,
   served: (pool: number, project: string): RecordKey => ({ partition: `#served#${pool}`, sort: project }),
   chores: '#chores',
+  /** Its version is the time before which the janitor may take the rows of spend to be whole. */
   lastSweep: { partition: '#schedules', sort: 'sweeper' },
+  sweeperRun: { partition: '#schedules', sort: 'sweeper-run' },
   janitors: '#janitors',
   watchers: '#watchers',
   mcpServers: '#mcp-servers',

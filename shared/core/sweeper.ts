@@ -1,4 +1,4 @@
-import { forEachAtOnce } from '../concurrency.js';
+import { allOf, forEachAtOnce } from '../concurrency.js';
 import { isAtRest } from '../domain/task.js';
 import { hasCode, messageOf } from '../errors.js';
 import type { Ports } from '../ports/index.js';
@@ -6,10 +6,11 @@ import type { StoredRecord } from '../ports/storage.js';
 import { idsIn } from '../telemetry/ids.js';
 import { SWEEP_INTERVAL_SECONDS } from '../topology.js';
 import type { Holder } from './admission.js';
-import { keys, LIVE_PARTITIONS } from './keys.js';
+import { LIVE_PARTITIONS } from './keys.js';
 import { writeEscalationRow, writeTaskRow } from './listings.js';
 import { GRACE_MS, recoverTask } from './recovery.js';
 import { writeSpendRows } from './spend.js';
+import { recordSweep } from './sweep-record.js';
 import type { LiveMarker, TaskStore } from './task-store.js';
 import { decodeRecord } from './versions.js';
 
@@ -24,37 +25,47 @@ export interface SweepOptions {
   readonly afterRestart?: boolean;
 }
 
+interface Visit {
+  hasWrittenSpend: boolean;
+}
+
 /** Reconciles every live task with its leases, dispatches and wake-ups. */
 export function createSweeper(tasks: TaskStore, ports: Ports): (options?: SweepOptions) => Promise<void> {
   const { records, clock } = ports;
   return async ({ afterRestart = false } = {}) => {
     const startedMs = clock.now();
     // Every task that still waits for a place renews its ticket as it is swept.
-    await Promise.all(LIVE_PARTITIONS.map((partition) => sweepShard(tasks, ports, partition, afterRestart)));
+    const shards = LIVE_PARTITIONS.map((partition) => sweepShard(tasks, ports, partition, afterRestart));
+    const failed = (await Promise.all(shards)).flat();
     await tasks.admission?.reconcile(() => readHolders(tasks, ports), startedMs - GRACE_MS, afterRestart);
-    await records.put({ ...keys.lastSweep, version: startedMs, body: '{}' });
+    const lacksSpend = failed.some(({ hasWrittenSpend }) => !hasWrittenSpend);
+    await recordSweep(records, { startedMs, failures: failed.length, lacksSpend });
   };
 }
 
-/** A sweep may run out of time, so each starts at another place in the shard. */
+/** A sweep may run out of time, so each starts at another place in the shard. Gives the visits that failed. */
 async function sweepShard(
   tasks: TaskStore,
   ports: Ports,
   partition: string,
   afterRestart: boolean,
-): Promise<void> {
+): Promise<Visit[]> {
   const { records, clock, logger } = ports;
   const markers = await records.query(partition);
   const turn = Math.floor(clock.now() / (SWEEP_INTERVAL_SECONDS * 1_000));
   const start = Math.floor(((turn * GOLDEN_RATIO) % 1) * markers.length);
   const rotated = [...markers.slice(start), ...markers.slice(0, start)];
+  const failed: Visit[] = [];
   await forEachAtOnce(rotated, TASKS_AT_ONCE_PER_SHARD, async (record) => {
     // The local store answers without leaving the event loop, which would hold up every request.
     if (!afterRestart) await clock.sleep(0);
-    await sweepTask(tasks, ports, record, afterRestart).catch((error: unknown) => {
+    const visit: Visit = { hasWrittenSpend: false };
+    await sweepTask(tasks, ports, record, afterRestart, visit).catch((error: unknown) => {
+      failed.push(visit);
       logger.error('Could not sweep a task', { ...idsIn([record.body]), error: messageOf(error) });
     });
   });
+  return failed;
 }
 
 async function sweepTask(
@@ -62,6 +73,7 @@ async function sweepTask(
   ports: Ports,
   record: StoredRecord,
   afterRestart: boolean,
+  visit: Visit,
 ): Promise<void> {
   const { records, clock } = ports;
   const marker = decodeRecord(record.body) as LiveMarker;
@@ -72,9 +84,9 @@ async function sweepTask(
   }
   const { task } = head;
   const contents = tasks.contents.of(task.project);
-  await Promise.all([
+  await allOf([
     writeTaskRow(records, head),
-    writeSpendRows(records, head),
+    writeSpendRows(records, head).then(() => (visit.hasWrittenSpend = true)),
     ...task.escalations.map((escalation) => writeEscalationRow(records, contents, head, escalation)),
   ]);
   // A crash may have kept a request, a release or a grant from the table, or from this task.
@@ -87,13 +99,14 @@ async function readHolders(tasks: TaskStore, { records }: Ports): Promise<Holder
   const holders: Holder[] = [];
   const readings = LIVE_PARTITIONS.map(async (partition) => {
     for (const { body } of await records.query(partition)) {
-      const marker = decodeRecord(body) as LiveMarker;
-      const head = await tasks.log.load(marker).catch((error: unknown) => {
+      try {
+        const marker = decodeRecord(body) as LiveMarker;
+        const head = await tasks.log.load(marker);
+        if (head?.task.life === marker.life) holders.push({ ...marker, places: head.task.graph.activeCount });
+      } catch (error) {
         // The sweep has logged it. It will start nothing more, so it must not keep its places for ever.
-        if (hasCode(error, 'unreadable_data')) return undefined;
-        throw error;
-      });
-      if (head?.task.life === marker.life) holders.push({ ...marker, places: head.task.graph.activeCount });
+        if (!hasCode(error, 'unreadable_data')) throw error;
+      }
     }
   });
   await Promise.all(readings);

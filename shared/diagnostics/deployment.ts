@@ -1,6 +1,6 @@
 /** What can be learnt of either deployment without calling a model. */
 import type { AgentCatalog } from '../agents/catalog.js';
-import { keys } from '../core/keys.js';
+import { readSweeperRun } from '../core/sweep-record.js';
 import { examineDestinations } from '../delivery/upkeep.js';
 import { ROLES } from '../domain/roles.js';
 import { examineLearning } from '../learning/diagnosis.js';
@@ -34,13 +34,17 @@ async function examineStorage({ records, blobs, clock }: Ports, project: string)
 }
 
 async function examineSweeper({ records, clock }: Ports): Promise<Verdict> {
-  const last = await records.get(keys.lastSweep);
+  const last = await readSweeperRun(records);
   if (!last) return warning('It has not run yet.', `Ask again in a minute. ${CHECK_SWEEPER}`);
-  const seconds = Math.max(0, Math.round((clock.now() - last.version) / 1_000));
+  const seconds = Math.max(0, Math.round((clock.now() - last.started_ms) / 1_000));
   const detail = `It last ran ${seconds} s ago.`;
-  return seconds > SWEEPS_MISSED * SWEEP_INTERVAL_SECONDS
-    ? warning(`${detail} Until it runs, work that a crash interrupted waits.`, CHECK_SWEEPER)
-    : ok(detail);
+  if (seconds > SWEEPS_MISSED * SWEEP_INTERVAL_SECONDS)
+    return warning(`${detail} Until it runs, work that a crash interrupted waits.`, CHECK_SWEEPER);
+  if (last.failures === 0) return ok(detail);
+  return warning(
+    `${detail} It could not sweep ${last.failures} task${last.failures === 1 ? '' : 's'}.`,
+    'If that lasts, search the log for "Could not sweep a task", which gives the task and the cause.',
+  );
 }
 
 async function examineSandbox(sandbox: Patient['sandbox']): Promise<Verdict> {
