@@ -1,4 +1,5 @@
 import type { Check } from '../domain/checks.js';
+import { hasCode } from '../errors.js';
 import type { FileContent } from '../ports/checks.js';
 import { planCheck, runnerOf } from './plan.js';
 import { Project } from './project.js';
@@ -16,10 +17,18 @@ function pythonChecks(project: Project): Check[] {
   return [{ name: 'pytest', command: ['python', '-m', 'pytest', ...named] }];
 }
 
-function nodeChecks(project: Project): Check[] {
-  if (planCheck(NPM_TEST, project).some((step) => runnerOf(step, project))) {
-    return [{ name: 'tests', command: [...NPM_TEST] }];
+function mayReachRunner(project: Project): boolean {
+  try {
+    return planCheck(NPM_TEST, project).some((step) => runnerOf(step, project));
+  } catch (error) {
+    // The workspace's members cannot be listed. The check will fail and say so, where no check would let anything pass.
+    if (hasCode(error, 'invalid_input')) return true;
+    throw error;
   }
+}
+
+function nodeChecks(project: Project): Check[] {
+  if (mayReachRunner(project)) return [{ name: 'tests', command: [...NPM_TEST] }];
 
   const found = project.ownPaths.filter(isRunByDefault);
   const nodeTests = project.ownPaths.filter((path) => declaresNodeTests(project, path));

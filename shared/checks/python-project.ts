@@ -21,7 +21,7 @@ export function valueAt(table: JsonObject, path: string): unknown {
   return path.split('.').reduce<unknown>((value, key) => tableOf(value)[key], table);
 }
 
-/** The folders of the members of the uv workspace at `root`. */
+/** The folders of the members of the uv workspace at `root`. Throws `invalid_input` for a costly glob. */
 function membersOf(project: Project, root: string): string[] {
   const pyproject = project.toml(posix.join(root, 'pyproject.toml'));
   const matcher = (key: string): ((path: string) => boolean) =>

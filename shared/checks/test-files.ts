@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { matcherOf } from './globs.js';
+import { matcherOf, objectionToGlob } from './globs.js';
 import { isDependency, type Project } from './project.js';
 
 const SOURCE = /(?<!\.d)\.[cm]?[jt]s$/;
@@ -42,6 +42,7 @@ export function isRunByDefault(path: string): boolean {
 /**
  * The files that one argument of `node --test` stands for: a file, a folder or a glob.
  * Node 20 takes no globs and later versions take no folders; here every version takes both.
+ * A costly glob stands for none, which fails the step that has it.
  */
 export function selectTests(paths: readonly string[], cwd: string, argument: string): string[] {
   const target = posix.join(cwd, argument).replace(/\/$/, '');
@@ -50,6 +51,7 @@ export function selectTests(paths: readonly string[], cwd: string, argument: str
   const inFolder = paths.filter((path) => target === '.' || path.startsWith(`${target}/`));
   if (inFolder.length > 0) return inFolder.filter((path) => isRunByDefault(posix.relative(cwd, path)));
 
+  if (objectionToGlob(target)) return [];
   const matches = matcherOf([target]);
   return paths.filter((path) => SOURCE.test(path) && !isDependency(path) && matches(path));
 }

@@ -38,7 +38,7 @@ export function workspaceGlobs(project: Project, root: string): string[] {
   return stringsIn(packages ?? (isObject(workspaces) ? workspaces.packages : workspaces));
 }
 
-/** The folders of the packages in the workspace at `root`, without the root itself. */
+/** The folders of the packages in the workspace at `root`, without the root itself. Throws `invalid_input` for a costly glob. */
 export function workspaceFolders(project: Project, root: string): string[] {
   const globs = workspaceGlobs(project, root);
   const matcher = (patterns: readonly string[]): ((path: string) => boolean) =>

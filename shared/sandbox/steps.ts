@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { runnablePath } from '../checks/compiled-names.js';
 import type { FileReport, Report } from '../checks/evidence.js';
 import { readFrameworkReports } from '../checks/framework-report.js';
+import { objectionToGlob } from '../checks/globs.js';
 import { filtersTests, formatFlag, loadsModule, type NodeFlag } from '../checks/node-command.js';
 import { readNodeReport } from '../checks/node-report.js';
 import { isShell, runnerOf, type Step } from '../checks/plan.js';
@@ -110,7 +111,10 @@ async function runTestFiles(sandbox: CheckSession, step: StepOf<'node'>): Promis
   if (!(await folder.canEnter(step.cwd))) return refuse(sandbox, notAFolder(step));
   const paths = await folder.list();
   const unmatched = operands.find((operand) => selectTests(paths, step.cwd, operand).length === 0);
-  if (unmatched !== undefined) return refuse(sandbox, `No tests ran: no test file matches ${unmatched}.`);
+  if (unmatched !== undefined) {
+    const objection = objectionToGlob(posix.join(step.cwd, unmatched));
+    return refuse(sandbox, objection ?? `No tests ran: no test file matches ${unmatched}.`);
+  }
 
   const files: FileReport[] = [];
   let exitCode: number | null = 0;

@@ -31,7 +31,7 @@ export const COMMAND_LINE: Parsers = {
   '--check': { read: parseCheck, samples: [`node --test "a b" 'c' && npm t 2>&1`, 'A=1 x | y \\"'] },
   globs: {
     read: (glob) => matcherOf([`p/${glob}`])(`p/${'a'.repeat(200)}`),
-    samples: ['**/*a*.{b,c}', '(a|aa)[a]{a,a}*a+(a)b'],
+    samples: ['**/*a*.{b,c}', '(a|aa)[a]{a,a}*a@(a)b'],
   },
   '--input': { read: (text) => inputsOf({ input: [text] }), samples: ['bug=It fails', 'n:={"a":[1]}'] },
   '--publish': {
