@@ -8,6 +8,9 @@ import { MusterError } from '../errors.js';
 import type { LayerStore } from '../sandbox/layers.js';
 
 const READ_BYTES = 2 ** 20;
+const PARTIAL = '.partial';
+/** A layer that nothing has been added to for this long was left by a crash. */
+const ABANDONED_MS = 3_600_000;
 
 /** One project's layers, as files in a folder that no check can see. Those used longest ago make room. */
 export class DiskCache implements LayerStore {
@@ -37,7 +40,7 @@ export class DiskCache implements LayerStore {
 
   async save(key: string, archive: Readable): Promise<void> {
     await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-    const partial = join(this.#folder, `${randomUUID()}.partial`);
+    const partial = join(this.#folder, randomUUID() + PARTIAL);
     try {
       // Flushed, or a power cut could leave half a layer under its final name.
       await pipeline(archive, createWriteStream(partial, { flush: true, highWaterMark: READ_BYTES }));
@@ -59,8 +62,11 @@ export class DiskCache implements LayerStore {
     );
     let room = this.#maxMb * 2 ** 20;
     for (const { path, stats } of entries.sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0))) {
-      room -= stats?.size ?? 0;
-      if (room < 0) await rm(path, { force: true });
+      if (!stats) continue;
+      // One that is still being saved makes its own room afterwards.
+      const isPartial = path.endsWith(PARTIAL);
+      if (!isPartial) room -= stats.size;
+      if (isPartial ? Date.now() - stats.mtimeMs > ABANDONED_MS : room < 0) await rm(path, { force: true });
     }
   }
 }

@@ -8,6 +8,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { hasCode } from '../errors.js';
 import type { Asking } from './upstream.js';
 
 export interface Answer {
@@ -59,9 +60,11 @@ export async function withGateway<Result>(
     });
     if (!answer) return void response.writeHead(404).end();
     response.writeHead(200, { 'content-type': answer.type });
-    // A manager may hang up once it has read enough.
     await pipeline(typeof answer.body === 'string' ? [answer.body] : answer.body, response).catch(
-      () => undefined,
+      (error: unknown) => {
+        // Any other is a manager that hung up, as it may once it has read enough.
+        if (hasCode(error, 'sandbox_unavailable')) fault ??= error;
+      },
     );
   }
 

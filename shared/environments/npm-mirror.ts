@@ -2,7 +2,7 @@
 import { tableOf } from '../json.js';
 import type { Answer, Mirror } from './gateway.js';
 import type { Registries, Registry } from './registries.js';
-import { askRegistry, type Asking } from './upstream.js';
+import { askRegistry, bytesOf, textOf, type Asking } from './upstream.js';
 
 export const NPM_MIRROR = 'http://npm.muster.invalid/';
 
@@ -36,7 +36,7 @@ export class NpmMirror implements Mirror {
     // Not every registry keeps tarballs in the usual place.
     const response =
       (await download()) ?? ((await this.#describe(plain(name), asking)) && (await download()));
-    return response?.body ? { type: 'application/octet-stream', body: response.body } : undefined;
+    return response ? { type: 'application/octet-stream', body: bytesOf(response, asking) } : undefined;
   }
 
   #registryOf(name: string): Registry {
@@ -46,7 +46,7 @@ export class NpmMirror implements Mirror {
   async #describe(name: string, asking: Asking): Promise<Answer | undefined> {
     const response = await askRegistry(this.#registryOf(name), name.replace('/', '%2f'), asking);
     if (!response) return undefined;
-    const described = tableOf(await response.json());
+    const described = tableOf(JSON.parse(await textOf(response, asking)));
     for (const [version, release] of Object.entries(tableOf(described.versions))) {
       const dist = tableOf(tableOf(release).dist);
       const path = tarballPath(name, `${name}-${version}.tgz`);

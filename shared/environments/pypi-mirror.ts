@@ -2,7 +2,7 @@
 import { derivedId } from '../hash.js';
 import type { Answer, Mirror } from './gateway.js';
 import { PUBLIC_PYPI, type Registry } from './registries.js';
-import { askRegistry, type Asking } from './upstream.js';
+import { askRegistry, bytesOf, textOf, type Asking } from './upstream.js';
 
 const ORIGIN = 'http://pypi.muster.invalid';
 export const PYPI_MIRROR = `${ORIGIN}/simple`;
@@ -33,7 +33,7 @@ export class PypiMirror implements Mirror {
     const url = this.#files.get(wheel);
     const response =
       url && (await askRegistry(this.#registry, url.origin + url.pathname + suffix + url.search, asking));
-    return response?.body ? { type: 'application/octet-stream', body: response.body } : undefined;
+    return response ? { type: 'application/octet-stream', body: bytesOf(response, asking) } : undefined;
   }
 
   /** Points a uv.lock at the mirror, whichever index it named. */
@@ -61,7 +61,7 @@ export class PypiMirror implements Mirror {
   async #list(name: string, asking: Asking): Promise<Answer | undefined> {
     const response = await askRegistry(this.#registry, `${name}/`, asking);
     if (!response) return undefined;
-    const body = (await response.text()).replace(LINK, (_, lead: string, link: string) => {
+    const body = (await textOf(response, asking)).replace(LINK, (_, lead: string, link: string) => {
       const real = new URL(link.replaceAll('&amp;', '&').replaceAll('\\/', '/'), response.url);
       const file = real.pathname.slice(real.pathname.lastIndexOf('/')).replace(/%2B/gi, '+');
       const path = `/files/${derivedId(real.pathname)}${file}`;

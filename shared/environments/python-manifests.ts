@@ -45,6 +45,8 @@ function fromPoetry(table: unknown): string[] {
       ];
       const marker = conditions.length > 0 ? `; ${conditions.map((each) => `(${each})`).join(' and ')}` : '';
       const [wanted = '*'] = stringsIn(typeof entry === 'string' ? entry : tableOf(entry).version);
+      // It has no translation, and is kept as written for the refusal to quote.
+      if (wanted.includes('|')) return `${name} ${wanted}`;
       const range = wanted
         .replace(/^\^((0\.)*\d+).*/, (all, fixed: string) => `>=${all.slice(1)},==${fixed}.*`)
         .replace(/^~(\d+(\.\d+)?).*/, (all, fixed: string) => `>=${all.slice(1)},==${fixed}.*`)

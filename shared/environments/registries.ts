@@ -2,6 +2,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { unescape } from 'node:querystring';
+import { MusterError } from '../errors.js';
 import { plainTextOf } from '../text-file.js';
 import { readIni } from '../checks/ini.js';
 import type { InstallSettings, RegistrySetting } from './settings.js';
@@ -25,8 +27,16 @@ export const PUBLIC_PYPI = 'https://pypi.org/simple';
 const basic = (pair: string): string => `Basic ${Buffer.from(pair).toString('base64')}`;
 
 function registryAt(address: string, authorization?: string): Registry {
-  const { origin, pathname, username, password } = new URL(address);
-  const inUrl = username ? basic(decodeURIComponent(`${username}:${password}`)) : undefined;
+  const url = URL.parse(address);
+  if (!url) {
+    // It is not quoted, since it may hold a password.
+    const message =
+      "A registry's address in this machine's .npmrc, pip.conf or environment is not a URL. Mend it, or set MUSTER_NPM_REGISTRY or MUSTER_PYPI_INDEX.";
+    throw new MusterError('sandbox_unavailable', message);
+  }
+  const { origin, pathname, username, password } = url;
+  // As in pip, a percent sign that begins no escape stands for itself.
+  const inUrl = username ? basic(unescape(`${username}:${password}`)) : undefined;
   return { url: origin + pathname.replace(/\/?$/, '/'), authorization: authorization ?? inUrl };
 }
 

@@ -1,4 +1,5 @@
 /** The only code that speaks to a real registry, and so the only code that handles its token. */
+import { text } from 'node:stream/consumers';
 import { EnvHttpProxyAgent, fetch, type Response } from 'undici';
 import { messageOf, MusterError } from '../errors.js';
 import type { Registry } from './registries.js';
@@ -42,4 +43,25 @@ export async function askRegistry(
   const remedy = isRefusal ? 'Check MUSTER_NPM_TOKEN or MUSTER_PYPI_TOKEN.' : 'Try again later.';
   const message = `The registry at ${url.host} answered ${status} for ${url.pathname}. ${remedy}`;
   throw new MusterError('sandbox_unavailable', message, { retryable: !isRefusal });
+}
+
+function brokenOff({ url }: Response, error: unknown): MusterError {
+  const { host, pathname } = new URL(url);
+  const why = messageOf((error as Error).cause ?? error);
+  const message = `The registry at ${host} broke off while sending ${pathname} (${why}). Try again later.`;
+  return new MusterError('sandbox_unavailable', message, { retryable: true });
+}
+
+/** Throws `sandbox_unavailable` if the registry stops short. */
+export async function* bytesOf(response: Response, { signal }: Asking): AsyncGenerator<Uint8Array> {
+  try {
+    for await (const chunk of response.body ?? []) yield chunk as Uint8Array;
+  } catch (error) {
+    signal.throwIfAborted();
+    throw brokenOff(response, error);
+  }
+}
+
+export function textOf(response: Response, asking: Asking): Promise<string> {
+  return text(bytesOf(response, asking));
 }

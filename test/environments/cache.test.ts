@@ -1,4 +1,13 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
@@ -24,6 +33,16 @@ it('makes room by dropping the layer that was used longest ago', async () => {
   await save('c');
 
   expect(await Promise.all(['a', 'b', 'c'].map((key) => cache.has(key)))).toEqual([true, false, true]);
+});
+
+it('neither counts nor drops a layer that is being saved, but drops one that a crash left', async () => {
+  writeFileSync(join(folder, 'under-way.partial'), Buffer.alloc(2 ** 20));
+  writeFileSync(join(folder, 'abandoned.partial'), '');
+  utimesSync(join(folder, 'abandoned.partial'), 0, 0);
+
+  await new DiskCache(folder, 1).save('a', Readable.from(['layer']));
+
+  expect(readdirSync(folder).sort()).toEqual(['a.tar', 'under-way.partial']);
 });
 
 it('writes through no link that an earlier layer left', () => {
@@ -67,4 +86,15 @@ it("takes the machine's registries, and gives each only its own token", () => {
     authorization: 'Bearer secret',
   });
   expect(pypi).toEqual({ url: 'https://acme.example/simple/', authorization: `Basic ${btoa('me:pw')}` });
+});
+
+const pypiAt = (PIP_INDEX_URL: string) =>
+  registriesOf(installSettingsSchema.parse({}), { HOME: folder, PIP_INDEX_URL }).pypi;
+
+it('takes a percent sign in a password as it stands, unless it begins an escape', () => {
+  expect(pypiAt('https://me:100%a%40b@acme.example').authorization).toBe(`Basic ${btoa('me:100%a@b')}`);
+});
+
+it("says where to look if a registry's address is no URL, and does not quote it", () => {
+  expect(() => pypiAt('secret@acme.example')).toThrow(/^(?!.*secret).*pip\.conf/);
 });

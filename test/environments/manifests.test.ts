@@ -67,6 +67,14 @@ it("refuses Poetry's git dependency, and does not ask the index for its name", (
   expect(() => installsOf(sources, 'pytest')).toThrow('billing @ https://example.com/b.git');
 });
 
+it("says that pip has nothing like Poetry's ||, unless only a tool is asked for so", () => {
+  const asking = (table: string) => () =>
+    installsOf({ 'pyproject.toml': `[tool.poetry.${table}]\na="^1.2 || ^2.0"` }, 'pytest');
+
+  expect(asking('dependencies')).toThrow(/"a \^1.2 \|\| \^2.0".*Give one range/);
+  expect(asking('dev-dependencies')).not.toThrow();
+});
+
 it('takes a lockfile to be behind once there are overrides, which it does not record', () => {
   const manifest = { dependencies: { a: '1' } };
   const lockfile = { 'package-lock.json': { packages: { '': manifest } } };
