@@ -69,13 +69,20 @@ export function phrasebookOf(phrases: ReadonlyMap<string, string>): Phrasebook {
   };
 }
 
+/** Loads when first asked. A failure, such as too many open files, is not kept, so the next caller tries again. */
+function lazily<Value>(load: () => Promise<Value>): () => Promise<Value> {
+  let loading: Promise<Value> | undefined;
+  return () =>
+    (loading ??= load().catch((error: unknown) => {
+      loading = undefined;
+      throw error;
+    }));
+}
+
 /** The built-in agents: `NAME.yaml` and its prompt `NAME.md`, read when first needed. */
 export function createAgentCatalog(folder = new URL('./definitions/', import.meta.url)): BuiltIns {
   const roles = BUILT_IN_ROLES;
-  const agents = new Map<string, Promise<Agent>>();
-  let summaries: Promise<Agent[]> | undefined;
-  let workflows: Promise<Map<string, string>> | undefined;
-  let phrases: Promise<Map<string, string>> | undefined;
+  const agents = new Map([...roles.keys()].map((name) => [name, lazily(() => loadAgent(name))]));
 
   const readText = async (file: string): Promise<string> =>
     decodeText(await readFile(new URL(file, folder)), file);
@@ -87,7 +94,6 @@ export function createAgentCatalog(folder = new URL('./definitions/', import.met
   }
 
   async function loadAgent(name: string): Promise<Agent> {
-    if (!roles.has(name)) throw new MusterError('not_found', `There is no agent ${JSON.stringify(name)}.`);
     const [definition, prompt] = await Promise.all([
       readYaml(`${name}.yaml`, definitionSchema),
       readText(`${name}.md`),
@@ -108,21 +114,22 @@ export function createAgentCatalog(folder = new URL('./definitions/', import.met
     return new Map(await Promise.all(files.map(read)));
   }
 
-  const templates = (): Promise<Map<string, string>> => (phrases ??= loadPhrases());
+  const templates = lazily(loadPhrases);
 
   function get(name: string): Promise<Agent> {
-    const agent = agents.get(name) ?? loadAgent(name);
-    agents.set(name, agent);
-    return agent;
+    const load = agents.get(name);
+    return (
+      load?.() ?? Promise.reject(new MusterError('not_found', `There is no agent ${JSON.stringify(name)}.`))
+    );
   }
 
   return {
     roles: () => Promise.resolve(roles),
-    list: () => (summaries ??= Promise.all([...roles.keys()].sort().map(get))),
+    list: lazily(() => Promise.all([...roles.keys()].sort().map(get))),
     get,
     phrases: async () => phrasebookOf(await templates()),
     templates,
-    workflows: () => (workflows ??= loadWorkflows()),
+    workflows: lazily(loadWorkflows),
     sourceOf: async (name) => `---\n${await readText(`${name}.yaml`)}---\n${await readText(`${name}.md`)}`,
   };
 }

@@ -1,5 +1,8 @@
-import { readdirSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
+import { mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { createAgentCatalog } from '../../shared/agents/catalog.js';
 import { TOOLS } from '../../shared/agents/tools/registry.js';
 import { CHAT_FORMAT } from '../../shared/execution/jobs/chat.js';
@@ -24,6 +27,23 @@ describe('the built-in agents', () => {
     // Only that role's function can reach the sandbox.
     if (agent.finishes_when || agent.tools.some((tool) => TOOLS.get(tool)?.needs === 'sandbox'))
       expect(role).toBe('code');
+  });
+
+  it('are read again after a reading that failed, and only then', async () => {
+    const home = mkdtempSync(join(tmpdir(), 'muster-agents-'));
+    onTestFinished(() => rmSync(home, { recursive: true }));
+    const late = createAgentCatalog(pathToFileURL(join(home, 'link/')));
+    const read = async () =>
+      (await Promise.allSettled([late.get('code'), late.list(), late.templates(), late.workflows()])).map(
+        ({ status }) => status,
+      );
+
+    expect(await read()).toEqual(Array(4).fill('rejected'));
+    await Promise.allSettled([...roles.keys()].map((name) => late.get(name)));
+    symlinkSync(resolve('shared/agents/definitions'), join(home, 'link'));
+    expect(await read()).toEqual(Array(4).fill('fulfilled'));
+    rmSync(join(home, 'link'));
+    expect(await read()).toEqual(Array(4).fill('fulfilled'));
   });
 
   it('are all listed: if not, add the new one to SPECIALISTS in shared/agents/catalog.ts', () => {
