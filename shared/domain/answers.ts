@@ -2,6 +2,7 @@
 import type { Decision } from './decision.js';
 import { cancelSubtasks, endTask, failAttempt } from './endings.js';
 import { coordinatorOf, isForPersonOnly, type Actor, type Escalation } from './escalation.js';
+import { approves } from './flow.js';
 import { currentRound, evidenceOf, sendBack } from './gate.js';
 import { findSubtask, subtaskOf } from './graph.js';
 import { wrongState } from './guards.js';
@@ -54,9 +55,9 @@ export function resolve(decision: Decision, escalation: Escalation, answer: stri
       error: `A person rejected the ${kind === 'plan_approval' ? 'plan' : 'package'}.`,
     });
   } else if (subtask_id === null) {
-    if (says(answer, 'approve')) decision.record({ type: 'plan.approved' });
+    if (approves(answer)) decision.record({ type: 'plan.approved' });
     else askPlanner(decision, answer, null);
-  } else if (isApproval && says(answer, 'approve')) {
+  } else if (isApproval && approves(answer)) {
     decision.record({
       type: 'gate.approved',
       files_sha256: evidenceOf(decision.task).validation?.files_sha256 ?? '',

@@ -1,6 +1,5 @@
 /** When a task's work may come from the caches, and when what it left there may be used or must go. */
 import { z } from 'zod';
-import { says } from './answers.js';
 import { addSaving, NO_SAVING, type CacheRef, type CacheUse, type Saving } from './cache-use.js';
 import { lineageOf } from './children.js';
 import type { Escalation } from './escalation.js';
@@ -86,9 +85,7 @@ const POOR_RATING = 2;
 
 /** An approval that was dismissed, or never given, rejects nothing. */
 function wasRefused({ escalations }: Task, approval: Escalation['kind']): boolean {
-  return escalations.some(
-    ({ kind, answer }) => kind === approval && answer !== null && !says(answer, 'approve'),
-  );
+  return escalations.some(({ kind, answer }) => kind === approval && answer !== null && !approves(answer));
 }
 
 /** What a workflow's steps were given and turned down: a person at an approval, or a rule that could not use it. */

@@ -46,7 +46,7 @@ export interface WorkflowRun {
   readonly inputs: InputValues;
 }
 
-/** Only a plain yes approves a step. Any other answer rejects it, and is the reason. */
+/** Only a plain yes approves a step, a plan or a package. */
 export function approves(answer: string): boolean {
   return /^(approved?|yes|ok(ay)?|lgtm)[.!]?$/i.test(answer.trim());
 }

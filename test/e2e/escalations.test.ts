@@ -205,6 +205,20 @@ describe("a person's approval", () => {
     expect(lastMessage(muster.model.requests[1])).toContain('Try another way.');
   });
 
+  it('of the plan and of the package is given by a plain yes, as that of a step is', async () => {
+    const muster = await startMuster((request) =>
+      request.agent === 'reviewer' ? APPROVE : turnOf(request) ? 'Done.' : write({ 'a.md': 'A' }),
+    );
+    let task = await muster.run(planned(WRITE, { approvals: ['plan', 'package'] }));
+
+    await answer(muster, task, { answer: 'Yes.' });
+    task = await muster.settled(task.id);
+    expect(task.open_escalations).toMatchObject([{ kind: 'package_approval' }]);
+    await answer(muster, task, { answer: 'lgtm' });
+
+    expect((await muster.settled(task.id)).status).toBe('completed');
+  });
+
   it('of the package comes after the gate, and is for those very files', async () => {
     const muster = await startMuster((request) =>
       request.agent === 'reviewer' ? APPROVE : turnOf(request) ? 'Done.' : write({ 'a.md': request.subtask }),

@@ -1,5 +1,4 @@
 /** Whether each piece of delivered work stood, going by the gate and by people, and never by the agent's own word. */
-import { says } from '../../domain/answers.js';
 import { isVerified, type Finding } from '../../domain/evidence.js';
 import { approves } from '../../domain/flow.js';
 import { finalSubtasks, findSubtask, sourcesOf } from '../../domain/graph.js';
@@ -36,7 +35,7 @@ function rejectionsIn(task: Task): Rejection[] {
       : [];
   });
   const isRefused = escalations.some(
-    ({ kind, answer }) => kind === 'package_approval' && answer !== null && !says(answer, 'approve'),
+    ({ kind, answer }) => kind === 'package_approval' && answer !== null && !approves(answer),
   );
   return [
     ...byGate,

@@ -59,7 +59,7 @@ function ofApproval(task: LearningTask, { id, kind, answer }: Escalation): Remar
   if (kind === 'approval' && approves(text)) return [];
   const said = { origin: [id], key_id: task.learning.key_id };
   const isPlan = kind === 'plan_approval';
-  const source = says(text, 'approve') ? 'approval' : says(text, 'reject') ? 'rejection' : 'correction';
+  const source = approves(text) ? 'approval' : says(text, 'reject') ? 'rejection' : 'correction';
   const judges = kind === 'package_approval' ? reviewerOf(task) : [];
   if (source === 'correction')
     return saidTo(isPlan ? ['planner'] : [soleOf(workersOf(task)), ...judges], { ...said, source, text });
