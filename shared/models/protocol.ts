@@ -47,17 +47,30 @@ export function formatOf({ format, tools }: ModelRequest): ModelRequest['format'
   return tools.length === 0 ? format : undefined;
 }
 
-/** The messages, with the schema put into words where the endpoint will not enforce it. */
+/** Some chat templates refuse two messages of the user's in a row, as when a correction follows an empty reply. */
+function withUserTurnsJoined(messages: readonly Message[]): Message[] {
+  const joined: Message[] = [];
+  for (const message of messages) {
+    const last = joined.at(-1);
+    if (last?.role === 'user' && message.role === 'user')
+      joined[joined.length - 1] = { role: 'user', content: `${last.content}\n\n${message.content}` };
+    else joined.push(message);
+  }
+  return joined;
+}
+
+/** The messages to send, with the schema put into words where the endpoint will not enforce it. */
 export function messagesOf(request: ModelRequest, dialect: Dialect): readonly Message[] {
+  const messages = withUserTurnsJoined(request.messages);
   const format = formatOf(request);
-  if (!format || !dialect.format) return request.messages;
+  if (!format || !dialect.format) return messages;
 
   const instruction = `Answer with one JSON object that fits this schema:\n${JSON.stringify(format.schema)}`;
-  const [first, ...rest] = request.messages;
+  const [first, ...rest] = messages;
   // Many chat templates allow only one system message.
   return first?.role === 'system'
     ? [{ role: 'system', content: `${first.content}\n\n${instruction}` }, ...rest]
-    : [{ role: 'system', content: instruction }, ...request.messages];
+    : [{ role: 'system', content: instruction }, ...messages];
 }
 
 export function parseEvent<T>(schema: z.ZodType<T>, event: unknown): T {

@@ -22,6 +22,16 @@ describe('a request', () => {
     ]);
   });
 
+  it("joins the user's messages that follow each other, which some chat templates refuse", async () => {
+    const { ask, bodies } = await anEndpoint(() => 'ok');
+    const user = (content: string) => ({ role: 'user', content }) as const;
+    const reply = { role: 'assistant', content: 'd' } as const;
+
+    await ask({ messages: [user('a'), user('b'), user('c'), { ...reply, tool_calls: [] }, user('e')] });
+
+    expect(bodies()[0].messages).toEqual([user('a\n\nb\n\nc'), reply, user('e')]);
+  });
+
   it('says whose call it is, whatever the text', async () => {
     const { ask, server } = await anEndpoint(() => 'ok');
     const attribution = { task: 't_1', subtask: '_review', agent: 'écrivain 😀\r\nX: 1', execution: '100%' };
