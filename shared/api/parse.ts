@@ -8,7 +8,7 @@ import { requireModestJson } from './json-bounds.js';
 /** Puts the remedy into the messages where zod's own give none. */
 const withRemedy: z.core.$ZodErrorMap = (issue) => {
   if (issue.code === 'invalid_type' && issue.input === undefined)
-    return `is missing; give a ${issue.expected}`;
+    return `is missing; give ${/^[aeiou]/.test(issue.expected) ? 'an' : 'a'} ${issue.expected}`;
   if (issue.code !== 'unrecognized_keys') return undefined;
   const known = Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {});
   const names = excerpt(issue.keys.map((key) => JSON.stringify(key)).join(', '), 200);

@@ -13,7 +13,7 @@ export function readable(value: unknown, what: string): unknown {
   if (version === FORMAT_VERSION) return value;
   throw new MusterError(
     'unreadable_data',
-    `A ${what} has format version ${JSON.stringify(version)}, and this release reads ${FORMAT_VERSION}. Upgrade Muster.`,
+    `The ${what} has format version ${JSON.stringify(version)}, and this release reads ${FORMAT_VERSION}. Upgrade Muster.`,
   );
 }
 

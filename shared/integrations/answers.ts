@@ -26,7 +26,7 @@ async function admit(
 ): Promise<Problem[]> {
   if (!publishing) return adapter.check(connection).then(() => []);
   const { publisher } = adapter;
-  if (!publisher) return [{ field: '', message: `A ${adapter.kind} integration publishes nothing.` }];
+  if (!publisher) return [{ field: '', message: `The ${adapter.kind} adapter publishes nothing.` }];
   const { data, error } = publisher.options.safeParse(publishing.options);
   if (error) return problemsUnder('options', error);
   await (publisher.admit ? publisher.admit(connection, data, publishing.task) : adapter.check(connection));
@@ -77,7 +77,7 @@ export function createDesk(
 
     read: (question) =>
       use(question, async ({ adapter: { input, kind }, connection, redact }) => {
-        if (!input) return [{ field: '', message: `A ${kind} integration gives no input.` }];
+        if (!input) return [{ field: '', message: `The ${kind} adapter gives no input.` }];
         const { data, error } = input.options.safeParse(question.options);
         if (error) return problemsUnder('options', error);
         const read = await input.read(connection, data, { wantsFiles: question.wantsFiles });

@@ -55,7 +55,7 @@ export async function publish(integrations: Integrations, context: AgentContext)
       { signal, onDoubt: noteEffect },
       async ({ adapter, connection, redact }) => {
         const { publisher } = adapter;
-        if (!publisher) throw new AdapterError(`A ${adapter.kind} integration publishes nothing.`);
+        if (!publisher) throw new AdapterError(`The ${adapter.kind} adapter publishes nothing.`);
         const { data: options, error } = publisher.options.safeParse(target.options);
         if (error) throw new AdapterError(describeProblems(problemsUnder('options', error)));
         const watched = { ...connection, fetch: noting(connection.fetch, noteEffect) };

@@ -146,13 +146,14 @@ export function typeCheckFor(inputs: readonly InputSpec[] | undefined): TypeChec
     const { type = '', error } = environment.check(rewrite(source));
     if (error)
       return `has a type error (${reasonOf(error)}); outputs are text, which int() and json() convert`;
+    const given = `${type.startsWith('i') ? 'an' : 'a'} ${type}`;
     if (wanted === 'condition')
       return /^(bool|dyn)$/.test(type)
         ? undefined
-        : `gives a ${type}, not true or false; compare it, as in x == "yes"`;
+        : `gives ${given}, not true or false; compare it, as in x == "yes"`;
     return /^(list|string|dyn)/.test(type)
       ? undefined
-      : `gives a ${type}; give a list, or a text that holds one`;
+      : `gives ${given}; give a list, or a text that holds one`;
   };
 }
 
