@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { ContentStore } from '../../shared/core/contents.js';
 import { APPROVE, planned, startMuster, step, turnOf, write } from '../support/muster.js';
+import { storedText } from '../support/stored-text.js';
 
 const as = ({ secret }: { secret: string }, more = {}) => ({ authorization: `Bearer ${secret}`, ...more });
 const HOUR_MS = 3_600_000;
@@ -10,15 +10,18 @@ describe('a key', () => {
   it('is shown once, stored only as a hash, and outlives a restart', async () => {
     const muster = await startMuster(() => 'ok');
     const { secret, ...key } = await muster.post('/keys', { name: 'CI', role: 'operator' });
+    const { body } = await muster.request('POST', '/tasks', planned([step('a')]), as({ secret }));
+    await muster.settled(body.id);
+    const contents = new ContentStore(muster.ports.blobs).of('default');
+    await contents.putText('only-in-a-blob'.padStart(5_000, '.'));
+    await contents.packApart('only-in-a-packed-blob'.padStart(5_000, '.'));
     await muster.restart();
 
-    const stored = readdirSync(muster.dataDir)
-      .filter((name) => name.startsWith('muster.db'))
-      .map((name) => readFileSync(join(muster.dataDir, name), 'latin1'))
-      .join();
+    const stored = storedText(muster.dataDir);
 
-    expect(stored).toContain(key.id);
-    expect(stored).not.toContain(secret.split('_').at(-1));
+    const visible = [key.id, 'only-in-a-blob', 'only-in-a-packed-blob'];
+    const secrets = [secret.split('_').at(-1), 'model-key'];
+    expect([...visible, ...secrets].filter((word) => stored.includes(word))).toEqual(visible);
     expect(await muster.get('/keys')).toEqual({ items: [key], next_cursor: null });
     expect((await muster.request('GET', '/project', undefined, as({ secret }))).body).toMatchObject({
       name: 'default',
