@@ -39,11 +39,14 @@ export class Outbox {
 
   /** For the writer of the commit that made `head`. */
   async performOwn(head: Head, events: readonly TaskEvent[]): Promise<void> {
+    const key = commitKey(head.task, head.seq);
+    // An erased task may have had this id, and so a commit of this number.
+    this.#performed.delete(key);
     await this.perform(head, events);
-    this.#performed.set(commitKey(head.task, head.seq), true);
+    this.#performed.set(key, true);
   }
 
-  /** For a relay that shares its process with the writers. It can pass such a commit over. */
+  /** For a relay that shares its process with the writers. It can pass such a commit over. In AWS the relay commits nothing, so it passes none over. */
   hasPerformed(entry: LedgerEntry): boolean {
     return this.#performed.has(commitKey(entry, entry.seq));
   }

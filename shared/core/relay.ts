@@ -1,4 +1,4 @@
-import { announce, hasAudience } from '../bus/announce.js';
+import { Announcement } from '../bus/announce.js';
 import { taskEnvelope } from '../bus/task-envelope.js';
 import type { Ports } from '../ports/index.js';
 import type { LedgerEntry } from '../ports/storage.js';
@@ -26,12 +26,12 @@ export function createRelay(
       if (recorded.some(({ type }) => type === 'execution.charged')) await writeSpendRows(records, head);
     }
 
-    if (await hasAudience({ bus, records }, project)) {
+    const announcement = new Announcement({ bus, records });
+    if (await announcement.hasAudience(project)) {
       const schedule = typeof head === 'object' ? head.task.trigger?.schedule : undefined;
       const mark = typeof head === 'object' && head.task.learning?.practice && { practice: true as const };
       const events = commits.flatMap((commit) => publicEvents(task_id, commit));
-      await announce(
-        { bus, records },
+      await announcement.publish(
         events.map((event) => ({ ...taskEnvelope({ project, task_id }, event, schedule), ...mark })),
       );
     }
