@@ -1,11 +1,27 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { nextFilledPage, refreshing, weightOfPages } from '../../clients/console/api/refresh.js';
 import { withModel } from '../../clients/console/pages/agents/with-model.js';
 import { criticalPath } from '../../clients/console/pages/graph/critical-path.js';
 import { layOut, NODE } from '../../clients/console/pages/graph/layout.js';
 import { pick, readFiles } from '../../clients/console/pages/tasks/read-files.js';
 import { costOf, duration } from '../../clients/console/ui/format.js';
 import { isCheapToParse } from '../../clients/console/ui/markdown-limits.js';
+
+describe('a search', () => {
+  const paceAfter = async (emptyPages: number) => {
+    const read = async (cursor = '0') => ({
+      items: [],
+      next_cursor: +cursor < emptyPages ? `${+cursor + 1}` : null,
+    });
+    return refreshing(10_000, weightOfPages([await nextFilledPage(read, undefined)]));
+  };
+
+  it('is repeated the more seldom, the more requests it took', async () => {
+    expect(await paceAfter(0)).toEqual({ intervalMs: 10_000, onFocus: true });
+    expect(await paceAfter(99)).toEqual({ intervalMs: 1_000_000, onFocus: false });
+  });
+});
 
 describe('the layout of a graph', () => {
   const graphs = fc.array(fc.array(fc.nat(), { maxLength: 3 }), { maxLength: 60, size: 'max' }).map((lists) =>

@@ -19,6 +19,7 @@ import {
   type Page,
   type RequestOptions,
 } from '../../sdk/index.js';
+import { refreshing, weightOfPages, type CountedPage } from './refresh.js';
 import { useSession } from './session.js';
 
 /** How often a page asks again, while it is in view. A task's own page follows its events instead. */
@@ -29,6 +30,11 @@ export interface ReadOptions {
   readonly enabled?: boolean;
   /** Shows the last key's answer until this one's comes, so that a filter does not make the page flash. */
   readonly keepsPrevious?: boolean;
+}
+
+interface ValueOptions<Value> extends ReadOptions {
+  /** About how many requests it took to read. Default: 1. */
+  readonly weightOf?: (value: Value) => number;
 }
 
 export function createQueryClient(onSignedOut: () => void): QueryClient {
@@ -48,13 +54,16 @@ export function createQueryClient(onSignedOut: () => void): QueryClient {
 export function useRead<Value>(
   queryKey: QueryKey,
   read: (muster: MusterClient, options: RequestOptions, last: Value | undefined) => Promise<Value>,
-  { everyMs, enabled, keepsPrevious }: ReadOptions = {},
+  { everyMs, enabled, keepsPrevious, weightOf }: ValueOptions<Value> = {},
 ): UseQueryResult<Value> {
   const { muster } = useSession();
+  const paceOf = (value: Value | undefined): ReturnType<typeof refreshing> =>
+    refreshing(everyMs, value !== undefined && weightOf ? weightOf(value) : 1);
   return useQuery<Value>({
     queryKey,
     queryFn: ({ signal, client }) => read(muster, { signal }, client.getQueryData(queryKey)),
-    refetchInterval: everyMs,
+    refetchInterval: ({ state }) => paceOf(state.data).intervalMs,
+    refetchOnWindowFocus: ({ state }) => paceOf(state.data).onFocus,
     enabled,
     placeholderData: keepsPrevious ? keepPreviousData : undefined,
   });
@@ -62,17 +71,24 @@ export function useRead<Value>(
 
 export function usePages<Item>(
   queryKey: QueryKey,
-  read: (muster: MusterClient, cursor: string | undefined, options: RequestOptions) => Promise<Page<Item>>,
+  read: (
+    muster: MusterClient,
+    cursor: string | undefined,
+    options: RequestOptions,
+  ) => Promise<CountedPage<Item>>,
   { everyMs, enabled }: ReadOptions = {},
 ): UseInfiniteQueryResult<Item[]> {
   const { muster } = useSession();
+  const paceOf = (pages: readonly CountedPage<Item>[] = []): ReturnType<typeof refreshing> =>
+    refreshing(everyMs, weightOfPages(pages));
   return useInfiniteQuery({
     queryKey,
     queryFn: ({ pageParam, signal }) => read(muster, pageParam, { signal }),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ next_cursor }) => next_cursor,
     select: itemsOf,
-    refetchInterval: everyMs,
+    refetchInterval: ({ state }) => paceOf(state.data?.pages).intervalMs,
+    refetchOnWindowFocus: ({ state }) => paceOf(state.data?.pages).onFocus,
     enabled,
     placeholderData: keepPreviousData,
   });

@@ -10,11 +10,14 @@ import { Table, type Column } from '../../ui/table.js';
 
 const GROUPS = ['model', 'task', 'day'] as const;
 const ROWS_SHOWN = 10;
+/** Spend by task comes in pages of about this many, and all are needed to find the dearest. */
+const ITEMS_A_REQUEST = 500;
 
 export function SpendCard(): ReactNode {
   const by = useChoice('by', GROUPS) ?? 'agent';
   const query = useRead(['spend', by], (muster, options) => muster.getSpend({ by }, options), {
     everyMs: REFRESH_MS.slow,
+    weightOf: ({ items }) => Math.ceil(items.length / ITEMS_A_REQUEST),
   });
   const columns: Column<SpendReport['items'][number]>[] = [
     {

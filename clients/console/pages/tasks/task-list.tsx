@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { TASK_STATUSES } from '../../../../shared/domain/task-status.js';
 import type { TaskSummary } from '../../../sdk/index.js';
 import { REFRESH_MS, usePages } from '../../api/queries.js';
+import { nextFilledPage } from '../../api/refresh.js';
 import { useMay } from '../../api/session.js';
 import { StatusBadge } from '../../ui/badge.js';
 import { ButtonLink } from '../../ui/button.js';
@@ -66,14 +67,8 @@ export function TaskList(): ReactNode {
   const isFiltered = practice || (status ?? search) !== undefined;
   const tasks = usePages(
     ['tasks', status, search, practice],
-    async (muster, from, options) => {
-      // A filter looks at only so many tasks in each request, so a page may be empty and not the last.
-      for (let cursor = from; ;) {
-        const page = await muster.listTasks({ status, search, practice, cursor }, options);
-        if (page.items.length > 0 || page.next_cursor === null) return page;
-        cursor = page.next_cursor;
-      }
-    },
+    (muster, from, options) =>
+      nextFilledPage((cursor) => muster.listTasks({ status, search, practice, cursor }, options), from),
     // A filter may have to read every task to fill a page.
     { everyMs: isFiltered ? REFRESH_MS.calm : REFRESH_MS.busy },
   );
