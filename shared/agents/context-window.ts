@@ -8,6 +8,8 @@ import { cutMiddle, sizeOf } from './shrink.js';
 const BYTES_PER_TOKEN = 4;
 /** Of the room that turns have: what the newest keep, what the log of the others takes, and the least worth freeing. */
 const SHARE = { newest: 1 / 4, log: 1 / 10, freed: 1 / 4 } as const;
+/** Other agents' replies may take all of the agent's allowance, but only this much of what its model was seen to take. */
+const REPLIES_OF_FITTING = 1 / 3;
 /** A prompt that a model refused shows that it takes less. This much of it is assumed to fit. */
 const FITS_OF_REFUSED = 0.8;
 /** Making room goes down to this much of what fits, so that the next turns can simply be appended. */
@@ -77,11 +79,13 @@ export class ContextWindow {
     const { phrase, copy } = this.context;
     const left = this.#maxBytes - sizeOf(messages.slice(0, OPENING_MESSAGES));
     // A brief that leaves the turns too little is cut afterwards.
-    const room = Math.min(this.#allowance, Math.max(left, this.#maxBytes / 2));
+    const fitting = Math.max(left, this.#maxBytes / 2);
+    const room = Math.min(this.#allowance, fitting);
     const older = messages.slice(OPENING_MESSAGES, startOfNewest(messages, room * SHARE.newest));
     if (older.length <= (this.#digest?.messages ?? 0)) return undefined;
     const changed = [...new Set(copy.changes.map(({ path }) => path))];
-    const digest = digestOf(older, { phrase, changed, maxLogBytes: room * SHARE.log });
+    const maxReplyBytes = Math.min(this.#allowance, fitting * REPLIES_OF_FITTING);
+    const digest = digestOf(older, { phrase, changed, maxLogBytes: room * SHARE.log, maxReplyBytes });
     const freed = sizeOf(this.#view(messages)) - sizeOf(this.#view(messages, digest));
     return freed >= room * SHARE.freed ? digest : undefined;
   }

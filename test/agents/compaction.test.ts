@@ -33,7 +33,12 @@ it("cuts only between turns, keeps every person's word, and leaves every result 
     const start = startOfNewest(messages, maxBytes);
     const older = messages.slice(2, start);
 
-    const { told, log } = digestOf(older, { phrase, changed: ['a.txt'], maxLogBytes: 1_000 });
+    const { told, log } = digestOf(older, {
+      phrase,
+      changed: ['a.txt'],
+      maxLogBytes: 1_000,
+      maxReplyBytes: 0,
+    });
 
     expect(messages[start]?.role).toBe('assistant');
     for (const { role, content } of older) if (role === 'user') expect(told).toContain(content);
@@ -47,4 +52,25 @@ it("cuts only between turns, keeps every person's word, and leaves every result 
   };
 
   fc.assert(fc.property(conversations, fc.nat(20_000), holds), { seed: 1, numRuns: 50 });
+});
+
+it("keeps other agents' replies whole while they fit, and then cuts only the longest", () => {
+  const replies = {
+    ask: 'Yes, '.repeat(100),
+    delegate: `Start ${'é'.repeat(5_000)} end`,
+    wait_for_mail: 'News',
+  };
+  const older = Object.entries(replies).flatMap(([name, reply]): Message[] => [
+    { role: 'assistant', content: '', tool_calls: [{ id: name, name, arguments: '{}' }] },
+    { role: 'tool', tool_call_id: name, content: markUntrusted(reply) },
+  ]);
+  const logWithin = (maxReplyBytes: number) =>
+    digestOf(older, { phrase, changed: [], maxLogBytes: 0, maxReplyBytes }).log;
+
+  const [roomy, tight] = [logWithin(11_000), logWithin(3_000)];
+
+  for (const reply of Object.values(replies)) expect(roomy).toContain(reply);
+  expect(tight).toContain(replies.ask);
+  expect(tight).toMatch(/Start é{500,}…\n\[\d+ characters left out\]\né{500,} end/);
+  expect(Buffer.byteLength(tight)).toBeLessThan(3_100);
 });
