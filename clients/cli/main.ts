@@ -42,5 +42,7 @@ function report(error: unknown): number {
   if (process.env.MUSTER_DEBUG) say(inspect(error));
   const code = error instanceof Error && 'code' in error ? error.code : undefined;
   if (code === 'unauthorized' || code === 'forbidden') return EXIT.refused;
-  return code === 'invalid_input' || code === 'bad_settings' ? EXIT.badInput : EXIT.failed;
+  return code === 'invalid_input' || code === 'bad_settings' || code === 'no_model'
+    ? EXIT.badInput
+    : EXIT.failed;
 }

@@ -95,7 +95,7 @@ describe('muster run', () => {
       OLLAMA_HOST: await listen((_, response) => response.end(tags)),
     });
 
-    expect(run).toMatchObject({ code: 1, stdout: '' });
+    expect(run).toMatchObject({ code: 2, stdout: '' });
     expect(run.stderr).toMatch(/^error: .*OPENAI_API_KEY.*set MODEL_DEFAULT=ollama::qwen:3b\n$/);
     expect(existsSync(join(user.home, '.muster'))).toBe(false);
   });

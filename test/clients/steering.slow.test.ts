@@ -69,6 +69,31 @@ describe('continuing a task with no server', () => {
     expect(user.requests.map(({ subtask }) => subtask).sort()).toEqual(['a', 'a', 'b', 'c']);
   });
 
+  it("offers the commands that get past the project's budget", async () => {
+    const user = await aUser(() => 'Done.');
+    await user.muster(['project-budget', '--max-tokens', '5']);
+
+    const blocked = await user.muster(['run', 'Go', ...user.plan(step('a'))]);
+    const [, id = ''] =
+      /muster project-budget --max-tokens N && muster watch (\w+)/.exec(blocked.stderr) ?? [];
+    await user.muster(['project-budget', '--max-tokens', '100000']);
+
+    expect(await user.muster(['watch', id])).toMatchObject({ code: 0, stdout: 'Done.' });
+  });
+
+  it("offers the command that gets past an agent's share", async () => {
+    const user = await aUser(() => 'Done.');
+    const { stderr } = await user.muster(['run', 'Go', ...user.plan(step('a')), '--paused']);
+    const [id = ''] = /task_\w+/.exec(stderr) ?? [];
+
+    const blocked = await user.muster(['budget', id, '--agent', 'analysis', '--max-tokens', '5']);
+
+    expect(await user.paste(blocked.stderr.replace(/--max-tokens N/, '--max-tokens 100000'))).toMatchObject({
+      code: 0,
+      stdout: 'Done.',
+    });
+  });
+
   it('finishes, under watch, a task whose process was killed', async () => {
     const user = await aUser((request) => (user.requests.length === 1 ? hang(request) : 'Recovered.'));
     const run = user.start(['run', 'Go', ...user.plan(step('a'))]);

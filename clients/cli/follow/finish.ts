@@ -11,7 +11,7 @@ import { savePackage } from '../output/package-file.js';
 import { describeSaved } from '../output/saved.js';
 import { isLive, printJson, printOutput, say } from '../output/terminal.js';
 import type { Follower } from './follower.js';
-import { askQuestion, describeQuestion, remedyFor } from './questions.js';
+import { askQuestion, describeQuestion, isProjectBudget, remedyFor } from './questions.js';
 
 export interface FollowFlags extends ClientFlags {
   readonly out?: string;
@@ -98,7 +98,10 @@ export function explainStop(connection: Connection, task: Task, out?: string): v
 
   for (const escalation of task.open_escalations) {
     say(describeQuestion(escalation), 'yellow');
-    offer('To continue', remedyFor(escalation));
+    if (isProjectBudget(escalation)) {
+      const watch = commandFor(connection, `watch ${task.id}`, out);
+      say(`To continue: ${commandFor(connection, remedyFor(escalation))} && ${watch}`);
+    } else offer('To continue', remedyFor(escalation));
   }
   if (task.status === 'paused') offer('The task is paused. To resume it', `resume ${task.id}`);
   if (task.status === 'cancelled') say('The task was cancelled.', 'red');

@@ -7,8 +7,11 @@ import { say } from '../output/terminal.js';
 
 const isAboutDollars = ({ question }: Escalation): boolean => question.includes('max_usd');
 
-/** An agent's share and the project's budget are changed by commands of their own, and then answered like any question. */
-const isTaskBudget = ({ scope }: Escalation): boolean => scope === 'task';
+const agentIn = ({ question }: Escalation): string | undefined => /the agent "([\w-]+)"/.exec(question)?.[1];
+
+/** The budget for learning has the same scope, but is answered like any question once it has been raised. */
+export const isProjectBudget = ({ scope, question }: Escalation): boolean =>
+  scope === 'project' && question.startsWith("The project's");
 
 export function describeQuestion({ subtask_id, kind, question, options }: Escalation): string {
   if (kind !== 'question' && kind !== 'approval')
@@ -18,17 +21,21 @@ export function describeQuestion({ subtask_id, kind, question, options }: Escala
 
 /** The words after `muster` that would get past an escalation. */
 export function remedyFor(escalation: Escalation): string {
-  if (!isTaskBudget(escalation)) return `answer ${escalation.id} "YOUR ANSWER"`;
-  return `budget ${escalation.task_id} ${isAboutDollars(escalation) ? '--max-usd DOLLARS' : '--max-tokens N'}`;
+  const { id, task_id, scope } = escalation;
+  const cap = isAboutDollars(escalation) ? '--max-usd DOLLARS' : '--max-tokens N';
+  if (scope === 'task') return `budget ${task_id} ${cap}`;
+  if (scope === 'agent') return `budget ${task_id} --agent ${agentIn(escalation) ?? 'NAME'} ${cap}`;
+  return isProjectBudget(escalation) ? `project-budget ${cap}` : `answer ${id} "YOUR ANSWER"`;
 }
 
 /** Asks the task's first open question, and passes the answer on. Gives false if the person gave none. */
 export async function askQuestion(client: MusterClient, task: Task): Promise<boolean> {
   const [escalation] = task.open_escalations;
-  if (!escalation) return false;
+  // No answer gets past these two, which have commands of their own.
+  if (!escalation || escalation.scope === 'agent' || isProjectBudget(escalation)) return false;
   say(describeQuestion(escalation), 'yellow');
 
-  const isBudget = isTaskBudget(escalation);
+  const isBudget = escalation.scope === 'task';
   const inDollars = isAboutDollars(escalation);
   const wanted = isBudget ? `New cap in ${inDollars ? 'dollars' : 'tokens'}` : 'Your answer';
   for (;;) {
