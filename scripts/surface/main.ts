@@ -4,6 +4,7 @@ import { createProgram } from '../../clients/cli/program.js';
 import type { Host } from '../../clients/cli/host.js';
 import { ROUTES } from '../../shared/api/routes/index.js';
 import { openApiDocument } from '../../shared/api/openapi.js';
+import { builtInSurface } from './built-ins.js';
 import { commandSurface } from './commands.js';
 import { httpSurface } from './http.js';
 import { reconcile } from './record.js';
@@ -32,6 +33,7 @@ const parts = {
   events: eventSurface(),
   editor: editorSurface(),
   formats: formatSurface(),
+  'built-ins': await builtInSurface(),
   resources: resourceSurface(),
 };
 
