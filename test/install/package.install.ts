@@ -45,7 +45,12 @@ describe('the tarball', () => {
   });
 
   it('does not say where it was built', () => {
-    const telling = tarball.files.filter(({ path }) => readFileSync(path).includes(`${CHECKOUT}/`));
+    // The checkout's path alone may be as common as /src or /workspace, which bundled packages name too.
+    const places = readdirSync(CHECKOUT).map((entry) => join(CHECKOUT, entry, '/'));
+    const telling = tarball.files.filter(({ path }) => {
+      const bytes = readFileSync(path);
+      return places.some((place) => bytes.includes(place));
+    });
 
     expect(telling).toEqual([]);
   });
