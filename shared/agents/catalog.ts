@@ -2,8 +2,9 @@ import { readdir, readFile } from 'node:fs/promises';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { decodeText } from '../decode-text.js';
-import { ROLES, type Role } from '../domain/roles.js';
+import type { Role } from '../domain/roles.js';
 import { describeProblems, MusterError, problemsOf } from '../errors.js';
+import { DEFINITIONS_FOLDER, readBuiltInRoles, splitAgentFile } from './built-in-files.js';
 import { definitionSchema, type Definition } from './definition.js';
 import { fill } from './placeholders.js';
 
@@ -43,22 +44,7 @@ export interface BuiltIns extends AgentCatalog {
   sourceOf(name: string): Promise<string>;
 }
 
-/** The built-in agents that are not named after their role. Listing them spares a cold start reading every file. */
-const SPECIALISTS = {
-  architect: 'analysis',
-  builder: 'code',
-  coordinator: 'analysis',
-  executor: 'code',
-  notion: 'publisher',
-  refactor: 'code',
-  teacher: 'analysis',
-  tester: 'code',
-} as const satisfies Record<string, Role>;
-
-export const BUILT_IN_ROLES: ReadonlyMap<string, Role> = new Map([
-  ...ROLES.map((role) => [role, role] as const),
-  ...Object.entries(SPECIALISTS),
-]);
+export const BUILT_IN_ROLES: ReadonlyMap<string, Role> = readBuiltInRoles();
 
 export function phrasebookOf(phrases: ReadonlyMap<string, string>): Phrasebook {
   return (name, values = {}) => {
@@ -79,31 +65,31 @@ function lazily<Value>(load: () => Promise<Value>): () => Promise<Value> {
     }));
 }
 
-/** The built-in agents: `NAME.yaml` and its prompt `NAME.md`, read when first needed. */
-export function createAgentCatalog(folder = new URL('./definitions/', import.meta.url)): BuiltIns {
+function parseYaml<Value>(text: string, schema: z.ZodType<Value>, file: string): Value {
+  const { data, error } = schema.safeParse(parse(text));
+  if (error) throw new MusterError('bad_settings', `${file}: ${describeProblems(problemsOf(error))}`);
+  return data;
+}
+
+/** The built-in agents, phrases and workflows, each read when first needed. */
+export function createAgentCatalog(folder = DEFINITIONS_FOLDER): BuiltIns {
   const roles = BUILT_IN_ROLES;
   const agents = new Map([...roles.keys()].map((name) => [name, lazily(() => loadAgent(name))]));
 
   const readText = async (file: string): Promise<string> =>
     decodeText(await readFile(new URL(file, folder)), file);
 
-  async function readYaml<Value>(file: string, schema: z.ZodType<Value>): Promise<Value> {
-    const { data, error } = schema.safeParse(parse(await readText(file)));
-    if (error) throw new MusterError('bad_settings', `${file}: ${describeProblems(problemsOf(error))}`);
-    return data;
-  }
-
   async function loadAgent(name: string): Promise<Agent> {
-    const [definition, prompt] = await Promise.all([
-      readYaml(`${name}.yaml`, definitionSchema),
-      readText(`${name}.md`),
-    ]);
-    return { ...definition, name, prompt: prompt.trim() };
+    const file = `${name}.md`;
+    const { fields, prompt } = splitAgentFile(await readText(file), file);
+    return { ...parseYaml(fields, definitionSchema, file), name, prompt };
   }
 
   async function loadPhrases(): Promise<Map<string, string>> {
     const names = (await readdir(folder)).filter((file) => file.endsWith('phrases.yaml')).sort();
-    const files = await Promise.all(names.map((file) => readYaml(file, phrasesSchema)));
+    const files = await Promise.all(
+      names.map(async (file) => parseYaml(await readText(file), phrasesSchema, file)),
+    );
     return new Map(files.flatMap((file) => Object.entries(file)));
   }
 
@@ -130,6 +116,6 @@ export function createAgentCatalog(folder = new URL('./definitions/', import.met
     phrases: async () => phrasebookOf(await templates()),
     templates,
     workflows: lazily(loadWorkflows),
-    sourceOf: async (name) => `---\n${await readText(`${name}.yaml`)}---\n${await readText(`${name}.md`)}`,
+    sourceOf: (name) => readText(`${name}.md`),
   };
 }

@@ -46,10 +46,10 @@ describe('the built-in agents', () => {
     expect(await read()).toEqual(Array(4).fill('fulfilled'));
   });
 
-  it('are all listed: if not, add the new one to SPECIALISTS in shared/agents/catalog.ts', () => {
-    const prompts = readdirSync('shared/agents/definitions').filter((file) => file.endsWith('.md'));
+  it('are the Markdown files of their folder', () => {
+    const files = readdirSync('shared/agents/definitions').filter((file) => file.endsWith('.md'));
 
-    expect(prompts.sort()).toEqual([...roles.keys()].map((name) => `${name}.md`).sort());
+    expect(files.sort()).toEqual([...roles.keys()].map((name) => `${name}.md`).sort());
   });
 
   it('can be told of every tool: if not, add tool_NAME to shared/agents/definitions/tool-phrases.yaml', async () => {

@@ -13,11 +13,7 @@ const FOLDERS = [...PRODUCT, '.ci', 'bench', 'examples', 'scripts', 'test'];
 const SOURCE_PATH = new RegExp(`(?<![\\w/.~-])(?:${[...FOLDERS, 'docs'].join('|')})/[\\w./-]*(?=\\s|$)`, 'g');
 
 /** What an example makes up, or another program owns. */
-const FOREIGN = new Set([
-  'shared/agents/definitions/surveyor.yaml',
-  'test/a.test.js',
-  '--test-force-exit',
-]);
+const FOREIGN = new Set(['shared/agents/definitions/surveyor.md', 'test/a.test.js', '--test-force-exit']);
 
 const pages = readManual();
 const program = createProgram({} as Host, () => {});

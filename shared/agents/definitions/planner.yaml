@@ -1,3 +1,0 @@
-role: planner
-skills: [planning]
-max_output_tokens: 4096

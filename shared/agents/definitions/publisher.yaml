@@ -1,3 +1,0 @@
-role: publisher
-skills: [publishing]
-tools: [escalate]

@@ -1,3 +1,0 @@
-role: reviewer
-skills: [review]
-tools: [read_file, list_files, search_files]
