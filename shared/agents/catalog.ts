@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { decodeText } from '../decode-text.js';
 import type { Role } from '../domain/roles.js';
 import { describeProblems, MusterError, problemsOf } from '../errors.js';
+import { lazily } from '../lazily.js';
 import { DEFINITIONS_FOLDER, readBuiltInRoles, splitAgentFile } from './built-in-files.js';
 import { definitionSchema, type Definition } from './definition.js';
 import { fill } from './placeholders.js';
@@ -53,16 +54,6 @@ export function phrasebookOf(phrases: ReadonlyMap<string, string>): Phrasebook {
       throw new MusterError('bad_settings', `There is no phrase "${name}" in any phrase file.`);
     return fill(phrase, (key) => values[key]);
   };
-}
-
-/** Loads when first asked. A failure, such as too many open files, is not kept, so the next caller tries again. */
-function lazily<Value>(load: () => Promise<Value>): () => Promise<Value> {
-  let loading: Promise<Value> | undefined;
-  return () =>
-    (loading ??= load().catch((error: unknown) => {
-      loading = undefined;
-      throw error;
-    }));
 }
 
 function parseYaml<Value>(text: string, schema: z.ZodType<Value>, file: string): Value {

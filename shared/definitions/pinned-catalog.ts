@@ -1,20 +1,11 @@
 import { phrasebookOf, type Agent, type AgentCatalog, type BuiltIns } from '../agents/catalog.js';
 import { agentSchema } from '../agents/definition.js';
 import { includesOf } from '../agents/placeholders.js';
+import { lazily } from '../lazily.js';
 import { byName, type Entry } from './entry.js';
 import type { Snapshot } from './snapshot.js';
 
 const MAX_AGENTS_KEPT = 64;
-
-/** Keeps a result, but not a failure, which may pass. */
-function once<Value>(load: () => Promise<Value>): () => Promise<Value> {
-  let loading: Promise<Value> | undefined;
-  return () =>
-    (loading ??= load().catch((error: unknown) => {
-      loading = undefined;
-      throw error;
-    }));
-}
 
 /** The built-ins, with a snapshot of a project's own laid over them. It reads only what it is asked for. */
 export function pinnedCatalog(snapshot: Snapshot, builtIns: BuiltIns): AgentCatalog {
@@ -38,23 +29,23 @@ export function pinnedCatalog(snapshot: Snapshot, builtIns: BuiltIns): AgentCata
     return { ...definition, name, version: entry.version, includes };
   }
 
-  const ownAgents = once(async () =>
+  const ownAgents = lazily(async () =>
     (await snapshot.list('agent')).flatMap(({ name, summary }) =>
       summary && 'role' in summary ? [{ name, ...summary }] : [],
     ),
   );
 
-  const templates = once(async () => {
+  const templates = lazily(async () => {
     const standard = await builtIns.templates();
     return new Map([...standard, ...(await textsOf((name) => standard.has(name)))]);
   });
 
   return {
-    roles: once(async () => {
+    roles: lazily(async () => {
       const own = (await ownAgents()).map(({ name, role }) => [name, role] as const);
       return new Map([...(await builtIns.roles()), ...own]);
     }),
-    list: once(async () => {
+    list: lazily(async () => {
       const all = [...(await builtIns.list()), ...(await ownAgents())];
       return [...new Map(all.map((agent) => [agent.name, agent])).values()].sort(byName);
     }),
@@ -64,7 +55,7 @@ export function pinnedCatalog(snapshot: Snapshot, builtIns: BuiltIns): AgentCata
       agents.set(name, agent);
       return agent;
     },
-    phrases: once(async () => phrasebookOf(await templates())),
+    phrases: lazily(async () => phrasebookOf(await templates())),
     templates,
   };
 }
