@@ -1,3 +1,4 @@
+import { FINISHED_STATUSES, isResting } from '../../shared/domain/task-status.js';
 import { backOff } from './backoff.js';
 import { isTransient, type MusterClientError } from './errors.js';
 import type { RequestOptions } from './transport.js';
@@ -27,10 +28,9 @@ interface Source {
 }
 
 const WAIT_SECONDS = 20;
-const FINISHED = ['completed', 'failed', 'cancelled'];
 
 export function isFinished({ status }: Pick<Task, 'status'>): boolean {
-  return FINISHED.includes(status);
+  return FINISHED_STATUSES.includes(status);
 }
 
 export async function* watch(
@@ -54,7 +54,7 @@ export async function* watch(
     for (const event of items) {
       // A retry reopens a failed task, so an ending counts only if none follows it.
       if (event.type === 'task.reopened') finished = false;
-      else finished ||= FINISHED.some((status) => event.type === `task.${status}`);
+      else finished ||= FINISHED_STATUSES.some((status) => event.type === `task.${status}`);
       after = event.seq;
       yield event;
     }
@@ -63,8 +63,8 @@ export async function* watch(
 }
 
 function isAtRest(task: Task): boolean {
-  if (task.status !== 'paused') return isFinished(task) || task.status === 'blocked';
-  return !task.subtasks.some(({ status }) => status === 'queued' || status === 'running');
+  const isIdle = !task.subtasks.some(({ status }) => status === 'queued' || status === 'running');
+  return isResting(task.status, isIdle);
 }
 
 /** A deployment that has never answered is not waited for, since its address may be wrong. */

@@ -2,7 +2,7 @@ import { RateLimited } from '../access/rate-limit.js';
 import { keys } from '../core/keys.js';
 import type { Head } from '../core/task-log.js';
 import { takeTurn } from '../core/turns.js';
-import { isFinished } from '../domain/task.js';
+import { isResting } from '../domain/task-status.js';
 import type { Caller } from './route.js';
 
 /** A busy task's events are gathered for this long, or each would cost its watchers a request and a flush. */
@@ -25,9 +25,7 @@ export async function longPoll(
 
 /** Resolves to the head once the task has finished or can go no further without a person, or when the time is up. */
 export function waitForRest(task_id: string, waitMs: number, caller: Caller): Promise<Head> {
-  const isResting = (head: Head): boolean =>
-    head.task.status === 'paused' ? isIdle(head) : isFinished(head.task) || head.task.status === 'blocked';
-  return waitUntil(task_id, isResting, waitMs, caller);
+  return waitUntil(task_id, (head) => isResting(head.task.status, isIdle(head)), waitMs, caller);
 }
 
 /**

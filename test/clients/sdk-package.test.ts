@@ -90,7 +90,10 @@ describe('the SDK', () => {
     await client.waitForTask(id);
 
     expect(await verifyPackage(Buffer.from(await client.downloadPackage(id)))).toMatchObject({ ok: true });
-    expect(inputs.filter((path) => !path.startsWith('clients/sdk/'))).toEqual(['shared/concurrency.ts']);
+    expect(inputs.filter((path) => !path.startsWith('clients/sdk/')).sort()).toEqual([
+      'shared/concurrency.ts',
+      'shared/domain/task-status.ts',
+    ]);
     expect(Buffer.byteLength(code)).toBeLessThan(SDK_LIMIT_BYTES);
   });
 });
