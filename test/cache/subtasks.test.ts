@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { call, delegate, planned, step, subtask } from '../support/muster.js';
+import { call, lastMessage, delegate, planned, step, subtask } from '../support/muster.js';
 import { cached, cacheOf, echo, startCaching } from './support.js';
 
 const ONE = planned([cached('a')]);
@@ -60,7 +60,8 @@ describe('a cached subtask', () => {
     const muster = await startCaching((request) => {
       if (request.subtask === 'fails') return { status: 400, json: { error: { message: 'No.' } } };
       if (request.body.messages.length > 2 || request.agent === 'research') return 'Done.';
-      if (request.subtask === 'refused') return { refusal: 'I will not.' };
+      if (request.subtask === 'refused')
+        return lastMessage(request).includes('Go on.') ? 'Done.' : { refusal: 'I will not.' };
       if (request.subtask === 'delegates') return { toolCalls: [delegate('research', 'Help.')] };
       if (request.subtask === 'reads') return call('read_context');
       return request.subtask === 'writes' ? call('send_message', { to: 'mailed', body: 'Hi.' }) : 'Done.';
