@@ -27,7 +27,7 @@ describe('muster serve', () => {
       code: 1,
       stderr: expect.stringMatching(/^error: The data folder .*\n$/),
     });
-    expect(run).toMatchObject({ code: 1, stderr: expect.stringContaining('belongs to the server') });
+    expect(run).toMatchObject({ code: 2, stderr: expect.stringContaining('belongs to the server') });
     expect([code, stderr]).toEqual([0, expect.stringContaining('OPENAI_API_KEY')]);
     expect(stdout).toContain(keyFile);
     expect(stdout).not.toContain(readFileSync(keyFile, 'utf8').trim());

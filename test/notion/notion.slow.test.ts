@@ -99,19 +99,22 @@ describe('a page whose creation ends in doubt', () => {
 
 describe('a progress page', () => {
   it('follows a task at a bounded pace, is made once, and calls nothing done that the gate has not passed', async () => {
-    const release = deferred<string>();
+    const [early, last] = [deferred<string>(), deferred<string>()];
     const { muster, notion, pages } = await withNotion(
-      ({ subtask }) => (subtask === 'last' ? release.promise : 'Unreviewed words.'),
+      ({ subtask }) => (subtask === 'last' ? last : early).promise,
       'progress',
     );
     notion.fault = ({ route }) => (route === 'POST pages' ? { status: 504, applied: true } : undefined);
     const ids = Array.from({ length: 20 }, (_, n) => `s${n}`);
 
     const { id } = await muster.post('/tasks', planned([...ids.map((one) => step(one)), step('last', ids)]));
+    // The page is made before any step ends, so that a second write is needed while the task still runs.
+    await expect.poll(pages).toHaveLength(1);
+    early.resolve('Unreviewed words.');
     await expect
       .poll(() => pages()[0])
       .toContain('s19 (analysis): finished, not approved\nlast (analysis): running');
-    release.resolve('More unreviewed words.');
+    last.resolve('More unreviewed words.');
 
     await expect.poll(() => pages()[0]).toContain(`A goal: finished, not approved (${id})`);
     expect(pages()).toEqual([expect.stringContaining('Nothing passed the gate.\n21 of 21')]);

@@ -56,7 +56,11 @@ export function* mailArrivesOnce({ storage, witness }: Run): Iterable<string> {
     if (witness.calls.find((call) => call.request.attribution.execution === execution)!.id !== id) continue;
     const queued = witness.histories
       .get(task)!
-      .find((moment) => findSubtask(moment.task.graph, subtask)?.executions.at(-1)?.id === execution)!;
+      .find((moment) => findSubtask(moment.task.graph, subtask)?.executions.at(-1)?.id === execution);
+    if (!queued) {
+      yield `Call ${id} was made for ${execution}, whose mail no commit gives.`;
+      continue;
+    }
     const isFirstDispatch =
       findSubtask(queued.task.graph, subtask)!.generation === invocation.dispatch!.generation;
     const missed = queued.task.mail.messages.find(
