@@ -34,11 +34,15 @@ function suiteTable(rows: readonly Row[], suite: SuiteName, title: string, colum
   return table(title, ['Variant', ...columns.map(([heading]) => heading)], lines);
 }
 
-function verdictLine({ target, value, bound, setBy, isMet }: Verdict): string[] {
+function verdictLine({ target, value, bound, setBy, unmeasured = [], isMet }: Verdict): string[] {
   const shown = (number: number): string => String(Number(number.toPrecision(4)));
   const margin = (Math.abs(value / bound - 1) * 100).toFixed(1);
   const limit = shown(bound) + (setBy ? ` (${setBy})` : '');
-  return [target, shown(value), limit, `${isMet ? 'met' : 'MISSED'} by ${margin}%`];
+  const verdict =
+    isMet && unmeasured.length > 0
+      ? `unknown without ${unmeasured.join(', ')}`
+      : `${isMet ? 'met' : 'MISSED'} by ${margin}%`;
+  return [target, shown(value), limit, verdict];
 }
 
 export function report(rows: readonly Row[]): string {

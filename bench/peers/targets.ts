@@ -9,10 +9,12 @@ export interface Verdict {
   readonly bound: number;
   /** Whose figure the bound is, if it is a peer's. */
   readonly setBy?: string | undefined;
+  /** Peers that gave no figure, and so may be better than the bound. */
+  readonly unmeasured?: readonly string[];
   readonly isMet: boolean;
 }
 
-type Bound = Pick<Verdict, 'bound' | 'setBy'>;
+type Bound = Pick<Verdict, 'bound' | 'setBy' | 'unmeasured'>;
 
 const PEERS = VARIANTS.filter(({ system }) => system !== 'muster' && system !== 'bare');
 
@@ -20,10 +22,15 @@ const PEERS = VARIANTS.filter(({ system }) => system !== 'muster' && system !== 
 export function judge(rows: readonly Row[], variant: string): Verdict[] {
   const of = (name: string, measure: Measure): number => median(valuesOf(rows, name, measure));
   const own = (measure: Measure): number => of(variant, measure);
-  const peers = (measure: Measure): Bound[] =>
-    PEERS.map(({ name }) => ({ bound: of(name, measure), setBy: name }))
-      .filter(({ bound }) => !Number.isNaN(bound))
+  const peers = (measure: Measure): Bound[] => {
+    const measured = PEERS.filter(({ name }) => !Number.isNaN(of(name, measure)));
+    const unmeasured = [...new Set(PEERS.map(({ system }) => system))].filter((peer) =>
+      measured.every(({ system }) => system !== peer),
+    );
+    return measured
+      .map(({ name }) => ({ bound: of(name, measure), setBy: name, unmeasured }))
       .sort((a, b) => a.bound - b.bound);
+  };
   const under = (target: string, value: number, limit: Bound = { bound: NaN }): Verdict => ({
     target,
     value,

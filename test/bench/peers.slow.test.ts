@@ -3,6 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { answerTo, markerOf, readPrompt } from '../../bench/peers/protocol.js';
+import { report } from '../../bench/peers/report.js';
 import type { Row } from '../../bench/peers/results.js';
 import { judge } from '../../bench/peers/targets.js';
 import { inScratchFolder } from '../../bench/processes.js';
@@ -14,6 +15,9 @@ function bench(...args: string[]) {
     ),
   );
 }
+
+const rows = (variant: string, ...rates: number[]): Row[] =>
+  rates.map((stepsPerSecond) => ({ suite: 'speed', workload: 'load', variant, figures: { stepsPerSecond } }));
 
 describe("the peers' benchmark", { timeout: 300_000 }, () => {
   it('gets right outputs from Muster, also across a crash', async () => {
@@ -50,14 +54,6 @@ describe("the peers' benchmark", { timeout: 300_000 }, () => {
   });
 
   it("holds Muster's median to the best peer's, and judges nothing that was not measured", () => {
-    const rows = (variant: string, ...rates: number[]): Row[] =>
-      rates.map((stepsPerSecond) => ({
-        suite: 'speed',
-        workload: 'load',
-        variant,
-        figures: { stepsPerSecond },
-      }));
-
     const verdicts = judge(
       [...rows('muster', 1, 80, 900), ...rows('bare', 100), ...rows('dbos', 50), ...rows('mastra', 90)],
       'muster',
@@ -67,5 +63,12 @@ describe("the peers' benchmark", { timeout: 300_000 }, () => {
       { value: 80, bound: 90, setBy: 'mastra', isMet: false },
       { value: 0.8, bound: 0.75, isMet: true },
     ]);
+  });
+
+  it('says that Muster beats every peer only if every peer ran', () => {
+    const some = [...rows('muster', 100), ...rows('dbos', 50), ...rows('mastra', 80), ...rows('temporal', 9)];
+
+    expect(report(some)).toMatch(/more than every peer .*\| unknown without langgraph \|/);
+    expect(report([...some, ...rows('langgraph-fn', 70)])).toMatch(/more than every peer .*met by 25\.0%/);
   });
 });
