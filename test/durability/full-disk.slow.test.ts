@@ -68,8 +68,9 @@ describe.for([TMPFS, FILE_SIZE_LIMIT])('a server that fills $name', (disk) => {
     const reply = 'x'.repeat(1.5 * MB);
     const { model, server, id, makeRoom } = await fillDuringCall(disk, context, MB, reply);
 
+    // On a tmpfs the half-written reply takes the last of the room, so a commit may be refused before it is.
     expect(await (await server.health()).json()).toMatchObject({
-      detail: expect.stringMatching(/(ENOSPC|EFBIG).* Free 18 MB/),
+      detail: expect.stringMatching(/(ENOSPC|EFBIG).* Free 18 MB|disk is full.* Free 16 MB/),
     });
     await makeRoom();
 
