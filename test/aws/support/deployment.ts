@@ -55,8 +55,17 @@ function serveObjects(objects: Map<string, Uint8Array>) {
   );
 }
 
+/** Every handler shares one thread with dynalite, so a busy machine can hold a request for seconds, and nothing here redelivers. */
+function lengthenTimeouts(): void {
+  vi.doMock('../../../shared/aws/clients.js', async (original) => {
+    const { clientConfig } = await original<typeof import('../../../shared/aws/clients.js')>();
+    return { clientConfig: (options = {}) => clientConfig({ timeoutMs: 60_000, ...options }) };
+  });
+}
+
 /** Handlers read their environment when first imported, so a test file can start only one of these. */
 export async function startDeployment(settings: Record<string, string>) {
+  lengthenTimeouts();
   const dynalite = await startDynalite();
   const dynamo = new DynamoDBClient({ endpoint: dynalite.endpoint });
   const bucket = fakeS3();
