@@ -8,7 +8,7 @@ import type { Lock } from './locks.js';
 import type { Mailbag } from './mail.js';
 import type { Rating } from './rating.js';
 import type { StoredText } from './stored-text.js';
-import type { TaskStatus } from './task-status.js';
+import { FINISHED_STATUSES, type TaskStatus } from './task-status.js';
 import type { Target } from './target.js';
 import type { Terms } from './terms.js';
 import type { Cap, SpendLine, Usage } from './usage.js';
@@ -135,7 +135,7 @@ export interface Task extends TaskSpec {
 }
 
 export function isFinished({ status }: Pick<Task, 'status'>): boolean {
-  return status === 'completed' || status === 'failed' || status === 'cancelled';
+  return FINISHED_STATUSES.includes(status);
 }
 
 /** Whether nothing more will happen to the task unless a person reopens it, or chats about it. */

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { derivedId } from '../hash.js';
+import { lazily } from '../lazily.js';
 import type { CheckRequest, LockRequest, Sandbox } from '../ports/checks.js';
 import type { Logger } from '../ports/index.js';
 import { containerFor } from './container.js';
@@ -31,17 +32,10 @@ export interface RunnerOptions {
 /** Installs mostly wait for the network, so they take no check's slot. */
 const INSTALLS_AT_ONCE = 2;
 
-/** A failure is not kept: the user may install what is missing, and retry without a restart. */
-function remembered<Value>(find: () => Promise<Value>): () => Promise<Value> {
-  let found: Promise<Value> | undefined;
-  return () =>
-    (found ??= find().catch((error: unknown) => {
-      found = undefined;
-      throw error;
-    }));
-}
-
-/** Runs checks on this machine. It costs nothing until the first one, which finds the isolation to use. */
+/**
+ * Runs checks on this machine. It costs nothing until the first one, which finds the isolation to use.
+ * A failure to find one is not kept: the user may install what is missing, and retry without a restart.
+ */
 export function createCheckRunner(
   settings: SandboxSettings,
   {
@@ -53,9 +47,9 @@ export function createCheckRunner(
 ): Sandbox {
   const slots = new Slots(settings.concurrency ?? slotsForMachine(settings.memoryMb));
   const installSlots = new Slots(INSTALLS_AT_ONCE);
-  const findPython = remembered(() => describePython(installs.python));
+  const findPython = lazily(() => describePython(installs.python));
   let hasDetected = false;
-  const findIsolation = remembered(async () => {
+  const findIsolation = lazily(async () => {
     const isolation = await detectIsolation(settings.isolation);
     await removeAbandonedFolders();
     hasDetected = true;
